@@ -1,2 +1,62 @@
-//! Tasks.
-fn main() {}
+//! Builds, tests and runs the addon: `cargo xtask --help`.
+//!
+//! [`godot`] finds or fetches the engine, [`addon`] builds the library and [`project`] readies a Godot project
+//! for it. The tasks start their processes in a [`group::Group`] and judge the output with [`transcript`].
+
+mod addon;
+mod bench;
+mod demo;
+mod godot;
+mod group;
+mod project;
+mod scripts;
+mod test;
+mod transcript;
+mod workspace;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::godot::Godot;
+use crate::project::Project;
+
+/// Builds, tests and runs the KinematicCharacterController addon.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Start a host and a client of the demo.
+    Demo(demo::Options),
+    /// Run the Rust tests and the tests inside Godot.
+    Test(test::Options),
+    /// Build the library into addons/kcc/bin, and make demo/ and tests/ ready to open.
+    Build,
+    /// Measure the cost of a crowd, and prediction over a bad link.
+    Bench(bench::Options),
+    /// Compile every tracked GDScript file in Godot, with untyped declarations as errors.
+    CheckScripts,
+    /// Print the path of Godot, fetching it if need be.
+    Godot,
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Demo(options) => demo::run(&options),
+        Task::Test(options) => test::run(&options),
+        Task::Build => addon::build_for(&Project::ALL).map(drop),
+        Task::Bench(options) => bench::run(&options),
+        Task::CheckScripts => scripts::check(),
+        Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
+    }
+}

@@ -1,0 +1,82 @@
+//! Finds Godot: `GODOT4_BIN`, then `PATH`, then [`debian`] on Debian and the official [`release`] elsewhere.
+
+mod apt;
+mod cache;
+mod debian;
+mod release;
+mod version;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::project::Project;
+
+const NAMES_ON_PATH: [&str; 2] = ["godot4", "godot"];
+
+/// A Godot editor binary that runs and is new enough.
+pub struct Godot {
+    path: PathBuf,
+}
+
+impl Godot {
+    /// Finds Godot, and fetches it into the cache if the machine has none.
+    pub fn find() -> Result<Self> {
+        if let Some(setting) = env::var_os("GODOT4_BIN").filter(|setting| !setting.is_empty()) {
+            return which::which(&setting)
+                .context("that is not an executable file")
+                .and_then(Self::at)
+                .with_context(|| format!("GODOT4_BIN is set to {}", setting.display()));
+        }
+        for path in NAMES_ON_PATH.iter().flat_map(which::which_all).flatten() {
+            match Self::at(path.clone()) {
+                Ok(godot) => return Ok(godot),
+                Err(error) => eprintln!("Passing over {}: {error:#}", path.display()),
+            }
+        }
+        let fetched = if debian::is_host() { debian::fetch() } else { release::fetch() };
+        fetched.and_then(Self::at).context("cannot fetch Godot (set GODOT4_BIN to use one of your own)")
+    }
+
+    fn at(path: PathBuf) -> Result<Self> {
+        version::check(&path)?;
+        Ok(Self { path })
+    }
+
+    /// The path of the binary.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A command that runs Godot in a project.
+    pub fn command(&self, project: Project) -> Command {
+        let mut command = Command::new(&self.path);
+        // Containers run as root, and the warning would head every run's output.
+        command.env("GODOT_SILENCE_ROOT_WARNING", "1").arg("--no-header").arg("--path").arg(project.path());
+        command
+    }
+
+    /// A command that runs a script of `tests/` headless, ready for the script's own flags.
+    ///
+    /// `features` are the tags that `tests/project.godot` has overrides for.
+    pub fn script(&self, script: &str, clock: Clock, features: &[&str]) -> Command {
+        let mut command = self.command(Project::Tests);
+        command.env("GODOT_EDITOR_CUSTOM_FEATURES", features.join(",")).arg("--headless");
+        if clock == Clock::Unthrottled {
+            command.args(["--fixed-fps", "60"]);
+        }
+        command.args(["-s", script, "--"]);
+        command
+    }
+}
+
+/// How fast a script's ticks follow each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Clock {
+    /// One tick a frame, as fast as the processor allows.
+    Unthrottled,
+    /// Sixty a second, as ENet needs.
+    RealTime,
+}

@@ -1,0 +1,46 @@
+//! Runs one in-engine suite.
+
+use anyhow::{Result, ensure};
+
+use super::suites::{Kind, Suite};
+use crate::godot::{Clock, Godot};
+use crate::group::{Echo, Group};
+
+const PEER_SCRIPT: &str = "res://process/peer.gd";
+
+/// Runs the part of `suite` that `filter` selects, and returns how many tests passed.
+pub fn run(godot: &Godot, suite: &Suite, filter: Option<&str>, echo: Echo) -> Result<usize> {
+    // A filter that names the suite selects all of it.
+    let only = filter.filter(|filter| !suite.name.contains(filter));
+    match suite.kind {
+        Kind::Runner { script, features, environment } => {
+            let mut command = godot.script(script, Clock::Unthrottled, features);
+            command.envs(environment.iter().copied()).args(only.map(|only| format!("--only={only}")));
+            Group::run_one(command, suite.time_limit, echo, |run| {
+                let passed = run.passed_tests()?;
+                run.check_features(features)?;
+                ensure!(passed > 0 || only.is_some(), "{script} found no test");
+                Ok(passed)
+            })
+        }
+        Kind::Peers { .. } if only.is_some() => Ok(0),
+        Kind::Peers { carrier } => {
+            Group::run(suite.time_limit, echo, |group| play_match(godot, carrier, group)).map(|()| 1)
+        }
+    }
+}
+
+fn play_match(godot: &Godot, carrier: &str, group: &mut Group) -> Result<()> {
+    let peer = |role: &str, port: Option<u16>| {
+        let mut command = godot.script(PEER_SCRIPT, Clock::RealTime, &[]);
+        command.args([format!("--role={role}"), format!("--carrier={carrier}")]);
+        command.args(port.map(|port| format!("--port={port}")));
+        command
+    };
+    group.start("server", peer("server", None))?;
+    let port = group.wait_for_port("server")?;
+    group.start("client", peer("client", Some(port)))?;
+    group.wait_for_line("server", "ready for late joiner")?;
+    group.start("late joiner", peer("late", Some(port)))?;
+    group.check_all_pass()
+}

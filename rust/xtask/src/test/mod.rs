@@ -1,0 +1,103 @@
+//! Runs the Rust tests, and then the in-engine suites that [`suites`] lists.
+
+mod engine;
+mod rust;
+mod suites;
+
+use std::sync::Mutex;
+use std::thread;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+
+use self::suites::{SUITES, Suite};
+use crate::addon;
+use crate::godot::Godot;
+use crate::group::Echo;
+use crate::project::Project;
+
+const PARALLEL_SUITES: usize = 2;
+
+/// The arguments of `cargo xtask test`.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only the suites, Rust tests and in-engine tests whose names contain this.
+    filter: Option<String>,
+    /// Leave out the Rust tests.
+    #[arg(long, conflicts_with = "rust_only")]
+    engine_only: bool,
+    /// Leave out the in-engine suites. This needs neither Godot nor the library.
+    #[arg(long)]
+    rust_only: bool,
+    /// Show all that the suites print, and run them one at a time.
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+/// How many tests of one suite passed, or why the suite failed.
+struct Outcome {
+    suite: &'static str,
+    passed: Result<usize>,
+}
+
+/// Runs every selected suite, even after one has failed.
+pub fn run(options: &Options) -> Result<()> {
+    let filter = options.filter.as_deref();
+    let godot = if options.rust_only { None } else { Some(addon::build_for(&[Project::Tests])?) };
+    let mut outcomes = Vec::new();
+    if !options.engine_only {
+        outcomes.push(observe("rust", || rust::run(filter)));
+    }
+    if let Some(godot) = &godot {
+        let (echo, workers) =
+            if options.verbose { (Echo::Live, 1) } else { (Echo::OnFailure, PARALLEL_SUITES) };
+        // A suite in real time would miss ticks beside one that takes all the processor it can get.
+        let (real_time, unthrottled) = SUITES.iter().partition(|suite| suite.is_real_time());
+        outcomes.extend(run_suites(godot, unthrottled, filter, echo, workers));
+        outcomes.extend(run_suites(godot, real_time, filter, echo, 1));
+    }
+    conclude(&outcomes, filter)
+}
+
+fn run_suites(
+    godot: &Godot,
+    suites: Vec<&Suite>,
+    filter: Option<&str>,
+    echo: Echo,
+    workers: usize,
+) -> Vec<Outcome> {
+    let queue = Mutex::new(suites.into_iter());
+    let next = || queue.lock().expect("taking the next suite cannot panic").next();
+    let work = || {
+        let run = |suite: &Suite| observe(suite.name, || engine::run(godot, suite, filter, echo));
+        std::iter::from_fn(next).map(run).collect::<Vec<_>>()
+    };
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a suite's thread panicked")).collect()
+    })
+}
+
+/// Runs one suite and prints its result.
+fn observe(suite: &'static str, run: impl FnOnce() -> Result<usize>) -> Outcome {
+    let began = Instant::now();
+    let passed = run();
+    match &passed {
+        Ok(0) => println!("  --   {suite}: nothing matches the filter"),
+        Ok(count) => println!("  ok   {suite}: {count} passed in {:.1?}", began.elapsed()),
+        Err(error) => println!("FAILED {suite}: {error:#}"),
+    }
+    Outcome { suite, passed }
+}
+
+fn conclude(outcomes: &[Outcome], filter: Option<&str>) -> Result<()> {
+    let failed: Vec<_> = outcomes.iter().filter(|outcome| outcome.passed.is_err()).map(|o| o.suite).collect();
+    if !failed.is_empty() {
+        bail!("these suites failed: {}", failed.join(", "));
+    }
+    match outcomes.iter().flat_map(|outcome| &outcome.passed).sum::<usize>() {
+        0 => bail!("no suite or test matches `{}`", filter.unwrap_or_default()),
+        total => println!("{total} passed"),
+    }
+    Ok(())
+}

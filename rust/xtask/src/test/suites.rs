@@ -1,0 +1,67 @@
+//! The table of in-engine suites. To add a suite, add a row.
+
+use std::time::Duration;
+
+/// Every in-engine suite.
+pub const SUITES: &[Suite] = &[
+    runner("cases/godot-physics", CASES, GODOT_PHYSICS, &[]),
+    runner("cases/jolt", CASES, JOLT, &[]),
+    runner("course/substep/godot-physics", COURSE, GODOT_PHYSICS, SUBSTEP),
+    runner("course/substep/jolt", COURSE, JOLT, SUBSTEP),
+    runner("course/speculative/godot-physics", COURSE, GODOT_PHYSICS, SPECULATIVE),
+    runner("course/speculative/jolt", COURSE, JOLT, SPECULATIVE),
+    peers("process/builtin", "builtin"),
+    peers("process/synchronizer", "synchronizer"),
+];
+
+const CASES: &str = "res://run.gd";
+const COURSE: &str = "res://course/run.gd";
+
+const GODOT_PHYSICS: Features = &[];
+const JOLT: Features = &["jolt"];
+
+const SUBSTEP: Environment = &[("KCC_CCD_MODE", "0")];
+const SPECULATIVE: Environment = &[("KCC_CCD_MODE", "1")];
+
+/// Feature tags of `tests/project.godot`, in this order: `jolt`, `physics_thread`.
+type Features = &'static [&'static str];
+/// Environment variables and their values.
+type Environment = &'static [(&'static str, &'static str)];
+
+/// One row of the table.
+pub struct Suite {
+    /// What the output and filters call it.
+    pub name: &'static str,
+    /// What it starts.
+    pub kind: Kind,
+    /// It counts as hung after this long.
+    pub time_limit: Duration,
+}
+
+/// The ways to run a suite.
+pub enum Kind {
+    /// One unthrottled script that takes `--only` and reports through `tests/support/report.gd`.
+    Runner { script: &'static str, features: Features, environment: Environment },
+    /// A server, a client and a late joiner, each a process in real time.
+    Peers { carrier: &'static str },
+}
+
+impl Suite {
+    /// Whether it needs the machine to keep up with the clock.
+    pub fn is_real_time(&self) -> bool {
+        matches!(self.kind, Kind::Peers { .. })
+    }
+}
+
+const fn runner(
+    name: &'static str,
+    script: &'static str,
+    features: Features,
+    environment: Environment,
+) -> Suite {
+    Suite { name, kind: Kind::Runner { script, features, environment }, time_limit: Duration::from_secs(240) }
+}
+
+const fn peers(name: &'static str, carrier: &'static str) -> Suite {
+    Suite { name, kind: Kind::Peers { carrier }, time_limit: Duration::from_secs(90) }
+}
