@@ -6,6 +6,7 @@ extends SceneTree
 ## The substring is looked for in names such as "settings/test_radius.gd::test_refuses_nan".
 
 const EngineLog := preload("res://support/engine_log.gd")
+const Progress := preload("res://support/progress.gd")
 const Report := preload("res://support/report.gd")
 const TestCase := preload("res://support/test_case.gd")
 
@@ -98,7 +99,7 @@ func _run_test(script: GDScript, method: String) -> PackedStringArray:
 	var bystanders := root.get_children()
 	var test: TestCase = script.new()
 	root.add_child(test)
-	var failures := await test.run_test_method(method, _engine_log)
+	var failures := await _watch(test, method)
 	for child: Node in root.get_children():
 		if child not in bystanders:
 			child.queue_free()
@@ -106,6 +107,21 @@ func _run_test(script: GDScript, method: String) -> PackedStringArray:
 	await physics_frame
 	await process_frame
 	return failures + _unexpected_entries()
+
+
+func _watch(test: TestCase, method: String) -> PackedStringArray:
+	var progress := Progress.new()
+	var began := Time.get_ticks_msec()
+	test.run_test_method(method, progress, _engine_log)
+	var waiting := true
+	while waiting:
+		await process_frame
+		waiting = not progress.finished
+		if not is_instance_valid(test):
+			return progress.failures + PackedStringArray(["was freed before the runner was done"])
+		if Time.get_ticks_msec() - began > test.time_limit * 1000.0:
+			return progress.failures + PackedStringArray(["ran over %s s" % test.time_limit])
+	return progress.failures if progress.checks > 0 else PackedStringArray(["made no check"])
 
 
 func _unexpected_entries() -> PackedStringArray:

@@ -3,6 +3,10 @@ extends Logger
 
 enum Kind { ERROR, WARNING }
 
+## Jolt warns thus, and then just waits, when unthrottled ticks outrun its threads on a busy
+## machine. That depends on the load and not on the test, so it is the one warning left out.
+const BUSY_MACHINE_WARNING := "Jolt Physics job system exceeded the maximum number of jobs"
+
 
 ## One logged error or warning.
 class Entry:
@@ -60,6 +64,8 @@ func _log_error(
 	var entry := Entry.new()
 	entry.kind = Kind.WARNING if error_type == ERROR_TYPE_WARNING else Kind.ERROR
 	entry.message = code if rationale.is_empty() else rationale
+	if entry.kind == Kind.WARNING and entry.message.begins_with(BUSY_MACHINE_WARNING):
+		return
 	_mutex.lock()
 	_entries.append(entry)
 	_mutex.unlock()

@@ -5,22 +5,21 @@ extends Node
 ## starts as a physics frame begins. Whatever it adds to the tree is freed afterwards.
 
 const EngineLog := preload("res://support/engine_log.gd")
+const Progress := preload("res://support/progress.gd")
 
 ## Seconds of real time that the test may take. A slow test raises this in its first line.
 var time_limit := 30.0
 
 var _engine_log: EngineLog
-var _checks := 0
-var _failures := PackedStringArray()
-var _finished := false
+var _progress: Progress
 
 
 ## Fails the test unless [param condition] holds. Like every check, it lets the test go on and
 ## returns whether it passed.
 func check(condition: bool, message: String) -> bool:
-	_checks += 1
+	_progress.checks += 1
 	if not condition:
-		_failures.append(message + _call_site())
+		_progress.failures.append(message + _call_site())
 	return condition
 
 
@@ -62,26 +61,12 @@ func frames(count: int) -> void:
 		await get_tree().process_frame
 
 
-## For the runner: runs one test method, and returns the reasons why it failed.
-func run_test_method(method: StringName, engine_log: EngineLog) -> PackedStringArray:
+## For the runner: runs one test method and keeps [param progress] up to date.
+func run_test_method(method: StringName, progress: Progress, engine_log: EngineLog) -> void:
+	_progress = progress
 	_engine_log = engine_log
-	var tree := get_tree()
-	var began := Time.get_ticks_msec()
-	_call_to_end(method)
-	# Always wait once, so that the runner never frees a node that is still emitting a signal.
-	await tree.process_frame
-	while not _finished and Time.get_ticks_msec() - began <= time_limit * 1000.0:
-		await tree.process_frame
-	if Time.get_ticks_msec() - began > time_limit * 1000.0:
-		_failures.append("ran over its time limit of %s s" % time_limit)
-	elif _checks == 0:
-		_failures.append("made no check")
-	return _failures
-
-
-func _call_to_end(method: StringName) -> void:
 	await call(method)
-	_finished = true
+	_progress.finished = true
 
 
 func _expect_logged(kind: EngineLog.Kind, substring: String) -> bool:
