@@ -1,0 +1,55 @@
+//! Telling the game of each event once, however often its tick is simulated.
+
+use super::Character;
+use crate::data::{Event, EventKind, Shared};
+
+/// How far the server may move a predicted event in time, in ticks, for it still to be the same event.
+const SAME_EVENT_TICKS: i64 = 30;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Announcer {
+    /// The events of the state when it was last looked at.
+    seen: Shared<Event>,
+    /// Events that were announced and then vanished in a correction. They may come back at another tick.
+    withdrawn: Vec<Event>,
+}
+
+impl Announcer {
+    /// Treats these events as old news: they happened before this machine knew the character.
+    pub fn skip(&mut self, events: &Shared<Event>) {
+        self.seen = events.clone();
+    }
+}
+
+impl Character {
+    /// Reports the events that the game has not heard of yet. Call it after a frame's ticks and corrections.
+    pub fn announce_events(&mut self, mut announce: impl FnMut(&EventKind)) {
+        let Announcer { seen, withdrawn } = &mut self.announcer;
+        let events = &self.fixed.state.events;
+        if seen == events {
+            return;
+        }
+        let mut fresh = events.to_vec();
+        // A full list drops its oldest events, which is no more a withdrawal than growing old is.
+        let mut oldest = self.fixed.tick - (Event::LIFETIME - 1);
+        if events.len() >= Event::MAX {
+            oldest = oldest.max(events[0].tick + 1);
+        }
+        for old in seen.iter() {
+            match fresh.iter().position(|event| event == old) {
+                Some(index) => drop(fresh.remove(index)),
+                None => withdrawn.push(old.clone()),
+            }
+        }
+        withdrawn.retain(|event| event.tick >= oldest);
+        for event in fresh {
+            let is_same =
+                |old: &Event| old.kind == event.kind && old.tick.since(event.tick).abs() <= SAME_EVENT_TICKS;
+            match withdrawn.iter().position(is_same) {
+                Some(index) => drop(withdrawn.remove(index)),
+                None => announce(&event.kind),
+            }
+        }
+        *seen = events.clone();
+    }
+}

@@ -1,0 +1,192 @@
+//! One character: its settings, its data, and the ways to change them.
+
+mod announcer;
+mod commands;
+mod history;
+mod intent;
+mod interactions;
+mod proxy;
+mod render;
+mod rollback;
+mod smoothing;
+mod tick;
+
+pub use commands::{Command, CommandError};
+use glam::{Quat, Vec3};
+pub use history::{History, Record};
+pub use intent::InputDraft;
+pub use render::{Frame, Pose};
+pub use rollback::Prediction;
+pub use tick::Desync;
+
+use crate::data::Name;
+use crate::settings::RenderBehavior;
+use crate::{Data, Input, LocalSettings, Look, PeerId, Push, Settings, Tick};
+
+/// What this machine is to a character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The server, driving a character that no player controls.
+    Server,
+    /// The server, with its own player in control.
+    Host,
+    /// The server, applying a client's input.
+    Remote,
+    /// The client in control, which predicts.
+    Owner,
+    /// Any other client, which interpolates.
+    Proxy,
+}
+
+impl Role {
+    /// Whether this machine's result is the truth.
+    pub fn has_state_authority(self) -> bool {
+        matches!(self, Self::Server | Self::Host | Self::Remote)
+    }
+
+    /// Whether the input is made on this machine.
+    pub fn gathers_input(self) -> bool {
+        matches!(self, Self::Server | Self::Host | Self::Owner)
+    }
+}
+
+/// The kinds of update.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// A tick, run for the first time.
+    Forward,
+    /// A tick, run again after a correction.
+    Resimulation,
+    /// A prediction between ticks, whose result is only drawn.
+    Render,
+}
+
+/// A character controller.
+#[derive(Clone, Debug)]
+pub struct Character {
+    /// The networked settings.
+    pub settings: Settings,
+    /// The local settings.
+    pub local: LocalSettings,
+    /// The result of the last tick, or the running one.
+    pub fixed: Data,
+    /// What is drawn. The next tick throws it away.
+    pub render: Data,
+    /// The input that the next tick applies, or that the last one did.
+    pub input: Input,
+    /// This machine's id, which decides the [`Role`].
+    pub local_peer: PeerId,
+
+    history: History,
+    pass: Option<Pass>,
+    queued: Vec<Command>,
+    intent: intent::Intent,
+    smoothing: smoothing::Smoothing,
+    announcer: announcer::Announcer,
+    left_out: Vec<Name>,
+    pub(crate) pushes: Vec<Push>,
+    pub(crate) suppresses_lower: bool,
+    backup: Option<(Settings, LocalSettings)>,
+}
+
+impl Default for Character {
+    fn default() -> Self {
+        Self::new(Settings::default(), LocalSettings::default())
+    }
+}
+
+impl Character {
+    /// A character that is yet to [`spawn`](Self::spawn).
+    pub fn new(settings: Settings, local: LocalSettings) -> Self {
+        Self {
+            settings,
+            local,
+            fixed: Data::default(),
+            render: Data::default(),
+            input: Input::default(),
+            local_peer: PeerId::SERVER,
+            history: History::default(),
+            pass: None,
+            queued: Vec::new(),
+            intent: intent::Intent::default(),
+            smoothing: smoothing::Smoothing::default(),
+            announcer: announcer::Announcer::default(),
+            left_out: Vec::new(),
+            pushes: Vec::new(),
+            suppresses_lower: false,
+            backup: None,
+        }
+    }
+
+    /// Backs up the settings and puts the character in the game, after `tick` and at `tick_rate` ticks a second.
+    pub fn spawn(&mut self, position: Vec3, tick: Tick, tick_rate: u32) {
+        self.backup = Some((self.settings, self.local));
+        self.history = History::new(tick_rate);
+        self.fixed.tick = tick;
+        self.adopt_settings(None);
+        self.fixed.state.up_frame = Quat::from_rotation_arc(Vec3::Y, self.settings.up_direction);
+        self.place(position, self.fixed.state.look);
+    }
+
+    /// Changes where the character starts. Unlike a teleport it is no event, so it is meant for the time
+    /// before the first tick.
+    pub fn place(&mut self, position: Vec3, look: Look) {
+        self.fixed.state.position = position;
+        self.fixed.state.look = Look::default().turned(look);
+        self.fixed.base_position = position;
+        self.fixed.desired_position = position;
+        self.render.clone_from(&self.fixed);
+        self.smoothing = smoothing::Smoothing::default();
+    }
+
+    /// Restores the settings that it spawned with and forgets everything else, ready for a pool.
+    pub fn despawn(&mut self) {
+        let (settings, local) = self.backup.unwrap_or((self.settings, self.local));
+        *self = Self::new(settings, local);
+    }
+
+    /// Whether it has spawned and not despawned since.
+    pub fn is_spawned(&self) -> bool {
+        self.backup.is_some()
+    }
+
+    /// What this machine is to the character.
+    pub fn role(&self) -> Role {
+        match (self.local_peer, self.settings.input_authority) {
+            (PeerId::SERVER, PeerId::NONE) => Role::Server,
+            (PeerId::SERVER, PeerId::SERVER) => Role::Host,
+            (PeerId::SERVER, _) => Role::Remote,
+            (local, authority) if local == authority => Role::Owner,
+            _ => Role::Proxy,
+        }
+    }
+
+    /// How this machine draws the character between ticks.
+    pub fn render_behavior(&self) -> RenderBehavior {
+        match self.role() {
+            Role::Host | Role::Owner => self.settings.input_authority_behavior,
+            Role::Server | Role::Remote => self.settings.state_authority_behavior,
+            Role::Proxy => RenderBehavior::Interpolate,
+        }
+    }
+
+    /// The update that is running, if any.
+    pub fn pass(&self) -> Option<Pass> {
+        self.pass
+    }
+
+    /// The render data during a render pass, otherwise the fixed data.
+    pub fn data(&self) -> &Data {
+        if self.pass == Some(Pass::Render) { &self.render } else { &self.fixed }
+    }
+
+    /// The same as [`Self::data`], for writing.
+    pub fn data_mut(&mut self) -> &mut Data {
+        if self.pass == Some(Pass::Render) { &mut self.render } else { &mut self.fixed }
+    }
+
+    /// The fixed data of recent ticks.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+}

@@ -1,0 +1,71 @@
+//! Showing a character that another machine simulates.
+
+use super::Character;
+use super::render::interpolate;
+use crate::data::{EventKind, Snapshot};
+use crate::settings::ProxyMode;
+
+impl Character {
+    /// Makes both the fixed and the render data a blend of two snapshots. A `share` above one extrapolates the
+    /// position. Events and other things with nothing in between are those of the snapshot last reached.
+    pub fn follow(&mut self, from: &Snapshot, to: &Snapshot, share: f32, tick_seconds: f32) {
+        let reached = if share >= 1.0 { to } else { from };
+        let is_first = self.history.latest().is_none();
+        let is_new_tick = is_first || reached.tick != self.fixed.tick;
+        let ticks = to.tick.since(from.tick).max(1) as f32;
+        let stride = (to.state.position - from.state.position) / ticks;
+        let happened = |snapshot: &Snapshot, kind, after| {
+            snapshot.state.events.iter().any(|event| event.kind == kind && event.tick > after)
+        };
+        let teleports = happened(to, EventKind::Teleported, from.tick)
+            || stride.length() >= self.local.teleport_threshold;
+        let mut state = interpolate(&from.state, &to.state, share.min(1.0));
+        state.position =
+            if teleports { reached.state.position } else { from.state.position + stride * ticks * share };
+        if is_first {
+            self.announcer.skip(&reached.state.events);
+        }
+
+        let data = &mut self.fixed;
+        if reached.settings.proxy_interpolation_mode == ProxyMode::Full {
+            if is_new_tick {
+                data.was_grounded = data.is_grounded();
+                data.has_jumped = !is_first && happened(reached, EventKind::Jumped, data.tick);
+            }
+            data.state = state;
+            data.state.events = reached.state.events.clone();
+            data.state.interactions = reached.state.interactions.clone();
+            data.real_velocity = if teleports { glam::Vec3::ZERO } else { stride / tick_seconds };
+            data.gravity = reached.settings.gravity;
+            data.kinematic_speed = reached.settings.kinematic_speed;
+            data.kinematic_direction = data.state.input_direction;
+            data.kinematic_tangent = data.state.kinematic_velocity.normalize_or_zero();
+            self.settings = reached.settings;
+            self.settings.radius += (to.settings.radius - reached.settings.radius) * share.min(1.0);
+            self.settings.height += (to.settings.height - reached.settings.height) * share.min(1.0);
+        } else {
+            data.state.position = state.position;
+            data.state.look = state.look;
+            data.state.up_frame = state.up_frame;
+            data.state.anchor = state.anchor;
+            data.state.events = reached.state.events.clone();
+            // The settings stay as the first snapshot had them, but for those that say what to follow.
+            self.settings = self.history.latest().map_or(reached.settings, |record| *record.settings);
+            self.settings.proxy_interpolation_mode = ProxyMode::Transform;
+            self.settings.input_authority = reached.settings.input_authority;
+        }
+        let leap = data.state.position.distance(self.render.state.position);
+        data.has_teleported = !is_first
+            && (leap >= self.local.teleport_threshold || happened(reached, EventKind::Teleported, data.tick));
+        data.tick = reached.tick;
+        data.alpha = share.min(1.0);
+        (data.delta_time, data.update_delta_time) = (tick_seconds, tick_seconds);
+        (data.base_position, data.desired_position) = (from.state.position, to.state.position);
+        data.features = self.settings.features;
+        self.render.clone_from(data);
+        self.smoothing.forget_render();
+        if is_new_tick {
+            self.history.record(&self.fixed, &self.settings);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The render update: the pose to draw between two ticks.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::smoothing::Preview;
+use super::{Character, Pass, Role};
+use crate::data::{Anchor, Buttons, Input, State};
+use crate::processors::{Behavior, Context, Scratch};
+use crate::settings::Features;
+
+/// A render prediction shorter than this share of a tick is too short to divide by, and waits for the next frame.
+const SHORTEST_PREVIEW: f32 = 1.0e-3;
+
+/// Where a character's body is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// The feet.
+    pub position: Vec3,
+    /// The rotation, without the pitch of the look.
+    pub rotation: Quat,
+}
+
+/// One drawn frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frame {
+    /// Its number.
+    pub number: u64,
+    /// How far it is from the last tick to the next, from 0 to 1.
+    pub alpha: f32,
+    /// The time since the frame before it.
+    pub seconds: f32,
+    /// The unscaled pose at which the body of the character's [anchor](State::anchor) is drawn, if that is known.
+    pub anchor_pose: Option<Affine3A>,
+}
+
+impl Character {
+    /// The pose after the last tick or, if a teleport waits for the next, the pose that it will give.
+    pub fn fixed_pose(&self) -> Pose {
+        let position = self.pending_teleport().unwrap_or(self.fixed.state.position);
+        Pose { position, rotation: self.fixed.state.rotation() }
+    }
+
+    /// Predict Render: simulates the render data onward to `alpha`. Nothing else changes, and no press is used up.
+    /// Follow it with [`Self::render_update`].
+    pub fn predict_render(
+        &mut self,
+        context: &Context,
+        alpha: f32,
+        mut input: Input,
+        behavior: &dyn Behavior,
+        scratch: &mut Scratch,
+    ) {
+        let mut preview = self.smoothing.preview.take().unwrap_or_else(|| {
+            self.smoothing.restart_render(&mut self.render, &self.fixed);
+            Preview::default()
+        });
+        if alpha - preview.alpha >= SHORTEST_PREVIEW {
+            self.remove_smoothing();
+            let pressed = std::mem::take(&mut input.pressed);
+            let fresh = pressed.keys().iter().filter(|&&key| !preview.pressed.contains(key));
+            fresh.for_each(|&key| input.pressed.add_all(&[key]));
+            input.teleport = None;
+            preview.pressed = Buttons::clone(&pressed);
+
+            let kept = (self.settings, std::mem::replace(&mut self.input, input));
+            let seconds = (alpha - preview.alpha) * context.tick_seconds;
+            self.update(&Context { pass: Pass::Render, ..*context }, seconds, behavior, scratch);
+            (self.settings, self.input) = kept;
+            (preview.alpha, preview.step_rise) = (alpha, preview.step_rise + self.render.step_rise);
+        }
+        self.smoothing.preview = Some(preview);
+    }
+
+    /// Brings the render data up to this frame, smooths it, and returns the pose to draw.
+    pub fn render_update(&mut self, frame: &Frame) -> Pose {
+        let role = self.role();
+        let is_predicted = self.smoothing.preview.is_some();
+        self.remove_smoothing();
+        if role != Role::Proxy {
+            if !is_predicted {
+                self.interpolate_ticks(frame.alpha);
+            }
+            self.render.alpha = frame.alpha;
+        }
+        self.render.frame = frame.number;
+
+        let fixed = &self.fixed;
+        // Interpolation is behind the platform by the rest of the tick, and a prediction has not moved it at all.
+        let lead = if is_predicted { frame.alpha } else { 0.0 };
+        let behind = if is_predicted || fixed.has_teleported { 0.0 } else { 1.0 - frame.alpha };
+        let place = fixed
+            .state
+            .anchor
+            .as_ref()
+            .zip(frame.anchor_pose)
+            .map(|(anchor, pose)| pose.transform_point3(anchor.offset));
+        let carried = place.map_or(fixed.platform_delta * lead, |place| {
+            place - fixed.state.position + fixed.platform_delta * behind
+        });
+        self.smoothing.carry(carried, place.is_some());
+
+        let (features, up) = (self.render.features, self.settings.up_direction);
+        let (error, look_error) = self.smoothing.fade(frame.seconds, features, &self.local);
+        let stairs = self.smoothing.stair_lag(frame.alpha, fixed.update_delta_time);
+        let state = &mut self.render.state;
+        let unsmoothed = (state.position, state.look);
+        state.position += error + carried + up * stairs;
+        state.look = state.look.turned(look_error);
+        self.smoothing.applied = (state.position - unsmoothed.0, unsmoothed.1.turn_to(state.look));
+
+        let rotation = state.rotation();
+        if let Some(position) = self.pending_teleport() {
+            return Pose { position, rotation };
+        }
+        let steadies = features.contains(Features::ANTI_JITTER) && !self.render.has_teleported;
+        let tolerance = if steadies { self.local.anti_jitter_distance } else { glam::Vec2::ZERO };
+        Pose { position: self.smoothing.steady(self.render.state.position, tolerance, up), rotation }
+    }
+
+    /// Shows the game's processors the interpolated render data.
+    pub fn interpolate_processors(&mut self, world: &crate::World, behavior: &dyn Behavior) {
+        self.pass = Some(Pass::Render);
+        let settings = self.settings;
+        for processor in crate::processors::active(behavior, &self.render.state, world) {
+            processor.interpolate(self);
+        }
+        (self.settings, self.pass) = (settings, None);
+    }
+
+    fn remove_smoothing(&mut self) {
+        let (offset, turn) = std::mem::take(&mut self.smoothing.applied);
+        self.render.state.position -= offset;
+        self.render.state.look = self.render.state.look.turned(turn.scaled(-1.0));
+    }
+
+    fn interpolate_ticks(&mut self, alpha: f32) {
+        let to = &self.fixed.state;
+        let previous = self.history.previous().filter(|record| record.data.tick + 1 == self.fixed.tick);
+        let from = previous.filter(|_| !self.fixed.has_teleported).map_or(to, |record| &record.data.state);
+        let [waiting, made] = self.smoothing.shown_turns;
+        let look = if self.local.force_predicted_look_rotation && self.role().gathers_input() {
+            self.intended_look()
+        } else if self.fixed.has_teleported || previous.is_none() {
+            to.look.turned(waiting)
+        } else {
+            from.look.turned(made).lerp(to.look, alpha).turned(waiting)
+        };
+        blend(&mut self.render.state, from, to, alpha);
+        self.render.state.look = look;
+    }
+}
+
+/// A state part of the way between two others. What has nothing in between is the later one's.
+pub(super) fn interpolate(from: &State, to: &State, share: f32) -> State {
+    let mut state = to.clone();
+    blend(&mut state, from, to, share);
+    state.look = from.look.lerp(to.look, share);
+    if share < 1.0 {
+        state.ground = from.ground;
+        state.input_direction = from.input_direction;
+        state.anchor = match (&from.anchor, &to.anchor) {
+            (Some(from), Some(to)) if from.body == to.body => {
+                Some(Anchor { body: to.body.clone(), offset: from.offset.lerp(to.offset, share) })
+            }
+            _ => None,
+        };
+    }
+    state
+}
+
+/// Blends the continuous parts of two states, other than the look, into `state`.
+fn blend(state: &mut State, from: &State, to: &State, share: f32) {
+    let lerp = |from: Vec3, to: Vec3| if share < 1.0 { from + (to - from) * share } else { to };
+    state.position = lerp(from.position, to.position);
+    state.kinematic_velocity = lerp(from.kinematic_velocity, to.kinematic_velocity);
+    state.dynamic_velocity = lerp(from.dynamic_velocity, to.dynamic_velocity);
+    if from.up_frame != to.up_frame {
+        state.up_frame = from.up_frame.slerp(to.up_frame, share);
+    }
+    if from.variables != to.variables {
+        for (key, value) in to.variables.iter() {
+            state.set_variable(*key, from.variable(*key).map_or(value.clone(), |old| old.lerp(value, share)));
+        }
+    }
+}

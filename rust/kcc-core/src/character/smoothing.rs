@@ -1,0 +1,153 @@
+//! The differences between where a character is and where it is drawn. None of them reaches the simulation.
+
+use glam::{Vec2, Vec3};
+
+use crate::collision::SLOP;
+use crate::data::{Buttons, Data, Look};
+use crate::settings::{Features, LocalSettings, Settings};
+
+/// How quickly a skipped or doubled tick, or the change to or from a platform, fades, per second. Slow enough
+/// that the walking speed seems to change by about a tenth.
+const SLIP_RATE: f32 = 6.0;
+/// How quickly the drawn height catches up on stairs, per second.
+const STAIR_RATE: f32 = 18.0;
+
+/// How far a render prediction has got since the last tick.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Preview {
+    pub alpha: f32,
+    /// The presses that it has already acted on.
+    pub pressed: Buttons,
+    pub step_rise: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Smoothing {
+    /// What is left of wrong predictions.
+    error: Vec3,
+    look_error: Look,
+    /// What is left of jumps in time and between platforms.
+    slip: Vec3,
+    /// How far the drawn height lags on stairs, at the last two ticks.
+    stairs: [f32; 2],
+    /// The offset that followed a platform in the last frame, and whether it came from the platform's own pose.
+    carried: (Vec3, bool),
+    /// The turn that is drawn at once: asked for since the last tick, and made by that tick.
+    pub shown_turns: [Look; 2],
+    /// The position that anti-jitter holds.
+    held: Option<Vec3>,
+    /// What has been added to the render data, and must come off before it is simulated further.
+    pub applied: (Vec3, Look),
+    pub preview: Option<Preview>,
+}
+
+impl Smoothing {
+    pub fn show_turn(&mut self, turn: Look) {
+        self.shown_turns[0] = self.shown_turns[0].wrapping_add(turn);
+    }
+
+    /// Adds to the prediction error. An error as large as a teleport is shown as one.
+    pub fn correct(&mut self, error: Vec3, look_error: Look, local: &LocalSettings) {
+        self.error += error;
+        self.look_error = self.look_error.wrapping_add(look_error);
+        if self.error.length() >= local.teleport_threshold {
+            (self.error, self.look_error, self.held) = Default::default();
+        }
+    }
+
+    pub fn slip(&mut self, offset: Vec3) {
+        self.slip += offset;
+    }
+
+    /// Takes in a new tick that began at `from`. `render` still holds the last frame's data.
+    pub fn end_tick(
+        &mut self,
+        from: Vec3,
+        fixed: &Data,
+        render: &Data,
+        settings: &Settings,
+        local: &LocalSettings,
+    ) {
+        self.shown_turns = [Look::default(), self.shown_turns[0]];
+        if fixed.has_teleported {
+            *self = Self { shown_turns: self.shown_turns, ..Self::default() };
+            return;
+        }
+        if self.stairs != [0.0; 2] || fixed.step_rise != 0.0 {
+            let limit = settings.step_height.max(settings.snap_distance);
+            let lag = ((self.stairs[1] - fixed.step_rise) * fade(STAIR_RATE, fixed.update_delta_time))
+                .clamp(-limit, limit);
+            self.stairs = [self.stairs[1], if lag.abs() < SLOP { 0.0 } else { lag }];
+        }
+        if let Some(preview) = &self.preview {
+            let up = settings.up_direction;
+            let predicted = render.state.position - self.applied.0 - up * preview.step_rise;
+            let simulated =
+                from.lerp(fixed.state.position - fixed.platform_delta - up * fixed.step_rise, preview.alpha);
+            self.correct(predicted - simulated, Look::default(), local);
+        }
+    }
+
+    /// Throws the render data away for a copy of the fixed data.
+    pub fn restart_render(&mut self, render: &mut Data, fixed: &Data) {
+        render.clone_from(fixed);
+        self.forget_render();
+    }
+
+    pub fn forget_render(&mut self) {
+        (self.applied, self.preview) = Default::default();
+    }
+
+    /// Lets a frame's time pass, and returns what is left of the errors and slips.
+    pub fn fade(&mut self, seconds: f32, features: Features, local: &LocalSettings) -> (Vec3, Look) {
+        let shrink = |vector: Vec3, share: f32| {
+            if vector.length_squared() < SLOP * SLOP { Vec3::ZERO } else { vector * share }
+        };
+        if self.error != Vec3::ZERO || self.look_error != Look::default() {
+            let corrects = features.contains(Features::PREDICTION_CORRECTION);
+            let share = if corrects { fade(local.prediction_correction_speed, seconds) } else { 0.0 };
+            self.error = shrink(self.error, share);
+            let look = shrink(Vec3::new(self.look_error.pitch, self.look_error.yaw, 0.0), share);
+            self.look_error = Look::new(look.x, look.y);
+        }
+        if self.slip != Vec3::ZERO {
+            self.slip = shrink(self.slip, fade(SLIP_RATE, seconds));
+        }
+        (self.error + self.slip, self.look_error)
+    }
+
+    /// How far below or above its place the character is drawn on stairs.
+    pub fn stair_lag(&self, alpha: f32, tick_seconds: f32) -> f32 {
+        match &self.preview {
+            Some(preview) => (self.stairs[1] - preview.step_rise) * fade(STAIR_RATE, alpha * tick_seconds),
+            None => self.stairs[0] + (self.stairs[1] - self.stairs[0]) * alpha,
+        }
+    }
+
+    /// Notes this frame's platform offset. Getting on or off changes its source, and the jump is faded.
+    pub fn carry(&mut self, offset: Vec3, is_anchored: bool) {
+        if is_anchored != self.carried.1 {
+            self.slip += self.carried.0 - offset;
+        }
+        self.carried = (offset, is_anchored);
+    }
+
+    /// Anti-jitter: the drawn position follows only once the real one is further off than the tolerance.
+    pub fn steady(&mut self, position: Vec3, tolerance: Vec2, up: Vec3) -> Vec3 {
+        if tolerance == Vec2::ZERO {
+            self.held = None;
+            return position;
+        }
+        let held = self.held.unwrap_or(position);
+        let (lag, height) = ((held - position).reject_from_normalized(up), (held - position).dot(up));
+        let is_within = lag.length() <= tolerance.x && height.abs() <= tolerance.y;
+        let dragged =
+            position + lag.clamp_length_max(tolerance.x) + up * height.clamp(-tolerance.y, tolerance.y);
+        *self.held.insert(if is_within { held } else { dragged })
+    }
+}
+
+/// The share of something that is left after fading at a rate for a time.
+fn fade(rate: f32, seconds: f32) -> f32 {
+    if rate.is_infinite() { 0.0 } else { libm::expf(-rate * seconds) }
+}

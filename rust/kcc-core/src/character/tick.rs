@@ -1,0 +1,208 @@
+//! The fixed update, and the parts of it that a render prediction shares.
+
+use glam::{Quat, Vec3};
+
+use super::{Character, Command, Pass};
+use crate::collision::CrowdMember;
+use crate::data::{Event, EventKind, External, Key};
+use crate::movement::RISING;
+use crate::processors::{Behavior, Context, Scratch, Update};
+use crate::{BodyId, Settings};
+
+impl Character {
+    /// Runs one tick with [`Self::input`], and copies the result to the history and the render data.
+    pub fn fixed_update(&mut self, context: &Context, behavior: &dyn Behavior, scratch: &mut Scratch) {
+        let from = self.fixed.state.position;
+        self.pushes.clear();
+        self.update(context, context.tick_seconds, behavior, scratch);
+        self.history.record(&self.fixed, &self.settings);
+        if context.pass == Pass::Forward {
+            self.smoothing.end_tick(from, &self.fixed, &self.render, &self.settings, &self.local);
+        }
+        self.smoothing.restart_render(&mut self.render, &self.fixed);
+    }
+
+    /// Runs the tick twice from the same state, as a resimulation would, and names the first field that comes
+    /// out different. Something that the game keeps outside the state is then affecting it.
+    pub fn checked_fixed_update(
+        &mut self,
+        context: &Context,
+        behavior: &dyn Behavior,
+        scratch: &mut Scratch,
+    ) -> Result<(), Desync> {
+        let before = (self.fixed.clone(), self.settings, self.queued.clone());
+        self.update(
+            &Context { pass: Pass::Resimulation, ..*context },
+            context.tick_seconds,
+            behavior,
+            scratch,
+        );
+        let (state, settings) = (self.fixed.state.clone(), self.settings);
+        (self.fixed, self.settings, self.queued) = before;
+        self.fixed_update(context, behavior, scratch);
+        let mut variables = state.variables.iter();
+        if let Some((key, _)) = variables.find(|(key, value)| self.fixed.state.variable(*key) != Some(value))
+        {
+            return Err(Desync::Variable(*key));
+        }
+        let field =
+            settings.first_difference(&self.settings).or_else(|| state.first_difference(&self.fixed.state));
+        field.map_or(Ok(()), |field| Err(Desync::Field(field)))
+    }
+
+    /// The character as an obstacle to others, where its data has it.
+    pub fn as_crowd_member(&self, body: BodyId) -> CrowdMember {
+        let Settings { collision_layer: layer, collision_mask: mask, is_trigger, .. } = self.settings;
+        CrowdMember {
+            body,
+            feet: self.data().state.position,
+            capsule: self.settings.capsule(),
+            layer,
+            mask,
+            is_trigger,
+        }
+    }
+
+    /// Skips the processors that are yet to run in the current stage.
+    pub fn suppress_lower_processors(&mut self) {
+        self.suppresses_lower = true;
+    }
+
+    /// The rigid bodies that the last tick pressed against. A resimulation presses against none.
+    pub fn pushes(&self) -> &[crate::Push] {
+        &self.pushes
+    }
+
+    /// Simulates `seconds` on the data of the context's pass.
+    pub(super) fn update(
+        &mut self,
+        context: &Context,
+        seconds: f32,
+        behavior: &dyn Behavior,
+        scratch: &mut Scratch,
+    ) {
+        self.pass = Some(context.pass);
+        self.reset_data(context, seconds);
+        let interactions = self.data().state.interactions.clone();
+        behavior.load(self);
+        self.align_to_up();
+        self.adopt_settings(None);
+        self.apply_input();
+        if context.pass != Pass::Render {
+            let mut queued = std::mem::take(&mut self.queued);
+            queued.drain(..).for_each(|command| self.apply(command));
+            self.queued = queued;
+        }
+        Update::new(self, context, behavior, scratch).simulate(&interactions);
+        behavior.save(self);
+        self.pass = None;
+    }
+
+    fn reset_data(&mut self, context: &Context, seconds: f32) {
+        let data = self.data_mut();
+        (data.frame, data.tick, data.alpha) = (context.frame, context.tick, 1.0);
+        (data.delta_time, data.update_delta_time) = (seconds, seconds);
+        (data.base_position, data.desired_position) = (data.state.position, data.state.position);
+        (data.jump_impulse, data.external, data.platform_delta) =
+            (Vec3::ZERO, External::default(), Vec3::ZERO);
+        (data.was_grounded, data.step_rise) = (data.is_grounded(), 0.0);
+        (data.has_jumped, data.has_teleported, data.is_crushed) = (false, false, false);
+        (data.is_stepping_up, data.is_snapping_to_ground) = (false, false);
+        data.hits.clear();
+        data.state.events.retain(|event| context.tick.since(event.tick) < Event::LIFETIME.into());
+        if context.pass != Pass::Render {
+            data.state.anchor = None;
+        }
+    }
+
+    fn apply_input(&mut self) {
+        let Settings { up_direction, jump_speed, mass, jump_buffer_time, allow_client_teleports, .. } =
+            self.settings;
+        let (direction, aim) = (self.input.direction, self.input.aim);
+        let is_jump_pressed = self.input.pressed.contains(Key::JUMP);
+        if let Some(position) =
+            self.input.teleport.filter(|position| allow_client_teleports && position.is_finite())
+        {
+            self.apply(Command::Teleport(position));
+        }
+        let data = self.data_mut();
+        let state = &mut data.state;
+        state.input_direction =
+            if direction.is_finite() { direction.clamp_length_max(1.0) } else { Vec3::ZERO };
+        if aim != state.aim && aim.pitch.is_finite() && aim.yaw.is_finite() {
+            state.look = state.look.turned(state.aim.turn_to(aim));
+            state.aim = aim;
+        }
+        let can_jump = state.ground.is_some() || state.coyote_left > 0.0;
+        if can_jump && (is_jump_pressed || state.jump_buffer_left > 0.0) {
+            data.jump_impulse = up_direction * (jump_speed * mass);
+        } else if is_jump_pressed {
+            state.jump_buffer_left = jump_buffer_time + data.update_delta_time;
+        }
+    }
+
+    /// Fills in the data that starts out as a setting. Given the settings from before the game's tick hook, it
+    /// takes only what that hook changed, and leaves what the hook wrote to the data itself.
+    pub(crate) fn adopt_settings(&mut self, before: Option<&Settings>) {
+        let now = self.settings;
+        let data = self.data_mut();
+        let is_resting = data.is_grounded() && data.state.dynamic_velocity.dot(now.up_direction) <= RISING;
+        macro_rules! adopt {
+            ($($field:ident = $setting:ident $(if $condition:expr)?;)*) => {$(
+                if $($condition &&)? before.is_none_or(|before| before.$setting != now.$setting) {
+                    data.$field = now.$setting;
+                }
+            )*};
+        }
+        adopt! {
+            gravity = gravity;
+            kinematic_speed = kinematic_speed;
+            features = features;
+            built_ins = built_in_processors;
+            acceleration = ground_acceleration if is_resting;
+            acceleration = air_acceleration if !is_resting;
+            friction = ground_friction if is_resting;
+            friction = air_friction if !is_resting;
+        }
+        // A launch ordered since the last tick is no longer slowed by the ground.
+        if !is_resting
+            && data.is_grounded()
+            && before.is_some_and(|before| data.friction == before.ground_friction)
+        {
+            data.friction = now.air_friction;
+        }
+    }
+
+    /// Turns the body to the up direction. It pivots about the centre of its round foot, so it stays on its ground.
+    pub(crate) fn align_to_up(&mut self) {
+        /// Directions closer than this are the same, as a squared distance. It is the rounding of a rotation.
+        const ALIGNED: f32 = 1.0e-11;
+        let (up, radius) = (self.settings.up_direction, self.settings.radius);
+        let state = &mut self.data_mut().state;
+        let old = state.up_frame * Vec3::Y;
+        if old.distance_squared(up) <= ALIGNED {
+            return;
+        }
+        let halfway = (old + up).try_normalize().unwrap_or(state.up_frame * Vec3::X);
+        let arc = Quat::from_vec4(old.cross(halfway).extend(old.dot(halfway)));
+        state.up_frame = (arc * state.up_frame).normalize();
+        state.position += (old - up) * radius;
+    }
+
+    /// How many teleports the running update has made.
+    pub(crate) fn teleport_count(&self) -> usize {
+        let data = self.data();
+        let events =
+            data.state.events.iter().rev().take_while(|event| data.has_teleported && event.tick == data.tick);
+        events.filter(|event| event.kind == EventKind::Teleported).count()
+    }
+}
+
+/// What differed between two runs of one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Desync {
+    /// A setting, or a field of the state.
+    Field(&'static str),
+    /// One of the state's variables.
+    Variable(Key),
+}

@@ -1,0 +1,95 @@
+//! Characters as obstacles to each other.
+
+use glam::Vec3;
+
+use super::grid::Grid;
+use super::primitives::{HalfSpace, Primitive};
+use super::{BodyId, Bounds, Capsule, SLOP};
+
+/// A character as the others meet it during one tick: standing where it began that tick, so that the order in
+/// which they move does not matter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CrowdMember {
+    /// Its identity, a body of the kind [`Character`](super::BodyKind::Character).
+    pub body: BodyId,
+    /// Its position.
+    pub feet: Vec3,
+    /// Its shape.
+    pub capsule: Capsule,
+    /// The layers that it is on.
+    pub layer: u32,
+    /// The layers that it collides with.
+    pub mask: u32,
+    /// Whether others pass through it.
+    pub is_trigger: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Crowd {
+    pub members: Vec<CrowdMember>,
+    /// All layers that any member is on.
+    layers: u32,
+    /// Left empty while no member collides with another.
+    grid: Grid,
+    has_grid: bool,
+}
+
+impl Crowd {
+    pub fn fill(&mut self, members: impl IntoIterator<Item = CrowdMember>) {
+        self.members.clear();
+        self.members.extend(members);
+        let (layers, masks) =
+            self.members.iter().fold((0, 0), |all, one| (all.0 | one.layer, all.1 | one.mask));
+        self.layers = layers;
+        self.has_grid = layers & masks != 0;
+        if self.has_grid {
+            self.grid.fill(self.members.iter().map(CrowdMember::bounds));
+        }
+    }
+
+    pub fn visit(&self, bounds: Bounds, mask: u32, mut visit: impl FnMut(&CrowdMember)) {
+        if self.layers & mask == 0 {
+            return;
+        }
+        let mut consider = |member: &CrowdMember| {
+            if member.layer & mask != 0 {
+                visit(member);
+            }
+        };
+        if self.has_grid {
+            self.grid.visit(bounds, |index| consider(&self.members[index]));
+        } else {
+            self.members.iter().filter(|member| member.bounds().intersects(bounds)).for_each(consider);
+        }
+    }
+}
+
+impl CrowdMember {
+    fn bounds(&self) -> Bounds {
+        self.capsule.bounds(self.feet)
+    }
+
+    /// What this member is to a capsule that it also yields to, relative to that capsule's feet.
+    ///
+    /// Each may use half of the gap between them, or must give up half of the overlap. Close up, that is a
+    /// plane between them, which neither can get round. `aside` parts two that stand on the very same spot.
+    pub(super) fn shared_obstacle(
+        &self,
+        feet: Vec3,
+        capsule: &Capsule,
+        aside: impl Fn() -> Vec3,
+    ) -> Primitive {
+        let mut round = self.capsule.round(self.feet - feet);
+        let axis = capsule.axis(Vec3::ZERO);
+        let found = round.proximity(&axis);
+        let gap = found.distance - capsule.radius;
+        if gap > capsule.radius {
+            let shift = found.normal * gap * 0.5;
+            (round.a, round.b) = (round.a + shift, round.b + shift);
+            return Primitive::Round(round);
+        }
+        let normal = if found.distance + round.radius > SLOP { found.normal } else { aside() };
+        let offset = normal.dot(axis.a).min(normal.dot(axis.b)) - capsule.radius - gap * 0.5;
+        Primitive::HalfSpace(HalfSpace { normal, offset })
+    }
+}

@@ -1,0 +1,78 @@
+//! Which bodies a query sees.
+
+use super::world::Placed;
+use super::{BodyId, BodyKind, Bounds, CrowdMember, World};
+use crate::data::{Interaction, InteractionKind};
+
+/// Which bodies a query sees.
+#[derive(Clone, Copy, Debug)]
+pub struct Filter<'a> {
+    /// The layers to look on.
+    pub mask: u32,
+    /// Whether triggers count.
+    pub triggers: bool,
+    /// The body that asks. It, the bodies that it owns and its exceptions are left out.
+    pub asker: Option<BodyId>,
+    /// The asker's interactions, whose ignored bodies are left out.
+    pub interactions: &'a [Interaction],
+    /// Whether convex hulls are only their surface triangles.
+    pub hollow_hulls: bool,
+    /// The character that is moving, at the origin of the query.
+    pub(crate) character: Option<CrowdMember>,
+    /// Whether bodies move through the tick, or stand where they end it.
+    pub(crate) sees_motion: bool,
+}
+
+impl Filter<'_> {
+    /// Sees every solid body on these layers.
+    pub fn new(mask: u32) -> Self {
+        Self {
+            mask,
+            triggers: false,
+            asker: None,
+            interactions: &[],
+            hollow_hulls: false,
+            character: None,
+            sees_motion: false,
+        }
+    }
+
+    pub(super) fn admits(&self, world: &World, id: BodyId, placed: &Placed) -> bool {
+        let body = &placed.body;
+        let on_layer = body.layer & self.mask != 0;
+        let is_seen = match body.kind {
+            BodyKind::Trigger => {
+                self.triggers && (on_layer || self.character.is_some_and(|own| own.layer & body.mask != 0))
+            }
+            _ => on_layer,
+        };
+        is_seen && !self.excludes(world, id, placed)
+    }
+
+    pub(super) fn excludes(&self, world: &World, id: BodyId, placed: &Placed) -> bool {
+        let is_ignored = |entry: &Interaction| {
+            entry.kind == InteractionKind::Ignore && Some(&entry.target) == placed.name.as_ref()
+        };
+        self.interactions.iter().any(is_ignored)
+            || self.asker.is_some_and(|asker| {
+                asker == id
+                    || placed.body.owner == Some(asker)
+                    || placed.body.exceptions.contains(&asker)
+                    || world.body(asker).is_some_and(|asker| asker.exceptions.contains(&id))
+            })
+    }
+
+    /// The furthest that a solid body can travel through a box in this tick, or `None` if no mover or conveyor
+    /// comes near it.
+    pub(crate) fn mover_reach(&self, world: &World, bounds: Bounds) -> Option<f32> {
+        let mut furthest = None;
+        world.visit_movers(bounds, |id, placed| {
+            if placed.body.kind != BodyKind::Trigger && self.admits(world, id, placed) {
+                let reach =
+                    placed.motion.filter(|_| self.sees_motion).map_or(0.0, |motion| motion.reach(bounds));
+                furthest = Some(reach.max(furthest.unwrap_or(0.0)));
+            }
+        });
+        furthest
+    }
+}

@@ -1,0 +1,97 @@
+//! Finding things that move every tick.
+
+use glam::IVec3;
+
+use super::Bounds;
+
+/// The side of a cell, in metres: a few characters wide.
+const CELL: f32 = 2.0;
+/// A box over more cells than this is tested directly, which is cheaper than visiting them.
+const MAX_CELLS: i64 = 27;
+
+/// A hash grid that is refilled every tick, in linear time and without allocating.
+#[derive(Debug, Default)]
+pub(super) struct Grid {
+    boxes: Vec<Bounds>,
+    /// The first entry of each bucket, plus one; zero if it is empty.
+    buckets: Vec<u32>,
+    entries: Vec<Entry>,
+    large: Vec<u32>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    cell: IVec3,
+    item: u32,
+    next: u32,
+}
+
+impl Grid {
+    /// Replaces the contents. Items are numbered in the order given.
+    pub fn fill(&mut self, boxes: impl Iterator<Item = Bounds>) {
+        self.boxes.clear();
+        self.boxes.extend(boxes.map(Bounds::padded));
+        self.entries.clear();
+        self.large.clear();
+        self.buckets.clear();
+        self.buckets.resize((self.boxes.len() * 8).next_power_of_two(), 0);
+        for (item, &bounds) in (0..).zip(&self.boxes) {
+            let Some(cells) = cells(bounds) else {
+                self.large.push(item);
+                continue;
+            };
+            for cell in cells {
+                let bucket = hash(cell) & (self.buckets.len() - 1);
+                self.entries.push(Entry { cell, item, next: self.buckets[bucket] });
+                self.buckets[bucket] = self.entries.len() as u32;
+            }
+        }
+    }
+
+    /// Visits each item whose box touches the given one, once.
+    pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut(usize)) {
+        if self.boxes.is_empty() {
+            return;
+        }
+        let touches = |item: &usize| self.boxes[*item].intersects(bounds);
+        let Some(cells) = cells(bounds) else {
+            return (0..self.boxes.len()).filter(touches).for_each(visit);
+        };
+        for cell in cells {
+            let mut link = self.buckets[hash(cell) & (self.buckets.len() - 1)];
+            while let Some(entry) = link.checked_sub(1).map(|index| &self.entries[index as usize]) {
+                let item = entry.item as usize;
+                // Of the cells that two boxes share, only the one with their overlap's lowest corner reports.
+                if entry.cell == cell
+                    && touches(&item)
+                    && cell_of(self.boxes[item].min.max(bounds.min)) == cell
+                {
+                    visit(item);
+                }
+                link = entry.next;
+            }
+        }
+        self.large.iter().map(|&item| item as usize).filter(touches).for_each(visit);
+    }
+}
+
+fn cell_of(point: glam::Vec3) -> IVec3 {
+    // Truncation makes the cells at zero twice as wide, which does no harm and is faster than flooring.
+    (point / CELL).as_ivec3()
+}
+
+fn cells(bounds: Bounds) -> Option<impl Iterator<Item = IVec3>> {
+    let (low, high) = (cell_of(bounds.min), cell_of(bounds.max));
+    let size = (high.as_i64vec3() - low.as_i64vec3() + 1)
+        .clamp(glam::I64Vec3::ZERO, glam::I64Vec3::splat(MAX_CELLS + 1));
+    (size.element_product() <= MAX_CELLS).then(|| {
+        (low.x..=high.x).flat_map(move |x| {
+            (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))
+        })
+    })
+}
+
+fn hash(cell: IVec3) -> usize {
+    let mixed = cell.wrapping_mul(IVec3::new(73_856_093, 19_349_663, 83_492_791));
+    ((mixed.x ^ mixed.y ^ mixed.z) as u32).wrapping_mul(0x9e37_79b9).rotate_left(16) as usize
+}

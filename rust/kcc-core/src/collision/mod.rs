@@ -1,0 +1,42 @@
+//! Shapes, the world that holds them, and contacts between them and a capsule.
+//!
+//! A [`World`] keeps bodies in bounding-volume trees. A move copies the few primitives around it into a
+//! `Neighborhood`, relative to the character so that precision holds far from the origin, and asks only that.
+
+mod body;
+mod bounds;
+mod capsule;
+mod crowd;
+mod filter;
+mod form;
+mod grid;
+mod height_map;
+mod hull;
+mod index;
+mod mesh;
+mod neighborhood;
+mod pose;
+pub(crate) mod primitives;
+mod queries;
+mod shape;
+mod sweep;
+mod world;
+
+pub use body::{Body, BodyId, BodyKind, Part};
+pub use bounds::Bounds;
+pub use capsule::Capsule;
+pub use crowd::CrowdMember;
+pub use filter::Filter;
+pub(crate) use neighborhood::{Contact, Neighborhood, Source};
+pub use pose::Travel;
+pub use queries::Hit;
+pub use shape::{Shape, ShapeError};
+pub(crate) use sweep::Path;
+pub use world::World;
+
+/// Gaps and overlaps smaller than this are rounding, in metres.
+pub(crate) const SLOP: f32 = 1.0e-4;
+/// A lip lower than this is a seam and not an edge, in metres. It is the resolution of an `f32` at 10 km.
+pub(crate) const SEAM: f32 = 1.0e-3;
+/// A capsule this close to something touches it, in metres. It covers rounding the position at 10 km.
+pub(crate) const TOUCH: f32 = 2.0e-3;

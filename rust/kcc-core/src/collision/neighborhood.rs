@@ -1,0 +1,249 @@
+//! The few primitives around one move, and the capsule's contacts with them.
+
+use glam::{Affine3A, Vec3, Vec3A};
+
+use super::form::Sink;
+use super::pose::{Motion, invert_rigid};
+use super::primitives::{Facets, Primitive, Ray, RayHit, Triangle};
+use super::world::Placed;
+use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, World};
+use crate::data::Key;
+
+/// Where a primitive came from. When not all can be obeyed, the earlier kinds win.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Source {
+    Still,
+    Mover,
+    Character,
+    Trigger,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub primitive: Primitive,
+    pub body: BodyId,
+    pub source: Source,
+    /// An index into the neighbourhood's motions.
+    motion: Option<u32>,
+}
+
+/// The capsule and one primitive.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contact {
+    /// From the primitive towards the capsule.
+    pub normal: Vec3,
+    /// Negative for an overlap.
+    pub gap: f32,
+    pub point: Vec3,
+    /// The normal of the most level face at the point.
+    pub surface: Vec3,
+    pub on_face: bool,
+    /// How far the point moves in a tick.
+    pub stride: Vec3,
+    pub body: BodyId,
+    pub source: Source,
+    pub candidate: u32,
+}
+
+impl Contact {
+    /// An order that depends on geometry alone, nearest first.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let rest = |contact: &Self| {
+            let vectors = [contact.normal, contact.point, contact.surface, contact.stride];
+            (!contact.on_face, contact.source, vectors.map(|vector| vector.to_array().map(f32::to_bits)))
+        };
+        self.gap.total_cmp(&other.gap).then_with(|| rest(self).cmp(&rest(other)))
+    }
+}
+
+/// A copy of the world inside a box. Everything in it is relative to its origin.
+#[derive(Debug, Default)]
+pub(crate) struct Neighborhood {
+    pub origin: Vec3,
+    pub bounds: Bounds,
+    pub candidates: Vec<Candidate>,
+    facets: Facets,
+    motions: Vec<Motion>,
+}
+
+impl Neighborhood {
+    /// Empties it and gives it a new origin.
+    pub fn reset(&mut self, origin: Vec3) {
+        self.origin = origin;
+        self.bounds = Bounds::EMPTY;
+        self.candidates.clear();
+        self.facets.planes.clear();
+        self.facets.triangles.clear();
+        self.motions.clear();
+    }
+
+    /// Replaces the contents by what may be in the box at any time in the tick: the one broad-phase query.
+    pub fn gather(&mut self, world: &World, bounds: Bounds, filter: &Filter) {
+        self.reset(self.origin);
+        self.bounds = bounds;
+        let in_world = bounds.shifted(self.origin).padded();
+        world.still.visit(in_world, |&(id, form)| {
+            let placed = &world.bodies[id];
+            if filter.admits(world, id, placed) {
+                self.add(id, placed, form as usize..form as usize + 1, filter);
+            }
+        });
+        world.visit_movers(in_world, |id, placed| {
+            if filter.admits(world, id, placed) {
+                self.add(id, placed, 0..placed.forms.len(), filter);
+            }
+        });
+        // Another character may take half of the gap, so it matters from twice as far.
+        let crowd_bounds = match filter.character {
+            Some(own) => {
+                let start = own.capsule.bounds(own.feet);
+                Bounds {
+                    min: in_world.min.min(in_world.min * 2.0 - start.min),
+                    max: in_world.max.max(in_world.max * 2.0 - start.max),
+                }
+            }
+            None => in_world,
+        };
+        world.crowd.visit(crowd_bounds, filter.mask, |member| self.add_character(world, member, filter));
+    }
+
+    fn add(&mut self, body: BodyId, placed: &Placed, forms: std::ops::Range<usize>, filter: &Filter) {
+        let pose =
+            Affine3A { translation: placed.pose.translation - Vec3A::from(self.origin), ..placed.pose };
+        let mut bounds = self.bounds;
+        let motion = placed.motion.filter(|_| filter.sees_motion).map(|motion| {
+            let motion = Motion { pivot: motion.pivot - self.origin, ..motion };
+            bounds = bounds.grown(motion.reach(bounds));
+            self.motions.push(motion);
+            self.motions.len() as u32 - 1
+        });
+        let source = match placed.body.kind {
+            BodyKind::Trigger => Source::Trigger,
+            BodyKind::Static if placed.motion.is_none() => Source::Still,
+            _ => Source::Mover,
+        };
+        let push = |primitive| self.candidates.push(Candidate { primitive, body, source, motion });
+        let hollow_hulls = filter.hollow_hulls && source != Source::Trigger;
+        let mut sink = Sink { facets: &mut self.facets, hollow_hulls, push };
+        let is_one = forms.len() == 1;
+        for form in &placed.forms[forms] {
+            if is_one || form.bounds(&pose).is_none_or(|form| form.padded().intersects(bounds)) {
+                form.emit(&pose, bounds, &mut sink);
+            }
+        }
+    }
+
+    fn add_character(&mut self, world: &World, member: &CrowdMember, filter: &Filter) {
+        let is_excluded =
+            world.bodies.get(member.body).is_none_or(|placed| filter.excludes(world, member.body, placed));
+        if is_excluded || member.is_trigger && !filter.triggers {
+            return;
+        }
+        let primitive = match filter.character {
+            Some(own) if !own.is_trigger && !member.is_trigger && member.mask & own.layer != 0 => {
+                // Each name stands for a direction, so the two sides choose opposite ways on every peer.
+                let heading = |body| {
+                    let hash = Key::of(world.name(body).map_or("", crate::Name::as_str)).then("....").0;
+                    let (sin, cos) =
+                        libm::sincosf((hash >> 8) as f32 / (1 << 24) as f32 * std::f32::consts::TAU);
+                    let (x, y) = own.capsule.up.any_orthonormal_pair();
+                    x * cos + y * sin
+                };
+                let unnamed =
+                    own.capsule.up.any_orthonormal_vector() * if own.body < member.body { 1.0 } else { -1.0 };
+                let aside = || (heading(own.body) - heading(member.body)).normalize_or(unnamed);
+                member.shared_obstacle(self.origin, &own.capsule, aside)
+            }
+            _ => Primitive::Round(member.capsule.round(member.feet - self.origin)),
+        };
+        let source = if member.is_trigger { Source::Trigger } else { Source::Character };
+        self.candidates.push(Candidate { primitive, body: member.body, source, motion: None });
+    }
+
+    /// How a candidate moves in this tick, if it does.
+    pub fn motion(&self, candidate: u32) -> Option<&Motion> {
+        self.candidates[candidate as usize].motion.map(|index| &self.motions[index as usize])
+    }
+
+    /// The capsule's contact with one candidate at a share of the tick, if the gap is at most `range`.
+    #[inline]
+    pub fn contact(
+        &self,
+        index: u32,
+        capsule: &Capsule,
+        feet: Vec3,
+        time: f32,
+        range: f32,
+    ) -> Option<Contact> {
+        let Candidate { primitive, body, source, .. } = &self.candidates[index as usize];
+        let (axis, reach) = (capsule.axis(feet), capsule.radius + range);
+        let (found, stride) = match self.motion(index) {
+            None => (primitive.proximity(&axis, reach, &self.facets)?, Vec3::ZERO),
+            // A mover's primitives are where it ends the tick, so the capsule is taken there instead.
+            Some(motion) => {
+                let rewound = motion.rewound(time);
+                let axis = axis.transformed(&invert_rigid(&rewound));
+                let found = primitive.proximity(&axis, reach, &self.facets)?.transformed(&rewound);
+                (found, motion.velocity(found.point, time))
+            }
+        };
+        Some(Contact {
+            normal: found.normal,
+            gap: found.distance - capsule.radius,
+            point: found.point,
+            surface: found.surface,
+            on_face: found.on_face,
+            stride,
+            body: *body,
+            source: *source,
+            candidate: index,
+        })
+    }
+
+    /// The gap to a one-sided triangle as if it had a back, if that is at most `range`.
+    pub fn clearance(&self, index: u32, capsule: &Capsule, feet: Vec3, time: f32, range: f32) -> Option<f32> {
+        let Primitive::Triangle(triangle @ Triangle { two_sided: false, .. }) =
+            self.candidates[index as usize].primitive
+        else {
+            return None;
+        };
+        let axis = capsule.axis(feet);
+        let axis =
+            self.motion(index).map_or(axis, |motion| axis.transformed(&invert_rigid(&motion.rewound(time))));
+        let found = Triangle { two_sided: true, ..triangle }.proximity(&axis, capsule.radius + range)?;
+        Some(found.distance - capsule.radius)
+    }
+
+    /// All contacts within `range`, nearest first.
+    pub fn contacts(
+        &self,
+        capsule: &Capsule,
+        feet: Vec3,
+        time: f32,
+        range: f32,
+        contacts: &mut Vec<Contact>,
+    ) {
+        contacts.clear();
+        contacts.extend(
+            (0..self.candidates.len() as u32).filter_map(|i| self.contact(i, capsule, feet, time, range)),
+        );
+        contacts.sort_unstable_by(Contact::order);
+    }
+
+    /// A ray's hit on each candidate at a share of the tick.
+    pub fn cast(&self, ray: Ray, time: f32) -> impl Iterator<Item = (RayHit, &Candidate)> {
+        (0..).zip(&self.candidates).filter_map(move |(index, candidate)| {
+            let Some(rewound) = self.motion(index).map(|motion| motion.rewound(time)) else {
+                return Some((candidate.primitive.cast(&ray, &self.facets)?, candidate));
+            };
+            let inverse = invert_rigid(&rewound);
+            let ray = Ray {
+                from: inverse.transform_point3(ray.from),
+                direction: inverse.transform_vector3(ray.direction),
+                ..ray
+            };
+            let hit = candidate.primitive.cast(&ray, &self.facets)?;
+            Some((RayHit { normal: rewound.transform_vector3(hit.normal), ..hit }, candidate))
+        })
+    }
+}

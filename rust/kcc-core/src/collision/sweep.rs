@@ -1,0 +1,93 @@
+//! When a moving capsule first touches something.
+
+use glam::Vec3;
+
+use super::{Capsule, Contact, Neighborhood, SEAM, SLOP, Source};
+
+/// The most advances towards one primitive. A face takes one, and a graze halves its distance with each.
+const MAX_ADVANCES: u32 = 96;
+/// The most that a mover may turn in one advance, in radians, as its contact plane holds only nearby.
+const MAX_TURN: f32 = 0.05;
+/// The furthest that a capsule advances past a one-sided triangle that it is behind, as a share of its radius.
+const BLIND_ADVANCE: f32 = 0.5;
+
+/// A straight move of the feet between two times in the tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Path {
+    pub from: Vec3,
+    pub delta: Vec3,
+    pub times: [f32; 2],
+}
+
+impl Path {
+    /// A move during which the world stands still.
+    pub fn instant(from: Vec3, delta: Vec3, time: f32) -> Self {
+        Self { from, delta, times: [time; 2] }
+    }
+
+    pub fn time(&self, share: f32) -> f32 {
+        self.times[0] + (self.times[1] - self.times[0]) * share
+    }
+}
+
+/// The first touch along a path.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    /// How far along the path it is, from 0 to 1.
+    pub share: f32,
+    pub contact: Contact,
+}
+
+impl Neighborhood {
+    /// The first solid candidate that the path runs into. Merely brushing past one does not count.
+    pub fn sweep(&self, capsule: &Capsule, path: &Path, skip: impl Fn(u32) -> bool) -> Option<Impact> {
+        (0..self.candidates.len() as u32)
+            .filter(|&index| self.candidates[index as usize].source != Source::Trigger && !skip(index))
+            .filter_map(|index| {
+                let touch = self.advance(index, capsule, path, 0.0, 0.0)?;
+                let depth = touch.contact.gap.min(0.0) - SEAM;
+                self.advance(index, capsule, path, touch.share, depth).map(|_| touch)
+            })
+            .min_by(|a, b| a.share.total_cmp(&b.share).then_with(|| a.contact.order(&b.contact)))
+    }
+
+    /// Follows the path from `share` until the gap to one candidate is down to `level`.
+    ///
+    /// The candidate is convex, so it lies wholly behind its contact plane: the capsule can safely go as far as
+    /// that plane and measure again. A plane that it never reaches proves a miss.
+    pub fn advance(
+        &self,
+        index: u32,
+        capsule: &Capsule,
+        path: &Path,
+        mut share: f32,
+        level: f32,
+    ) -> Option<Impact> {
+        let duration = path.times[1] - path.times[0];
+        let motion = self.motion(index).filter(|_| duration > 0.0);
+        let turn = motion.map_or(0.0, |motion| motion.turn.length() * duration);
+        let length = path.delta.length()
+            + motion.map_or(0.0, |motion| motion.reach(capsule.bounds(path.from).swept(path.delta)));
+        for _ in 0..MAX_ADVANCES {
+            let (feet, time) = (path.from + path.delta * share, path.time(share));
+            let range = length * (1.0 - share) + SLOP;
+            let step = match self.contact(index, capsule, feet, time, range) {
+                Some(contact) if contact.gap <= level + SLOP => return Some(Impact { share, contact }),
+                Some(contact) => {
+                    let closing = contact.normal.dot(contact.stride * duration - path.delta);
+                    if closing > 0.0 { (contact.gap - level) / closing } else { f32::INFINITY }
+                }
+                // From behind, a one-sided triangle gives no contact, yet the path may come round to its front.
+                None => {
+                    self.clearance(index, capsule, feet, time, range)?.max(capsule.radius * BLIND_ADVANCE)
+                        / length
+                }
+            };
+            share += step.min(MAX_TURN / turn);
+            if share > 1.0 {
+                return None;
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,243 @@
+//! The bodies that characters collide with, now and in the recent past.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Mat3A};
+use slotmap::{SecondaryMap, SlotMap};
+use smallvec::SmallVec;
+
+use super::crowd::Crowd;
+use super::form::Form;
+use super::grid::Grid;
+use super::index::Index;
+use super::pose::{self, Motion, Trail};
+use super::{Body, BodyId, Bounds, CrowdMember, Part, Travel};
+use crate::{Name, Tick};
+
+/// Stands in for the box of an endless shape that moves.
+const EVERYWHERE: Bounds = Bounds { min: glam::Vec3::splat(-1.0e12), max: glam::Vec3::splat(1.0e12) };
+
+/// What every query reads of a body.
+#[derive(Debug)]
+pub(super) struct Placed {
+    pub body: Body,
+    /// The rigid pose at the end of the tick that the world is at.
+    pub pose: Affine3A,
+    /// The move in that tick.
+    pub motion: Option<Motion>,
+    pub forms: SmallVec<[Form; 1]>,
+    pub name: Option<Name>,
+}
+
+/// What only a change to a body reads.
+#[derive(Debug)]
+struct Source {
+    parts: Vec<Part>,
+    /// The scale that is baked into the forms, or `None` while the transform is unusable.
+    stretch: Option<Mat3A>,
+    trail: Trail,
+    /// The pose that the next tick will have.
+    next: Option<(Affine3A, Travel)>,
+    /// The forms' places among the still ones. Empty while the body is a mover.
+    slots: SmallVec<[u32; 1]>,
+    is_mover: bool,
+}
+
+/// A set of bodies. Poses are remembered for 128 ticks, so that a past tick can be simulated again; shapes,
+/// layers and existence are always those of the present.
+#[derive(Debug, Default)]
+pub struct World {
+    pub(super) bodies: SlotMap<BodyId, Placed>,
+    sources: SecondaryMap<BodyId, Source>,
+    names: HashMap<Name, BodyId>,
+    /// Each form of each body that has not moved lately.
+    pub(super) still: Index<(BodyId, u32)>,
+    /// The bodies that have moved lately or are conveyors, numbered as in the grid.
+    movers: Vec<BodyId>,
+    gridded_movers: Vec<BodyId>,
+    mover_grid: Grid,
+    pub(super) crowd: Crowd,
+    tick: Tick,
+}
+
+impl World {
+    /// Adds a body. While its transform is not finite or squashes it flat, it collides with nothing.
+    pub fn insert(&mut self, body: Body, transform: Affine3A, parts: Vec<Part>) -> BodyId {
+        let split = pose::split(transform);
+        let pose = split.map_or(Affine3A::IDENTITY, |split| split.0);
+        let id = self.bodies.insert(Placed { body, pose, motion: None, forms: SmallVec::new(), name: None });
+        let (stretch, trail) = (split.map(|split| split.1), Trail::new(pose));
+        self.sources.insert(
+            id,
+            Source { parts, stretch, trail, next: None, slots: SmallVec::new(), is_mover: false },
+        );
+        self.bake(id);
+        id
+    }
+
+    /// Removes a body, if it is there.
+    pub fn remove(&mut self, id: BodyId) {
+        self.set_name(id, None);
+        if let Some(source) = self.sources.remove(id) {
+            source.slots.into_iter().for_each(|slot| self.still.remove(slot));
+            self.bodies.remove(id);
+        }
+    }
+
+    /// A body's properties.
+    pub fn body(&self, id: BodyId) -> Option<&Body> {
+        self.bodies.get(id).map(|placed| &placed.body)
+    }
+
+    /// Replaces a body's properties.
+    pub fn set_body(&mut self, id: BodyId, body: Body) {
+        if let Some(placed) = self.bodies.get_mut(id).filter(|placed| placed.body != body) {
+            placed.body = body;
+            self.file(id);
+        }
+    }
+
+    /// Replaces a body's shapes.
+    pub fn set_parts(&mut self, id: BodyId, parts: Vec<Part>) {
+        if let Some(source) = self.sources.get_mut(id) {
+            source.parts = parts;
+            self.bake(id);
+        }
+    }
+
+    /// Moves a body, in the tick that the next [`Self::advance`] begins.
+    pub fn set_transform(&mut self, id: BodyId, transform: Affine3A, travel: Travel) {
+        let Some(source) = self.sources.get_mut(id) else { return };
+        let split = pose::split(transform);
+        let travel = if source.stretch.is_some() { travel } else { Travel::Jump };
+        source.next = split.filter(|split| split.0 != source.trail.latest()).map(|split| (split.0, travel));
+        let stretch = split.map(|split| split.1);
+        if std::mem::replace(&mut source.stretch, stretch) != stretch {
+            self.bake(id);
+        } else if !source.is_mover && source.next.is_some() {
+            self.file(id);
+        }
+    }
+
+    /// Says where a body was at the end of a past tick, for one whose pose is a function of the tick.
+    pub fn set_past_transform(&mut self, id: BodyId, tick: Tick, transform: Affine3A) {
+        if let (Some(source), Some((pose, _))) = (self.sources.get_mut(id), pose::split(transform)) {
+            source.trail.record(tick, pose, Travel::Swept);
+            self.file(id);
+        }
+    }
+
+    /// The name by which interactions and anchors refer to a body.
+    pub fn name(&self, id: BodyId) -> Option<&Name> {
+        self.bodies.get(id)?.name.as_ref()
+    }
+
+    /// Names a body, or takes its name away.
+    pub fn set_name(&mut self, id: BodyId, name: Option<Name>) {
+        let Some(placed) = self.bodies.get_mut(id) else { return };
+        if let Some(old) = std::mem::replace(&mut placed.name, name.clone())
+            && self.names.get(&old) == Some(&id)
+        {
+            self.names.remove(&old);
+        }
+        self.names.extend(name.map(|name| (name, id)));
+    }
+
+    /// The body of that name.
+    pub fn find(&self, name: &Name) -> Option<BodyId> {
+        self.names.get(name).copied()
+    }
+
+    /// A body's pose, without its scale, at the end of a tick.
+    pub fn pose_at(&self, id: BodyId, tick: Tick) -> Option<Affine3A> {
+        Some(self.sources.get(id)?.trail.at(tick).0)
+    }
+
+    /// The rigid part of a transform, as the world would use it for a body's pose.
+    pub fn unscaled(transform: Affine3A) -> Option<Affine3A> {
+        pose::split(transform).map(|split| split.0)
+    }
+
+    /// The tick that the world is at.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// Begins a new tick, in which the bodies make the moves that they were given since the last.
+    pub fn advance(&mut self, tick: Tick) {
+        let mut movers = std::mem::take(&mut self.movers);
+        movers.retain(|&id| {
+            let Some(source) = self.sources.get_mut(id) else { return false };
+            source.trail.prune(tick);
+            if let Some((pose, travel)) = source.next.take() {
+                source.trail.record(tick, pose, travel);
+            }
+            source.is_mover = !source.trail.is_empty() || self.bodies[id].body.is_conveyor();
+            if !source.is_mover {
+                (self.bodies[id].pose, self.bodies[id].motion) = (source.trail.latest(), None);
+                self.file(id);
+            }
+            self.sources[id].is_mover
+        });
+        self.movers = movers;
+        self.still.settle();
+        self.seek(tick);
+    }
+
+    /// Puts every body where it was in a tick, to simulate that tick again.
+    pub fn seek(&mut self, tick: Tick) {
+        self.tick = tick;
+        self.gridded_movers.clear();
+        self.gridded_movers.extend(self.movers.iter().filter(|&&id| self.bodies.contains_key(id)));
+        self.mover_grid.fill(self.gridded_movers.iter().map(|&id| {
+            let (end, start) = self.sources[id].trail.at(tick);
+            let placed = &mut self.bodies[id];
+            placed.pose = end;
+            placed.motion = start.filter(|start| *start != end).map(|start| Motion::between(&start, &end));
+            let boxes = placed.forms.iter().map(|form| form.bounds(&end).unwrap_or(EVERYWHERE));
+            let bounds = boxes.reduce(Bounds::union).unwrap_or(Bounds::of([end.translation.into()]));
+            bounds.grown(placed.motion.map_or(0.0, |motion| motion.reach(bounds)))
+        }));
+    }
+
+    /// Says where the characters stand at the start of the tick.
+    pub fn set_crowd(&mut self, members: impl IntoIterator<Item = CrowdMember>) {
+        self.crowd.fill(members);
+    }
+
+    pub(crate) fn has_movers(&self) -> bool {
+        !self.gridded_movers.is_empty()
+    }
+
+    /// Visits the movers and conveyors that may pass through a box in this tick.
+    pub(super) fn visit_movers(&self, bounds: Bounds, mut visit: impl FnMut(BodyId, &Placed)) {
+        let mut found = |id: BodyId| self.bodies.get(id).into_iter().for_each(|placed| visit(id, placed));
+        self.mover_grid.visit(bounds, |index| found(self.gridded_movers[index]));
+    }
+
+    fn bake(&mut self, id: BodyId) {
+        let source = &self.sources[id];
+        let stretch = source.stretch.map(|matrix3| Affine3A { matrix3, translation: glam::Vec3A::ZERO });
+        let forms = source.parts.iter().filter_map(|part| Form::new(&part.shape, stretch? * part.transform));
+        self.bodies[id].forms = forms.collect();
+        self.file(id);
+    }
+
+    /// Lists a body among the movers or its forms among the still ones, whichever it now belongs to.
+    fn file(&mut self, id: BodyId) {
+        let (source, placed) = (&mut self.sources[id], &self.bodies[id]);
+        source.slots.drain(..).for_each(|slot| self.still.remove(slot));
+        if source.is_mover {
+            return;
+        }
+        source.is_mover = source.next.is_some() || !source.trail.is_empty() || placed.body.is_conveyor();
+        if source.is_mover {
+            self.movers.push(id);
+        } else {
+            let forms = (0..).zip(&placed.forms);
+            source
+                .slots
+                .extend(forms.map(|(index, form)| self.still.insert((id, index), form.bounds(&placed.pose))));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What a tick reads and what it leaves behind.
+
+mod ids;
+mod input;
+mod look;
+mod shared;
+mod state;
+mod value;
+
+use glam::Vec3;
+pub use ids::{Key, Moment, Name, PeerId, Tick};
+pub use input::{Buttons, Input, InputFull};
+pub use look::Look;
+use serde::{Deserialize, Serialize};
+pub use shared::Shared;
+use smallvec::SmallVec;
+pub use state::{Anchor, Event, EventKind, Ground, Interaction, InteractionKind, Snapshot, State};
+pub use value::Value;
+
+use crate::BodyId;
+use crate::settings::{BuiltIns, Features};
+
+/// One update of a character: the [`State`] it carries on, and everything worked out along the way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Data {
+    /// What the next tick starts from.
+    pub state: State,
+
+    /// The drawn frame in which the update ran.
+    pub frame: u64,
+    /// The running tick, or the last completed one.
+    pub tick: Tick,
+    /// How far a render update is between two ticks, from 0 to 1. Fixed updates are at 1.
+    pub alpha: f32,
+    /// Seconds in the current CCD step. Outside the steps it equals [`Self::update_delta_time`].
+    pub delta_time: f32,
+    /// Seconds in the whole update.
+    pub update_delta_time: f32,
+
+    /// The position before the last step.
+    pub base_position: Vec3,
+    /// Where the last step would have ended with nothing in the way.
+    pub desired_position: Vec3,
+    /// The distance really covered, over the update's time.
+    pub real_velocity: Vec3,
+    /// The part of this update's move that a platform made.
+    pub platform_delta: Vec3,
+    /// The part of this update's rise or fall that stairs made, in metres.
+    pub step_rise: f32,
+
+    /// Gravity in this update.
+    pub gravity: Vec3,
+    /// The jump asked for in this update.
+    pub jump_impulse: Vec3,
+    /// Pushes asked for in this update.
+    pub external: External,
+    /// The input direction, made level.
+    pub kinematic_direction: Vec3,
+    /// The unit direction of walking, along the ground.
+    pub kinematic_tangent: Vec3,
+    /// The speed at full input in this update.
+    pub kinematic_speed: f32,
+    /// How quickly kinematic velocity follows the input in this update.
+    pub acceleration: f32,
+    /// How quickly dynamic velocity dies away in this update.
+    pub friction: f32,
+    /// The features in force in this update.
+    pub features: Features,
+    /// The built-in processors that run in this update.
+    pub built_ins: BuiltIns,
+
+    /// Whether the update began on the ground.
+    pub was_grounded: bool,
+    /// Whether a jump began.
+    pub has_jumped: bool,
+    /// Whether the character was teleported, or moved at least `teleport_threshold`.
+    pub has_teleported: bool,
+    /// Whether it climbed a step.
+    pub is_stepping_up: bool,
+    /// Whether it was pulled down to the ground.
+    pub is_snapping_to_ground: bool,
+    /// Whether it is caught between colliders with no room for it.
+    pub is_crushed: bool,
+    /// The bodies and triggers within `extent` of the capsule, nearest first.
+    #[serde(skip)]
+    pub hits: SmallVec<[BodyId; 4]>,
+}
+
+/// Pushes from outside. Each lasts for one update; what they add to the dynamic velocity stays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct External {
+    /// Added to the dynamic velocity.
+    pub velocity: Vec3,
+    /// Added to the dynamic velocity, times the update's time.
+    pub acceleration: Vec3,
+    /// Added to the dynamic velocity, over the mass.
+    pub impulse: Vec3,
+    /// Added to the dynamic velocity, times the update's time, over the mass.
+    pub force: Vec3,
+    /// Added to the move itself. It collides, and leaves no velocity behind.
+    pub delta: Vec3,
+}
+
+impl Data {
+    /// Whether the character stands on walkable ground.
+    pub fn is_grounded(&self) -> bool {
+        self.state.ground.is_some()
+    }
+
+    /// Notes that something happened in this tick.
+    pub fn record(&mut self, kind: EventKind) {
+        let events = self.state.events.edit();
+        if events.len() >= Event::MAX {
+            events.remove(0);
+        }
+        events.push(Event { tick: self.tick, kind });
+    }
+}

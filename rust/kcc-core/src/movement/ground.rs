@@ -1,0 +1,140 @@
+//! What counts as standing on the ground.
+
+use glam::Vec3;
+
+use super::RISING;
+use super::response::is_obstacle;
+use super::solver::{Plane, solve};
+use crate::Update;
+use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
+use crate::data::Ground;
+
+/// How far past an edge its top is first looked for, in metres. It clears rounding at 10 km.
+const INSET: f32 = 0.01;
+
+/// The top of a step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tread {
+    pub height: f32,
+    pub normal: Vec3,
+}
+
+/// Turns a vector to run along the ground, keeping its heading and its length.
+pub(crate) fn along_ground(vector: Vec3, normal: Vec3, up: Vec3) -> Vec3 {
+    let rise = normal.dot(vector);
+    if rise == 0.0 {
+        return vector;
+    }
+    let along = vector - up * (rise / normal.dot(up));
+    along * (vector.length_squared() / along.length_squared().max(f32::MIN_POSITIVE)).sqrt().min(1.0e3)
+}
+
+impl Update<'_> {
+    /// Decides from the contacts within `tolerance` what the character stands on, and writes it to the data.
+    pub(crate) fn find_ground(&mut self, tolerance: f32) -> bool {
+        let found = self.floor(tolerance).or_else(|| self.perch()).or_else(|| self.wedge());
+        let data = self.character.data();
+        let found = found.filter(|(_, contact)| {
+            let own_speed = data.state.dynamic_velocity - contact.stride / data.update_delta_time;
+            self.walk.footing.is_some()
+                || self.walk.height(own_speed) <= RISING && self.walk.height(data.external.delta) <= 0.0
+        });
+        self.walk.support = found.map(|found| found.1);
+        self.character.data_mut().state.ground = found.map(|found| found.0);
+        found.is_some()
+    }
+
+    /// A contact that is level enough by itself.
+    fn floor(&self, tolerance: f32) -> Option<(Ground, Contact)> {
+        let (walk, contacts) = (&self.walk, &self.scratch.contacts);
+        let flattest = |contact: &Contact| {
+            if walk.height(contact.surface) > walk.height(contact.normal) {
+                contact.surface
+            } else {
+                contact.normal
+            }
+        };
+        let contact = contacts
+            .iter()
+            .filter(|contact| {
+                contact.gap <= tolerance && walk.is_walkable(contact.normal) && is_obstacle(contacts, contact)
+            })
+            .reduce(|best, next| {
+                let is_nearer = next.gap < best.gap - SLOP;
+                let is_flatter =
+                    next.gap < best.gap + SLOP && walk.height(flattest(next)) > walk.height(flattest(best));
+                if is_nearer || is_flatter { next } else { best }
+            })?;
+        let ground = Ground {
+            normal: flattest(contact),
+            distance: if contact.gap > SLOP { contact.gap } else { 0.0 },
+            level: walk.capsule.radius * (1.0 - walk.height(contact.normal)),
+            on_edge: !contact.on_face && contact.surface != contact.normal,
+        };
+        Some((ground, *contact))
+    }
+
+    /// A steep contact on the edge of a step that the character is walking up or down. The round foot meets
+    /// every stair like this; at a cliff it lets go instead.
+    fn perch(&mut self) -> Option<(Ground, Contact)> {
+        let (walk, settings) = (self.walk, self.character.settings);
+        let base = self.step_base()?;
+        (0..self.scratch.contacts.len()).find_map(|index| {
+            let contact = self.scratch.contacts[index];
+            if contact.gap > TOUCH || !walk.is_steep(contact.normal) {
+                return None;
+            }
+            let tread = self.tread(&contact, base)?;
+            let is_climbing = walk.level(walk.wanted - walk.start).dot(contact.normal) < 0.0;
+            let depth = settings.step_height.max(settings.snap_distance);
+            let bears = is_climbing
+                || self
+                    .probe(walk.feet + walk.capsule.up * INSET, -walk.capsule.up, depth + INSET)
+                    .is_some_and(|hit| walk.is_walkable(hit.normal));
+            let level = tread.height - walk.height(walk.feet);
+            bears.then_some((Ground { normal: tread.normal, distance: 0.0, level, on_edge: true }, contact))
+        })
+    }
+
+    /// Steep contacts that together hold the character, as in a crease. Without this it could never jump out.
+    fn wedge(&mut self) -> Option<(Ground, Contact)> {
+        let (walk, contacts, planes) = (&self.walk, &self.scratch.contacts, &mut self.scratch.planes);
+        let touching =
+            contacts.iter().filter(|contact| contact.gap <= TOUCH && contact.source <= Source::Mover);
+        let contact = *touching.clone().find(|contact| walk.is_steep(contact.normal))?;
+        planes.clear();
+        planes.extend(touching.map(|contact| Plane::new(contact.normal, 0.0)));
+        let slide = solve(planes, -walk.capsule.up, f32::INFINITY);
+        let normal = (walk.capsule.up + slide).try_normalize().filter(|&normal| walk.is_walkable(normal))?;
+        Some((Ground { normal, distance: 0.0, level: 0.0, on_edge: false }, contact))
+    }
+
+    /// The height that steps are measured from, if the character is walking.
+    pub(crate) fn step_base(&self) -> Option<f32> {
+        self.walk.footing.map(|ground| self.walk.height(self.walk.start) + ground.level)
+    }
+
+    /// The walkable surface just beyond a contact, if neither is more than a step above `base`.
+    pub(crate) fn tread(&mut self, contact: &Contact, base: f32) -> Option<Tread> {
+        let (walk, up) = (self.walk, self.walk.capsule.up);
+        let limit = base + self.character.settings.step_height + TOUCH;
+        if contact.source > Source::Mover || walk.height(contact.point) > limit {
+            return None;
+        }
+        let forward = -walk.level(contact.normal).try_normalize()?;
+        let above = contact.point + up * (limit + SEAM - walk.height(contact.point));
+        let depth = limit - base.min(walk.height(walk.feet)) + self.character.settings.snap_distance + TOUCH;
+        // Further probes get past a bevel or over a pipe.
+        for inset in [INSET, walk.capsule.radius * 0.5, walk.capsule.radius] {
+            if self.probe(above - forward * INSET, forward, inset + INSET).is_some() {
+                return None;
+            }
+            if let Some(hit) =
+                self.probe(above + forward * inset, -up, depth).filter(|hit| walk.is_walkable(hit.normal))
+            {
+                return Some(Tread { height: limit + SEAM - hit.distance, normal: hit.normal });
+            }
+        }
+        None
+    }
+}

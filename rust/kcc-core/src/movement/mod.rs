@@ -1,0 +1,113 @@
+//! Turning a wanted move into a possible one.
+//!
+//! [`travel`] cuts the move into steps. Each step is made by [`substep`] or [`speculative`], which find contacts
+//! and hand them to [`response`] and the [`solver`]; then [`ground`] decides what is underfoot and [`velocity`]
+//! takes out what was blocked. Positions here are relative to where the move began.
+
+mod ground;
+mod response;
+pub(crate) mod solver;
+mod speculative;
+mod substep;
+mod surroundings;
+mod travel;
+mod velocity;
+
+use glam::Vec3;
+pub(crate) use ground::along_ground;
+pub use velocity::Push;
+
+use crate::Settings;
+use crate::collision::{Capsule, Contact};
+use crate::data::Ground;
+
+/// Dynamic velocity along the up direction above this lifts the character off the ground, in metres a second.
+pub(crate) const RISING: f32 = 1.0e-3;
+
+/// A displacement, split by what it may do on a slope that is too steep to walk.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stride {
+    /// Never gains height there.
+    pub kinematic: Vec3,
+    /// May push the character up it.
+    pub dynamic: Vec3,
+}
+
+impl Stride {
+    pub fn total(self) -> Vec3 {
+        self.kinematic + self.dynamic
+    }
+
+    pub fn scaled(self, share: f32) -> Self {
+        Self { kinematic: self.kinematic * share, dynamic: self.dynamic * share }
+    }
+}
+
+/// The working state of one move.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Walk {
+    pub capsule: Capsule,
+    /// Ground is walkable if its normal has at least this much of the up direction.
+    pub min_ground_dot: f32,
+    /// Where the feet are now.
+    pub feet: Vec3,
+    /// The share of the tick that has passed.
+    pub time: f32,
+    /// What is left of the whole move, to decide how far ahead to search.
+    pub ahead: Vec3,
+    /// Where the feet would be had they only been carried by their platform in this step.
+    pub start: Vec3,
+    /// Where this step would end with nothing in the way.
+    pub wanted: Vec3,
+    /// The ground that this step set out along. `None` in the air and on the way up.
+    pub footing: Option<Ground>,
+    /// The contact that bears the character, if it is grounded.
+    pub support: Option<Contact>,
+    /// How many CCD steps' worth of distance this step covers.
+    pub span: f32,
+    /// The furthest that a mover can travel near the character in this tick, in metres.
+    pub mover_reach: f32,
+}
+
+impl Walk {
+    pub fn new(settings: &Settings) -> Self {
+        /// Lets a slope of exactly the greatest angle be walked in spite of rounding.
+        const ANGLE_SLACK: f32 = 1.0e-5;
+        /// Even with the greatest angle at 90 degrees, a sheer wall is no floor.
+        const SHEER: f32 = 0.01;
+        Self {
+            capsule: settings.capsule(),
+            min_ground_dot: (libm::cosf(settings.max_ground_angle) - ANGLE_SLACK).max(SHEER),
+            feet: Vec3::ZERO,
+            time: 0.0,
+            ahead: Vec3::ZERO,
+            start: Vec3::ZERO,
+            wanted: Vec3::ZERO,
+            footing: None,
+            support: None,
+            span: 1.0,
+            mover_reach: 0.0,
+        }
+    }
+
+    /// The part of a vector along the up direction.
+    pub fn height(&self, vector: Vec3) -> f32 {
+        vector.dot(self.capsule.up)
+    }
+
+    /// The part of a vector across the up direction.
+    pub fn level(&self, vector: Vec3) -> Vec3 {
+        vector.reject_from_normalized(self.capsule.up)
+    }
+
+    pub fn is_walkable(&self, normal: Vec3) -> bool {
+        self.height(normal) >= self.min_ground_dot
+    }
+
+    /// Whether a surface faces up at all, yet too steeply to walk on.
+    pub fn is_steep(&self, normal: Vec3) -> bool {
+        /// A normal with less of the up direction than this is a wall's.
+        const UPRIGHT: f32 = 1.0e-4;
+        (UPRIGHT..self.min_ground_dot).contains(&self.height(normal))
+    }
+}

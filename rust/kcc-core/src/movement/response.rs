@@ -1,0 +1,91 @@
+//! Which planes a set of contacts stands for, and where they let a step end.
+
+use glam::Vec3;
+
+use super::solver::{Plane, solve};
+use super::{Stride, Walk};
+use crate::Update;
+use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
+
+/// Where a step may end.
+pub(super) struct Response {
+    pub feet: Vec3,
+    /// Whether everything in the way is flat, so that solving again would find nothing better.
+    pub is_exact: bool,
+    /// Whether some collider of the level could not be left.
+    pub is_crushed: bool,
+}
+
+/// Whether a contact is in the way, rather than a trigger or an edge that a nearer surface covers. This is
+/// what makes seams vanish, between triangles and between bodies alike.
+pub(super) fn is_obstacle(contacts: &[Contact], contact: &Contact) -> bool {
+    let covers = |other: &Contact| {
+        other.on_face
+            && other.source <= Source::Mover
+            && other.gap <= contact.gap + SEAM
+            && other.normal.dot(contact.point - other.point) <= SEAM
+    };
+    contact.source != Source::Trigger && (contact.on_face || !contacts.iter().any(covers))
+}
+
+impl Update<'_> {
+    /// Solves a stride from `from` against the contacts, which were measured with the feet at `at`.
+    pub(super) fn respond(&mut self, at: Vec3, from: Vec3, stride: Stride) -> Response {
+        let walk = &self.walk;
+        let (contacts, planes) = (&self.scratch.contacts, &mut self.scratch.planes);
+        planes.clear();
+        let (mut is_exact, mut deepest, mut solid_count) = (true, 0.0_f32, 0);
+        // When there is no room, later planes yield: so the level comes first, and its floors before its walls.
+        for source in [Source::Still, Source::Mover, Source::Character] {
+            let first = planes.len();
+            for contact in
+                contacts.iter().filter(|contact| contact.source == source && is_obstacle(contacts, contact))
+            {
+                planes.push(Plane::new(contact.normal, contact.normal.dot(at) - contact.gap));
+                is_exact &= contact.on_face || contact.gap > SLOP;
+                deepest = deepest.max(-contact.gap);
+            }
+            planes[first..].sort_by_key(|plane| !walk.is_walkable(plane.normal));
+            if source == Source::Mover {
+                solid_count = planes.len();
+            }
+        }
+        let range = stride.total().length() + walk.mover_reach + 2.0 * deepest + walk.capsule.radius;
+
+        if stride.kinematic != Vec3::ZERO && planes.iter().any(|plane| walk.is_steep(plane.normal)) {
+            let target = lifted(walk, planes, from + stride.dynamic);
+            let unwalked = solve(planes, target, range);
+            for index in 0..planes.len() {
+                planes.extend(fence(walk, &planes[index], unwalked));
+            }
+        }
+        let target = lifted(walk, planes, from + stride.total());
+        let feet = solve(planes, target, range);
+        Response {
+            feet,
+            is_exact,
+            is_crushed: planes[..solid_count].iter().any(|plane| plane.yielded > TOUCH),
+        }
+    }
+}
+
+/// Raises a point straight out of walkable ground. Pushing along the normal would creep down slopes.
+fn lifted(walk: &Walk, planes: &[Plane], point: Vec3) -> Vec3 {
+    let floors = planes.iter().filter(|plane| walk.is_walkable(plane.normal));
+    point
+        + walk.capsule.up
+            * floors.map(|plane| plane.depth(point) / walk.height(plane.normal)).fold(0.0, f32::max)
+}
+
+/// The upright wall that keeps walking from climbing a steep plane. It stands where that plane meets the ground
+/// or, in the air, the height that the character has without walking.
+fn fence(walk: &Walk, plane: &Plane, unwalked: Vec3) -> Option<Plane> {
+    if !walk.is_steep(plane.normal) {
+        return None;
+    }
+    let up = walk.capsule.up;
+    let (floor, gap) = walk.footing.map_or((up, 0.0), |ground| (ground.normal, ground.distance));
+    let share = walk.height(plane.normal) / walk.height(floor);
+    let (normal, length) = (plane.normal - floor * share).normalize_and_length();
+    (length > SEAM).then(|| Plane::new(normal, (plane.offset - share * (floor.dot(unwalked) - gap)) / length))
+}

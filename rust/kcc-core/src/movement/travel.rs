@@ -1,0 +1,165 @@
+//! One move, as the list of its steps.
+
+use glam::Vec3;
+
+use super::{RISING, Stride, Walk, along_ground};
+use crate::collision::{SLOP, TOUCH};
+use crate::settings::{BodyShape, CcdMode, Features, MAX_MAGNITUDE};
+use crate::{Stage, Update};
+
+/// The most CCD steps in one move. A longer move is cut short, in either CCD mode: at the default radius and
+/// 60 ticks a second, that is above 1,000 m/s.
+const MAX_STEPS: f32 = 64.0;
+
+impl Update<'_> {
+    /// Starts measuring from where the character now is, with the settings that it now has.
+    pub(crate) fn begin_walk(&mut self) {
+        self.walk = Walk::new(&self.character.settings);
+        self.scratch.near.reset(self.character.data().state.position);
+        self.scratch.contacts.clear();
+    }
+
+    /// Moves the character by its velocities over `seconds`, plus a displacement of its own and a platform's.
+    pub(crate) fn travel(&mut self, seconds: f32, own: Vec3, carried: Vec3) {
+        let state = &mut self.character.data_mut().state;
+        state.kinematic_velocity = bounded(state.kinematic_velocity);
+        state.dynamic_velocity = bounded(state.dynamic_velocity);
+        let (own, carried) = (bounded(own), bounded(carried));
+        let delta = (state.kinematic_velocity + state.dynamic_velocity) * seconds + own + carried;
+        self.begin_walk();
+        if self.character.settings.shape == BodyShape::None {
+            return self.pass_through(delta);
+        }
+
+        let (steps, share) = self.plan(delta);
+        for step in 1..=steps {
+            self.walk.ahead = delta * (share * (steps + 1 - step) as f32);
+            let stride = self.begin_step(seconds * share, own * share, carried * share);
+            self.slide(stride, step as f32 / steps as f32);
+            self.find_ground(TOUCH);
+            self.publish();
+            self.run(Stage::AfterMoveStep);
+            if self.character.data().state.position != self.position() {
+                // A processor has put the character somewhere else, which ends the move.
+                self.begin_walk();
+                self.walk.time = 1.0;
+                self.touch(Vec3::ZERO);
+                break;
+            }
+            self.end_step();
+            if step < steps {
+                self.note_hits(true);
+            }
+        }
+        if !self.character.local.force_single_overlap_query {
+            self.note_hits(false);
+        }
+        let data = self.character.data_mut();
+        data.delta_time = data.update_delta_time;
+    }
+
+    /// Makes one step in the way that the CCD mode has it, and leaves the contacts at its end.
+    pub(crate) fn slide(&mut self, stride: Stride, end_time: f32) {
+        let from = self.walk.feet;
+        if self.ccd_mode() == Some(CcdMode::Speculative) {
+            self.move_speculatively(stride, end_time);
+        } else {
+            self.move_and_depenetrate(stride, end_time);
+        }
+        // Pushing into a corner ends within rounding of where it began, and should end exactly there.
+        let (moved, missed) = (self.walk.feet - from, from + stride.total() - self.walk.feet);
+        if moved.length_squared() < SLOP * SLOP && missed.length_squared() > SLOP * SLOP {
+            self.nudge(-moved);
+            self.walk.feet = from;
+        }
+    }
+
+    /// Writes the feet's place to the data.
+    pub(crate) fn publish(&mut self) {
+        self.character.data_mut().state.position = self.position();
+    }
+
+    fn position(&self) -> Vec3 {
+        self.scratch.near.origin + self.walk.feet
+    }
+
+    fn ccd_mode(&self) -> Option<CcdMode> {
+        self.character.data().features.contains(Features::CCD).then_some(self.character.settings.ccd_mode)
+    }
+
+    /// Decides on the number of steps, and the share of the move that each makes.
+    fn plan(&mut self, delta: Vec3) -> (u32, f32) {
+        let longest = self.longest_step();
+        let own_steps = delta.length() / longest;
+        let allowed = if own_steps > MAX_STEPS { MAX_STEPS / own_steps } else { 1.0 };
+        let path = self.walk.capsule.bounds(Vec3::ZERO).swept(delta * allowed).grown(longest);
+        self.walk.mover_reach = self.mover_reach(path).unwrap_or(0.0);
+        match self.ccd_mode() {
+            None => (1, 1.0),
+            Some(CcdMode::Speculative) => {
+                self.walk.span = own_steps.clamp(1.0, MAX_STEPS);
+                (1, allowed)
+            }
+            Some(CcdMode::Substep) => {
+                let steps =
+                    (own_steps.min(MAX_STEPS) + (self.walk.mover_reach / longest).min(MAX_STEPS)) as u32 + 1;
+                (steps, allowed / steps as f32)
+            }
+        }
+    }
+
+    /// Aims the step along the ground, unless the character is on its way up.
+    fn begin_step(&mut self, seconds: f32, own: Vec3, carried: Vec3) -> Stride {
+        let (base, walk) = (self.position(), &mut self.walk);
+        let (data, up) = (self.character.data_mut(), walk.capsule.up);
+        let lift = up * walk.height(own);
+        let is_rising = walk.height(data.state.dynamic_velocity) > RISING || walk.height(own) > SLOP;
+        // After a change of the up direction, what was ground may be a wall.
+        walk.footing = data.state.ground.filter(|ground| !is_rising && walk.height(ground.normal) > 0.0);
+        let mut dynamic = data.state.dynamic_velocity;
+        if let Some(ground) = walk.footing {
+            data.state.kinematic_velocity = along_ground(data.state.kinematic_velocity, ground.normal, up);
+            dynamic = along_ground(walk.level(dynamic), ground.normal, up);
+        }
+        let stride = Stride {
+            kinematic: data.state.kinematic_velocity * seconds + (own - lift),
+            dynamic: dynamic * seconds + lift + carried,
+        };
+        (walk.start, walk.wanted) = (walk.feet + carried, walk.feet + stride.total());
+        (data.base_position, data.desired_position, data.delta_time) = (base, base + stride.total(), seconds);
+        stride
+    }
+
+    fn end_step(&mut self) {
+        self.clip_velocities();
+        let (walk, data) = (&self.walk, self.character.data_mut());
+        if let (Some(before), Some(after)) = (walk.footing, data.state.ground) {
+            // Rise that neither slope accounts for is a stair's.
+            let moved = walk.feet - walk.start;
+            let off = [before, after].map(|ground| ground.normal.dot(moved) / walk.height(ground.normal));
+            if off[0] * off[1] > 0.0
+                && (before.on_edge || after.on_edge || off[0].abs() > walk.level(moved).length())
+            {
+                data.step_rise += if off[0].abs() < off[1].abs() { off[0] } else { off[1] };
+            }
+        }
+    }
+
+    fn pass_through(&mut self, delta: Vec3) {
+        let data = self.character.data_mut();
+        (data.base_position, data.desired_position) = (data.state.position, data.state.position + delta);
+        (data.state.position, data.state.ground) = (data.desired_position, None);
+        self.begin_walk();
+        self.run(Stage::AfterMoveStep);
+    }
+}
+
+/// Keeps a NaN or an overflow that a processor has written out of the solver.
+fn bounded(vector: Vec3) -> Vec3 {
+    if vector.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all() {
+        vector
+    } else {
+        Vec3::select(vector.is_nan_mask(), Vec3::ZERO, vector)
+            .clamp(Vec3::splat(-MAX_MAGNITUDE), Vec3::splat(MAX_MAGNITUDE))
+    }
+}

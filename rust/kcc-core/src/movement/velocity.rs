@@ -1,0 +1,110 @@
+//! Taking out of the velocities what a step's contacts have blocked.
+
+use glam::Vec3;
+
+use super::response::is_obstacle;
+use super::solver::{Plane, solve};
+use crate::Update;
+use crate::character::Pass;
+use crate::collision::{BodyId, BodyKind, Contact, SLOP, Source, TOUCH};
+
+/// A slope has to throw a grounded character up this fast for it to take off, in metres a second. The dying
+/// end of a push would otherwise make it hop.
+const TAKE_OFF_SPEED: f32 = 1.0;
+
+/// A character pressing against a rigid body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Push {
+    /// The body.
+    pub body: BodyId,
+    /// Where it is touched, in world space.
+    pub point: Vec3,
+    /// The level unit direction of the push.
+    pub direction: Vec3,
+    /// How fast the character wants to go that way, in metres a second.
+    pub speed: f32,
+}
+
+impl Push {
+    /// The impulse for a body of this mass and velocity: what brings it up to the character's speed, or all that
+    /// `push_strength` gives in the time.
+    pub fn impulse(&self, mass: f32, velocity: Vec3, push_strength: f32, seconds: f32) -> Vec3 {
+        self.direction
+            * ((self.speed - velocity.dot(self.direction)) * mass).min(push_strength * seconds).max(0.0)
+    }
+}
+
+impl Update<'_> {
+    pub(super) fn clip_velocities(&mut self) {
+        let walk = self.walk;
+        let is_grounded = walk.support.is_some();
+        let missed = walk.wanted - walk.feet;
+        let is_blocked = if is_grounded { walk.level(missed) } else { missed }.length_squared() > SLOP * SLOP;
+        let state = &self.character.data().state;
+        let (mut kinematic, mut dynamic) = (state.kinematic_velocity, state.dynamic_velocity);
+        if is_grounded {
+            dynamic = walk.level(dynamic);
+        }
+        if is_blocked {
+            self.note_pushes();
+            let is_wall = |contact: &Contact| !walk.is_walkable(contact.normal);
+            dynamic =
+                self.clipped(dynamic, |contact| (is_wall(contact) || !is_grounded).then_some(contact.normal));
+            if is_grounded && walk.height(dynamic) < TAKE_OFF_SPEED {
+                dynamic = walk.level(dynamic);
+            }
+            // Other characters give way from tick to tick, and losing speed at each touch would make a queue shake.
+            kinematic = self.clipped(kinematic, |contact| match contact.normal {
+                _ if contact.source == Source::Character || !is_wall(contact) => None,
+                normal if walk.is_steep(normal) => walk.level(normal).try_normalize(),
+                normal => Some(normal),
+            });
+        }
+        let state = &mut self.character.data_mut().state;
+        (state.kinematic_velocity, state.dynamic_velocity) = (kinematic, dynamic);
+    }
+
+    /// The nearest velocity that runs into none of the touching obstacles for which `normal` gives a normal.
+    fn clipped(&mut self, velocity: Vec3, normal: impl Fn(&Contact) -> Option<Vec3>) -> Vec3 {
+        if velocity == Vec3::ZERO {
+            return velocity;
+        }
+        let (contacts, planes) = (&self.scratch.contacts, &mut self.scratch.planes);
+        let seconds = self.character.data().update_delta_time;
+        planes.clear();
+        for contact in
+            contacts.iter().filter(|contact| contact.gap <= TOUCH && is_obstacle(contacts, contact))
+        {
+            // An obstacle that draws back may be followed at its own speed.
+            planes.extend(
+                normal(contact)
+                    .map(|normal| Plane::new(normal, (normal.dot(contact.stride) / seconds).min(0.0))),
+            );
+        }
+        solve(planes, velocity, f32::INFINITY)
+    }
+
+    fn note_pushes(&mut self) {
+        if self.character.pass() != Some(Pass::Forward) {
+            return;
+        }
+        let data = self.character.data();
+        let velocity = data.kinematic_direction * data.kinematic_speed + data.state.dynamic_velocity;
+        for contact in self.scratch.contacts.iter().filter(|contact| contact.source == Source::Mover) {
+            let pushes = &mut self.character.pushes;
+            let is_rigid = self.world.body(contact.body).is_some_and(|body| body.kind == BodyKind::Rigid);
+            let is_underfoot = self.walk.support.is_some_and(|support| support.body == contact.body);
+            let direction = -self.walk.level(contact.normal).normalize_or_zero();
+            let speed = velocity.dot(direction);
+            let is_new = pushes.iter().all(|push| push.body != contact.body);
+            if is_rigid && is_new && !is_underfoot && contact.gap <= TOUCH && speed > 0.0 {
+                pushes.push(Push {
+                    body: contact.body,
+                    point: self.scratch.near.origin + contact.point,
+                    direction,
+                    speed,
+                });
+            }
+        }
+    }
+}

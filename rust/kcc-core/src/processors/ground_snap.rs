@@ -1,0 +1,63 @@
+//! Staying on the ground at crests and on the way down.
+
+use super::{Processor, Stage, Update};
+use crate::collision::{SEAM, SLOP, Source, TOUCH};
+
+/// A walker that something steep holds this little above the floor is still on it, in metres.
+const HOVER: f32 = 0.02;
+/// A drop that slides a contact sideways by less than this leaves it accurate to 0.15 mm, in metres.
+const SMALL_SLIDE: f32 = 0.01;
+
+/// Pulls a character that set out along the ground back down to it.
+#[derive(Clone, Copy, Debug)]
+pub struct GroundSnap;
+
+impl Processor for GroundSnap {
+    fn priority(&self) -> i32 {
+        100
+    }
+
+    #[inline]
+    fn run(&self, stage: Stage, update: &mut Update) {
+        let is_down = || update.character.data().state.ground.is_some_and(|ground| ground.distance == 0.0);
+        if stage == Stage::AfterMoveStep && update.walk.footing.is_some() && !is_down() {
+            snap(update);
+        }
+    }
+}
+
+fn snap(update: &mut Update) {
+    let (walk, up) = (update.walk, update.walk.capsule.up);
+    // Height gained in this very step can always be given back, or every crest would be a ramp.
+    let reach = update.character.settings.snap_distance * walk.span
+        + walk.height(walk.feet - walk.start).max(0.0)
+        + TOUCH;
+    if let Some(drop) = short_drop(update).filter(|&drop| drop <= reach) {
+        update.nudge(-up * drop);
+    } else if let Some((share, _)) = update.sweep(-up * (reach + SEAM)) {
+        update.touch(walk.feet - up * ((reach + SEAM) * share));
+    } else {
+        return;
+    }
+    if update.find_ground(HOVER) {
+        update.character.data_mut().is_snapping_to_ground |= walk.height(walk.feet - update.walk.feet) > SLOP;
+        update.publish();
+    } else {
+        update.touch(walk.feet);
+        update.find_ground(TOUCH);
+    }
+}
+
+/// The drop to the floor, if the contacts at hand tell it well enough. On rolling ground they nearly always do.
+fn short_drop(update: &Update) -> Option<f32> {
+    let walk = &update.walk;
+    let below = update
+        .scratch
+        .contacts
+        .iter()
+        .filter(|contact| contact.source != Source::Trigger && walk.height(contact.normal) > SEAM);
+    let drops = below.map(|contact| (contact.gap.max(0.0) / walk.height(contact.normal), contact.normal));
+    let (drop, normal) = drops.reduce(|best, next| if next.0 < best.0 { next } else { best })?;
+    let is_known = drop <= update.contact_range() && drop * walk.level(normal).length() <= SMALL_SLIDE;
+    (is_known && walk.is_walkable(normal)).then_some(drop)
+}

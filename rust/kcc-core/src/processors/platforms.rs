@@ -1,0 +1,100 @@
+//! Riding on whatever moves underfoot.
+
+use glam::Vec3;
+
+use super::{Processor, Stage, Update};
+use crate::character::Pass;
+use crate::collision::{Contact, SEAM, Source, TOUCH};
+use crate::data::{Anchor, Look};
+use crate::settings::BodyShape;
+
+/// Carries and turns a character with the body that it stands on, and hands that body's velocity over when it
+/// leaves. The body is found anew each tick, so none of this is state that could be out of step between peers.
+#[derive(Clone, Copy, Debug)]
+pub struct Platforms;
+
+impl Processor for Platforms {
+    fn priority(&self) -> i32 {
+        400
+    }
+
+    #[inline]
+    fn run(&self, stage: Stage, update: &mut Update) {
+        // Between ticks platforms stand still, and the drawn pose is moved with them afterwards.
+        match stage {
+            Stage::BeginMove if update.character.pass() != Some(Pass::Render) => carry(update),
+            Stage::EndMove if update.character.pass() != Some(Pass::Render) => get_on_or_off(update),
+            _ => {}
+        }
+    }
+}
+
+fn carry(update: &mut Update) {
+    let Some(ground) = update.character.data().state.ground else { return };
+    if !update.world.has_movers() || update.character.settings.shape == BodyShape::None {
+        return;
+    }
+    update.begin_walk();
+    let (walk, gap) = (update.walk, ground.distance + 2.0 * TOUCH);
+    if update.mover_reach(walk.capsule.bounds(Vec3::ZERO).grown(gap)).is_none() {
+        return;
+    }
+    update.touch(Vec3::ZERO);
+    let underfoot = update
+        .scratch
+        .contacts
+        .iter()
+        .filter(|contact| contact.source <= Source::Mover && contact.gap <= gap);
+    let most_level = underfoot
+        .reduce(|best, next| if walk.height(next.normal) > walk.height(best.normal) { next } else { best });
+    let Some(contact) = most_level.filter(|contact| walk.height(contact.normal) > SEAM) else { return };
+
+    let seconds = update.character.data().update_delta_time;
+    let (mut delta, mut turn) = surface_motion(update, contact);
+    (delta, turn) = (delta * seconds, turn * seconds);
+    if let Some(motion) = update.scratch.near.motion(contact.candidate) {
+        // The centre of the round foot keeps its distance from a platform that tilts; the lowest point does not.
+        let center = walk.capsule.axis(Vec3::ZERO).a;
+        delta += motion.rewound(0.0).inverse().transform_point3(center) - center;
+        turn += motion.turn;
+    }
+    let data = update.character.data_mut();
+    data.platform_delta = delta;
+    data.state.look = data.state.look.turned(Look::new(0.0, walk.height(turn)));
+}
+
+/// The velocity and spin of a conveyor's surface at a contact. The velocity is that of the chord which the
+/// point travels in this update, as the tangent would spiral outwards.
+fn surface_motion(update: &Update, contact: &Contact) -> (Vec3, Vec3) {
+    let (world, seconds) = (update.world, update.character.data().update_delta_time);
+    let (Some(body), Some(pose)) = (world.body(contact.body), world.pose_at(contact.body, world.tick()))
+    else {
+        return Default::default();
+    };
+    let arm = contact.point + update.scratch.near.origin - Vec3::from(pose.translation);
+    let chord = glam::Quat::from_scaled_axis(body.surface_spin * seconds) * arm - arm;
+    ((body.surface_velocity + chord / seconds).reject_from_normalized(contact.normal), body.surface_spin)
+}
+
+fn get_on_or_off(update: &mut Update) {
+    let (world, support) = (update.world, update.walk.support);
+    let data = update.character.data();
+    let change = match support {
+        None => data.platform_delta / data.update_delta_time,
+        // The speed that it shares with the platform is the platform's from now on.
+        Some(contact) if !data.was_grounded && data.state.dynamic_velocity != Vec3::ZERO => {
+            let velocity = contact.stride / data.update_delta_time + surface_motion(update, &contact).0;
+            let (direction, speed) = update.walk.level(velocity).normalize_and_length();
+            direction * -data.state.dynamic_velocity.dot(direction).min(speed).max(0.0)
+        }
+        Some(_) => Vec3::ZERO,
+    };
+    let state = &mut update.character.data_mut().state;
+    state.dynamic_velocity += change;
+    state.anchor = support.filter(|contact| contact.source == Source::Mover).and_then(|contact| {
+        let pose = world.pose_at(contact.body, world.tick())?;
+        let offset =
+            (pose.matrix3.transpose() * (glam::Vec3A::from(state.position) - pose.translation)).into();
+        Some(Anchor { body: world.name(contact.body)?.clone(), offset })
+    });
+}

@@ -1,0 +1,93 @@
+//! The enums and flags that settings choose from.
+
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
+
+/// A setting with a fixed list of options, numbered from zero.
+pub trait Choice: Copy + PartialEq + 'static {
+    /// Every option with its label, in the order of their numbers.
+    const OPTIONS: &'static [(Self, &'static str)];
+}
+
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $($(#[$option_doc:meta])* $option:ident = $label:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum $name { $($(#[$option_doc])* $option,)* }
+
+        impl Choice for $name {
+            const OPTIONS: &'static [(Self, &'static str)] = &[$((Self::$option, $label)),*];
+        }
+
+        impl super::Setting for $name {}
+    };
+}
+
+choice! {
+    /// The collider of a character.
+    BodyShape {
+        /// No collider and no physics query.
+        None = "None",
+        /// An upright capsule whose lowest point is the character's position.
+        Capsule = "Capsule",
+    }
+}
+
+choice! {
+    /// The method of continuous collision detection.
+    CcdMode {
+        /// Cuts a move into steps shorter than the radius.
+        Substep = "Substep",
+        /// Solves the whole move against the contacts ahead of it.
+        Speculative = "Speculative",
+    }
+}
+
+choice! {
+    /// How a simulated character is drawn between ticks.
+    RenderBehavior {
+        /// Blends the last two ticks.
+        Interpolate = "Predict Fixed | Interpolate Render",
+        /// Simulates onward from the last tick in every frame.
+        Predict = "Predict Fixed | Predict Render",
+    }
+}
+
+choice! {
+    /// What a proxy takes from the server's snapshots.
+    ProxyMode {
+        /// All networked data and settings.
+        Full = "Full",
+        /// Position and rotation.
+        Transform = "Transform",
+    }
+}
+
+bitflags! {
+    /// Optional parts of moving and drawing.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct Features: u8 {
+        /// Continuous collision detection.
+        const CCD = 1;
+        /// A dead zone on the drawn position.
+        const ANTI_JITTER = 2;
+        /// Smoothing of wrong predictions.
+        const PREDICTION_CORRECTION = 4;
+    }
+
+    /// The processors that every character starts with.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+    pub struct BuiltIns: u8 {
+        /// Gravity, jumping, friction and walking.
+        const ENVIRONMENT = 1;
+        /// Climbing stairs and kerbs.
+        const STEP_UP = 2;
+        /// Staying on the ground at crests and on the way down.
+        const GROUND_SNAP = 4;
+        /// Riding on whatever moves underfoot.
+        const PLATFORMS = 8;
+    }
+}
+
+impl super::Setting for Features {}
+impl super::Setting for BuiltIns {}
