@@ -1,0 +1,63 @@
+//! What a client keeps for each of its registered characters.
+
+use kcc_core::{PeerId, Snapshot};
+
+use super::prediction::Prediction;
+use super::track::Track;
+use crate::wire::Slot;
+use crate::wire::update::Fingerprints;
+
+#[derive(Debug, Default)]
+pub struct Local {
+    pub slot: Option<Slot>,
+    pub track: Track,
+    /// Present while the newest snapshot gives this machine input authority.
+    pub prediction: Option<Prediction>,
+    /// The server has stopped telling of the character. Its track plays out, and starts afresh if it returns.
+    pub is_gone: bool,
+    /// The server's local settings and this machine's, when they were last compared.
+    pub compared: Option<(Fingerprints, Fingerprints)>,
+}
+
+impl Local {
+    pub fn is_in_view(&self) -> bool {
+        !self.is_gone && self.track.newest().is_some()
+    }
+
+    pub fn is_predicting(&self) -> bool {
+        self.prediction.as_ref().is_some_and(Prediction::has_begun)
+    }
+
+    /// Takes a snapshot from either carrier, on the machine `me`.
+    pub fn hear(&mut self, me: PeerId, snapshot: Snapshot, is_resting: bool) {
+        if std::mem::take(&mut self.is_gone) {
+            self.track = Track::default();
+        }
+        let is_mine = snapshot.settings.input_authority == me;
+        let was_mine = self.prediction.is_some();
+        // A straggler from before a change of authority must not be shown after it.
+        let is_straggler = self.track.newest().is_some_and(|newest| snapshot.tick < newest.tick);
+        if (is_straggler && (is_mine || was_mine)) || !self.track.insert(snapshot, is_resting) {
+            return;
+        }
+        if is_mine {
+            self.prediction.get_or_insert_default().is_unchecked = true;
+            self.track.keep_newest();
+        } else if self.prediction.take().is_some() {
+            self.track.keep_newest();
+        }
+    }
+
+    pub fn forget_state(&mut self) {
+        (self.track, self.prediction) = (Track::default(), None);
+    }
+
+    /// Stops predicting and extrapolating a character that the server no longer tells of.
+    pub fn lose(&mut self) {
+        self.is_gone = true;
+        self.track.end();
+        if self.prediction.is_some() {
+            self.forget_state();
+        }
+    }
+}

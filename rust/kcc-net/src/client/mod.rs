@@ -1,0 +1,246 @@
+//! A client: runs its own characters ahead of the server, and shows the others behind it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`link`], [`receive`], [`send`] | the connection, and the packets in each direction |
+//! | [`directory`], [`local`] | the server's characters, and this machine's |
+//! | [`delay`], [`lead`], [`playback`] | the clock that predicts, and the clock that shows proxies |
+//! | [`track`] | a character's snapshots, and the blend of them |
+//! | [`outbox`], [`prediction`], [`riding`] | a predicted character's inputs, and whether it was right |
+//! | [`neighbors`], [`stand_in`] | proxies simulated ahead, to be bumped into |
+//! | [`reconcile`] | simulating again from the server's word |
+
+mod delay;
+mod directory;
+mod lead;
+mod link;
+mod local;
+mod neighbors;
+mod outbox;
+mod playback;
+mod prediction;
+mod receive;
+mod reconcile;
+mod riding;
+mod send;
+mod stand_in;
+mod track;
+
+use std::collections::{BTreeMap, HashMap};
+
+use directory::Directory;
+use glam::Vec3;
+use kcc_core::character::Pass;
+use kcc_core::data::Moment;
+use kcc_core::{Name, PeerId, Tick};
+use lead::{Lead, Pace};
+use link::Link;
+use local::Local;
+use neighbors::Neighbors;
+use playback::Playback;
+
+use crate::context::Context;
+use crate::wire::Token;
+use crate::wire::bits::Writer;
+use crate::wire::controls::MAX_TEXT_BYTES;
+use crate::wire::update::Fingerprints;
+use crate::{CharacterId, Game, Notice, Stepping};
+
+#[derive(Debug)]
+pub struct Client {
+    me: PeerId,
+    link: Link,
+    directory: Directory,
+    locals: BTreeMap<CharacterId, Local>,
+    names: HashMap<Name, CharacterId>,
+    lead: Lead,
+    playback: Playback,
+    neighbors: Neighbors,
+    /// The time at which the proxies were shown when this frame began.
+    seen: Option<f64>,
+    /// How many ticks more than one this frame runs.
+    slip: i32,
+    /// The serial of the last action, of whichever character.
+    serial: u32,
+    /// Buffers that are kept for their capacity.
+    positions: Vec<(CharacterId, Vec3)>,
+    out: Writer,
+}
+
+impl Client {
+    pub fn new(me: PeerId) -> Self {
+        Self {
+            me,
+            link: Link::new(Token::random()),
+            directory: Directory::default(),
+            locals: BTreeMap::new(),
+            names: HashMap::new(),
+            lead: Lead::default(),
+            playback: Playback::default(),
+            neighbors: Neighbors::default(),
+            seen: None,
+            slip: 0,
+            serial: 0,
+            positions: Vec::new(),
+            out: Writer::default(),
+        }
+    }
+
+    /// Forgets all that the server has said, and greets it anew.
+    pub fn restart(&mut self) {
+        let (link, names) = (Link::new(self.link.client.successor()), std::mem::take(&mut self.names));
+        let locals = self.locals.keys().map(|&id| (id, Local::default())).collect();
+        *self = Self { link, names, locals, ..Self::new(self.me) };
+    }
+
+    pub fn is_in_view(&self, id: CharacterId) -> bool {
+        self.locals.get(&id).is_some_and(Local::is_in_view)
+    }
+
+    pub fn is_predicting(&self, id: CharacterId) -> bool {
+        self.locals.get(&id).is_some_and(Local::is_predicting)
+    }
+
+    pub fn round_trip(&self) -> Option<f32> {
+        self.lead.round_trip.get()
+    }
+
+    pub fn proxy_moment(&self) -> Option<Moment> {
+        self.playback.shown().map(moment)
+    }
+
+    /// Returns how many ticks the frame runs.
+    pub fn begin_frame(&mut self, context: &mut Context, game: &mut impl Game) -> u32 {
+        self.seen = self.playback.shown();
+        self.playback.begin_frame(context);
+        self.revert_overrides(game);
+        let ticks = match self.lead.pace(context) {
+            Pace::Run(ticks) => ticks,
+            Pace::Jump(tick) => {
+                let predictions = self.locals.values_mut().filter_map(|local| local.prediction.as_mut());
+                predictions.for_each(|prediction| prediction.jump(context.tick, tick));
+                self.neighbors = Neighbors::default();
+                context.tick = tick;
+                1
+            }
+        };
+        self.slip = ticks as i32 - 1;
+        if self.lead.is_set() {
+            self.reconcile(context, game);
+        }
+        ticks
+    }
+
+    /// Begins the forward tick, which the stand-ins run at once.
+    pub fn begin_tick(&mut self, context: &Context, game: &mut impl Game) {
+        self.positions.clear();
+        self.positions.extend(self.neighbors.positions(context.tick));
+        game.begin_tick(context.tick, Pass::Forward, &self.positions);
+        self.neighbors.simulate(context, game, context.tick);
+    }
+
+    /// Cuts a batch down to the predicted characters, and leaves this tick's input in each.
+    pub fn prepare_inputs(
+        &mut self,
+        context: &mut Context,
+        game: &mut impl Game,
+        batch: &mut Vec<CharacterId>,
+    ) {
+        batch.retain(|&id| self.is_predicting(id));
+        for &id in batch.iter() {
+            let Some(prediction) = self.locals.get_mut(&id).and_then(|local| local.prediction.as_mut())
+            else {
+                continue;
+            };
+            game.gather_input(id);
+            let has_lost_value = game.with_character(id, |character| {
+                character.input.seen = self.seen.map(moment);
+                let sent =
+                    prediction.outbox.push(&context.config, context.tick, &character.input, &mut self.serial);
+                std::mem::replace(&mut character.input, sent).values.len() > character.input.values.len()
+            });
+            if let (Some(true), Some(seat)) = (has_lost_value, context.roster.get(&id)) {
+                context
+                    .notices
+                    .post(Notice::InputValue { character: seat.member.name.clone(), limit: MAX_TEXT_BYTES });
+            }
+        }
+    }
+
+    pub fn end_frame(&mut self, context: &mut Context, game: &mut impl Game) {
+        self.hide_slip(context, game);
+        self.compare_local_settings(context, game);
+        let time = self.playback.advance();
+        self.show_proxies(context, game, time);
+        self.send(context, game);
+
+        let stats = &mut context.stats;
+        stats.round_trip = self.round_trip().unwrap_or(0.0);
+        if let (Some(newest), Some(time)) = (self.playback.newest(), time) {
+            let one_way = stats.round_trip * context.config.tick_rate as f32 / 2.0;
+            stats.lead_ticks = context.tick.since(newest) as f32 - one_way;
+            stats.interpolation_delay_ticks = (f64::from(newest.0) - time) as f32;
+        }
+    }
+
+    pub fn draw_proxies(&mut self, context: &Context, game: &mut impl Game, alpha: f32) {
+        let time = self.playback.draw(alpha);
+        self.show_proxies(context, game, time);
+    }
+
+    /// Until there is a clock, each proxy shows its newest snapshot, which may be its spawn state.
+    fn show_proxies(&mut self, context: &Context, game: &mut impl Game, time: Option<f64>) {
+        for (&id, local) in self.locals.iter_mut().filter(|each| each.1.prediction.is_none()) {
+            let Some(newest) = local.track.newest() else { continue };
+            let time = time.unwrap_or(newest.tick.0.into());
+            game.with_character(id, |character| local.track.show(&context.config, character, time));
+        }
+    }
+
+    /// Undoes what scripts wrote outside a tick. A proxy's data is overwritten when it is next shown.
+    fn revert_overrides(&self, game: &mut impl Game) {
+        for (&id, local) in self.locals.iter().filter(|each| each.1.is_in_view()) {
+            game.with_character(id, |character| match character.history().latest() {
+                Some(_) if local.is_predicting() => character.revert_overrides(),
+                Some(record) => character.settings = *record.settings,
+                None => {}
+            });
+        }
+    }
+
+    fn hide_slip(&mut self, context: &Context, game: &mut impl Game) {
+        let slip = std::mem::take(&mut self.slip);
+        for (&id, _) in self.locals.iter().filter(|each| slip != 0 && each.1.is_predicting()) {
+            if context.roster.get(&id).is_some_and(|seat| seat.member.stepping != Stepping::Paused) {
+                game.with_character(id, |character| character.smooth_time_slip(slip));
+            }
+        }
+    }
+
+    fn compare_local_settings(&mut self, context: &mut Context, game: &mut impl Game) {
+        for (&id, local) in self.locals.iter_mut().filter(|each| each.1.is_predicting()) {
+            let Some(briefing) =
+                local.slot.and_then(|slot| self.directory.get(slot)).map(|each| &each.briefing)
+            else {
+                continue;
+            };
+            let (Some(theirs), Some(ours)) =
+                (briefing.fingerprints, game.with_character(id, |own| own.local))
+            else {
+                continue;
+            };
+            let pair = Some((theirs, Fingerprints::of(&ours)));
+            if std::mem::replace(&mut local.compared, pair) != pair {
+                for ((setting, _), _) in
+                    ours.fingerprints().into_iter().zip(theirs.0).filter(|(a, b)| a.1 != *b)
+                {
+                    context.notices.post(Notice::LocalSetting { character: briefing.name.clone(), setting });
+                }
+            }
+        }
+    }
+}
+
+fn moment(time: f64) -> Moment {
+    Moment { tick: Tick(time as u32), share: time.fract() as f32 }
+}

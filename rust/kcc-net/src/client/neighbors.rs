@@ -1,0 +1,132 @@
+//! Which proxies get a [`StandIn`], and whether one of them matters to a prediction.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use kcc_core::settings::BodyShape;
+use kcc_core::{Character, PeerId, Settings, Snapshot, Tick};
+
+use super::local::Local;
+use super::stand_in::StandIn;
+use crate::context::Context;
+use crate::{CharacterId, Game};
+
+/// The most stand-ins at once. Each may cost a round trip's worth of ticks in a frame.
+const MAX_STAND_INS: usize = 12;
+/// A proxy gets a stand-in this far before it could touch, in metres, and keeps it to twice as far.
+const APPROACH_MARGIN: f32 = 0.5;
+/// Capsules closer than this at the ends of two ticks, in metres, may have touched in between or nearly did.
+const TOUCH_MARGIN: f32 = 0.3;
+/// A proxy is drawn about this long before its newest snapshot, in seconds. It must not be met there either.
+const DRAWN_SECONDS: f32 = 0.1;
+
+#[derive(Debug, Default)]
+pub struct Neighbors {
+    pub stand_ins: BTreeMap<CharacterId, StandIn>,
+}
+
+impl Neighbors {
+    /// Gives a stand-in to the nearest proxies that a predicted character could run into, and shows each the
+    /// newest snapshot.
+    pub fn choose(
+        &mut self,
+        context: &Context,
+        game: &mut impl Game,
+        locals: &BTreeMap<CharacterId, Local>,
+        me: PeerId,
+        heard: Tick,
+    ) {
+        let mut near = Vec::new();
+        for (&own_id, _) in locals.iter().filter(|each| each.1.is_predicting()) {
+            game.with_character(own_id, |own| {
+                for (&id, local) in
+                    locals.iter().filter(|each| each.1.prediction.is_none() && !each.1.is_gone)
+                {
+                    let Some(newest) =
+                        local.track.newest().filter(|newest| blocks(&newest.settings, &own.settings))
+                    else {
+                        continue;
+                    };
+                    let margin = APPROACH_MARGIN * if self.stand_ins.contains_key(&id) { 2.0 } else { 1.0 };
+                    let gap =
+                        gap(&own.settings, own.fixed.state.position, &newest.settings, newest.state.position);
+                    let known_at = if local.track.is_resting() { heard } else { newest.tick };
+                    if gap < reach(context, own, newest, known_at) + margin {
+                        near.push((gap, id));
+                    }
+                }
+            });
+        }
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        near.truncate(MAX_STAND_INS);
+        self.stand_ins.retain(|id, _| near.iter().any(|each| each.1 == *id));
+        for (_, id) in near {
+            let (Some(local), Some(settings)) =
+                (locals.get(&id), game.with_character(id, |proxy| proxy.local))
+            else {
+                continue;
+            };
+            let stand_in =
+                self.stand_ins.entry(id).or_insert_with(|| StandIn::new(&context.config, settings, me));
+            stand_in.follow(context, &local.track, heard);
+        }
+    }
+
+    /// The last tick that every stand-in has reached.
+    pub fn reached(&self) -> Option<Tick> {
+        self.stand_ins.values().map(|each| each.character().fixed.tick).min()
+    }
+
+    /// Where each stand-in is at the start of a tick.
+    pub fn positions(&self, tick: Tick) -> impl Iterator<Item = (CharacterId, Vec3)> {
+        self.stand_ins.iter().map(move |(&id, each)| (id, position_at(each.character(), tick - 1)))
+    }
+
+    pub fn simulate(&mut self, context: &Context, game: &mut impl Game, tick: Tick) {
+        for (&id, stand_in) in &mut self.stand_ins {
+            stand_in.simulate(&context.config, game, id, tick);
+        }
+    }
+
+    /// Whether a stand-in that changed its path has come close to a character at any tick from `since` on.
+    pub fn disturb(&self, own: &Character, since: Tick) -> bool {
+        let first = since.max(own.fixed.tick - own.history().limit() as u32);
+        let changed = self.stand_ins.values().filter(|each| each.has_changed).map(StandIn::character);
+        changed.filter(|other| blocks(&other.settings, &own.settings)).any(|other| {
+            (first.0..=own.fixed.tick.0).map(Tick).any(|tick| {
+                gap(&own.settings, position_at(own, tick), &other.settings, position_at(other, tick))
+                    < TOUCH_MARGIN
+            })
+        })
+    }
+}
+
+/// Where a character was at the end of a tick, or else where it is.
+pub fn position_at(character: &Character, tick: Tick) -> Vec3 {
+    character.history().get(tick).map_or(&character.fixed, |record| &record.data).state.position
+}
+
+/// Whether one character is an obstacle to another.
+fn blocks(obstacle: &Settings, mover: &Settings) -> bool {
+    obstacle.collision_layer & mover.collision_mask != 0
+        && !obstacle.is_trigger
+        && obstacle.shape != BodyShape::None
+        && mover.shape != BodyShape::None
+}
+
+/// A distance that is no more than that between two capsules, whatever their axes.
+fn gap(a: &Settings, a_feet: Vec3, b: &Settings, b_feet: Vec3) -> f32 {
+    let between = b_feet - a_feet;
+    let tilt = a.up_direction.distance(b.up_direction) * b.height;
+    let across = between.reject_from_normalized(a.up_direction).length() - a.radius - b.radius;
+    let rise = between.dot(a.up_direction);
+    let along = (rise - a.height.max(2.0 * a.radius)).max(-rise - b.height.max(2.0 * b.radius));
+    across.max(along) - tilt
+}
+
+/// How far two characters can close on each other between the time at which one is drawn and the present.
+fn reach(context: &Context, own: &Character, other: &Snapshot, known_at: Tick) -> f32 {
+    let seconds = context.config.seconds(context.tick.since(known_at).max(0)) + DRAWN_SECONDS;
+    let speed = other.settings.kinematic_speed + other.state.dynamic_velocity.length();
+    (speed + own.fixed.real_velocity.length()) * seconds
+}

@@ -1,0 +1,98 @@
+//! The inputs of one predicted character: kept to be replayed, and sent until the server has them.
+
+use std::collections::VecDeque;
+
+use kcc_core::{Input, Tick};
+
+use crate::Config;
+use crate::wire::Slot;
+use crate::wire::controls::{Action, Controls};
+use crate::wire::report::{MAX_ACTIONS, MAX_COPIES, Order, Wishes};
+
+/// How long inputs are kept, in seconds. It bounds a resimulation, and the round trip that can be predicted.
+pub const REPLAY_SECONDS: f32 = 2.0;
+/// How long a press is sent again, in seconds. After a longer outage the player no longer wants it.
+const ACTION_SECONDS: f32 = 1.0;
+
+#[derive(Debug)]
+struct Logged {
+    tick: Tick,
+    controls: Controls,
+    /// Exactly what the server will make of it.
+    input: Input,
+}
+
+#[derive(Debug)]
+struct Pending {
+    serial: u32,
+    tick: Tick,
+    action: Action,
+}
+
+#[derive(Debug, Default)]
+pub struct Outbox {
+    /// In ascending order. A tick that the character sat out is missing.
+    log: VecDeque<Logged>,
+    pending: VecDeque<Pending>,
+}
+
+impl Outbox {
+    /// Logs the input of a tick, and returns it as the server will decode it. `serial` counts the actions.
+    pub fn push(&mut self, config: &Config, tick: Tick, raw: &Input, serial: &mut u32) -> Input {
+        let controls = Controls::of(raw);
+        let mut input = Input { seen: raw.seen, ..controls.input() };
+        if let Some(action) = Action::of(raw).filter(|_| self.pending.len() < MAX_ACTIONS) {
+            action.add_to(&mut input);
+            *serial = serial.saturating_add(1);
+            self.pending.push_back(Pending { serial: *serial, tick, action });
+        }
+        // At the last tick that there is, the count stands still.
+        self.log.pop_back_if(|last| last.tick >= tick);
+        self.log.push_back(Logged { tick, controls, input: input.clone() });
+        while self.log.pop_front_if(|first| first.tick + config.ticks(REPLAY_SECONDS) < tick).is_some() {}
+        while self.pending.pop_front_if(|first| first.tick + config.ticks(ACTION_SECONDS) < tick).is_some() {}
+        input
+    }
+
+    pub fn input(&self, tick: Tick) -> Option<&Input> {
+        let index = self.log.binary_search_by_key(&tick, |each| each.tick).ok()?;
+        Some(&self.log[index].input)
+    }
+
+    /// Logs an input for the ticks between `after` and the first that has one, or else up to `now`.
+    pub fn backfill(&mut self, after: Tick, now: Tick, input: &Input) {
+        let end = self.log.front().map_or(now + 1, |first| first.tick);
+        for tick in ((after + 1).0..end.0).rev().map(Tick) {
+            self.log.push_front(Logged { tick, controls: Controls::of(input), input: input.clone() });
+        }
+    }
+
+    /// Follows a jump of the clock. The inputs keep their distance from the present, so that no turn is lost.
+    pub fn jump(&mut self, from: Tick, to: Tick) {
+        self.log.retain_mut(|each| {
+            each.input.release_presses();
+            u32::try_from(each.tick.since(from) + i64::from(to.0)).map(|tick| each.tick = Tick(tick)).is_ok()
+        });
+        self.pending.iter_mut().for_each(|each| each.tick = each.tick.min(to));
+    }
+
+    /// Stops sending the actions up to a serial.
+    pub fn confirm(&mut self, receipt: u32) {
+        self.pending.retain(|each| each.serial > receipt);
+    }
+
+    /// What to send at a tick.
+    pub fn wishes(&self, slot: Slot, now: Tick) -> Wishes {
+        let unbroken = self.log.iter().rev().zip(0..).take_while(|(each, age)| now.since(each.tick) == *age);
+        let order = |each: &Pending| Order {
+            serial: each.serial,
+            age: (now - each.tick.0).0,
+            action: each.action.clone(),
+        };
+        Wishes {
+            slot,
+            controls: unbroken.take(MAX_COPIES).map(|(each, _)| each.controls.clone()).collect(),
+            orders: self.pending.iter().map(order).collect(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The time at which proxies are shown: far enough in the past for a snapshot to lie on either side of it.
+
+use kcc_core::Tick;
+
+use super::delay::Delay;
+use super::track::MAX_EXTRAPOLATION_SECONDS;
+use crate::Carrier;
+use crate::context::Context;
+
+/// Ticks of delay beyond the measured one, which ride out a lost snapshot.
+const SPARE_TICKS: f64 = 1.0;
+/// The time in which the clock would make up its error, in seconds. A shorter one shows as uneven speed.
+const SETTLING_SECONDS: f32 = 0.2;
+/// A clock that is behind by more than this, in seconds, jumps. One that is ahead waits: it never goes back.
+const JUMP_SECONDS: f32 = 0.2;
+/// The least that a physics frame adds to the time last drawn, in ticks. Too little to see as judder.
+const MIN_ADVANCE: f64 = 0.05;
+/// A carrier that has been silent for this much longer than the other, in seconds, no longer sets the delay.
+const CARRIER_SILENCE_SECONDS: f32 = 0.5;
+
+#[derive(Debug, Default)]
+pub struct Playback {
+    feeds: [Feed; 2],
+    clock: Option<Clock>,
+}
+
+/// The snapshots of one carrier.
+#[derive(Debug, Default)]
+struct Feed {
+    newest: Option<Tick>,
+    /// From the newest tick to the frame in which a newer one comes. That covers latency and send rate alike.
+    staleness: Delay,
+}
+
+/// Times are in ticks, on the server's count.
+#[derive(Clone, Copy, Debug)]
+struct Clock {
+    /// The time at the start of this physics frame, and how much the frame adds to it.
+    start: f64,
+    speed: f64,
+    shown: f64,
+}
+
+impl Playback {
+    /// The time that was last shown.
+    pub fn shown(&self) -> Option<f64> {
+        self.clock.map(|clock| clock.shown)
+    }
+
+    /// The newest tick that any snapshot has had.
+    pub fn newest(&self) -> Option<Tick> {
+        self.feeds.iter().filter_map(|feed| feed.newest).max()
+    }
+
+    pub fn hear(&mut self, context: &Context, carrier: Carrier, tick: Tick) {
+        let feed = &mut self.feeds[carrier as usize];
+        if feed.newest.is_some_and(|newest| tick <= newest) {
+            return;
+        }
+        let last = feed.newest.replace(tick).unwrap_or(tick - 1);
+        feed.staleness.add(context, context.frame - i64::from(last.0));
+    }
+
+    pub fn begin_frame(&mut self, context: &Context) {
+        let (Some(delay), Some(newest)) = (self.delay(context), self.newest()) else { return };
+        let ticks = |seconds| f64::from(context.config.ticks(seconds));
+        let horizon = f64::from(newest.0) + ticks(MAX_EXTRAPOLATION_SECONDS);
+        let wanted = (context.frame as f64 - 1.0 - delay - SPARE_TICKS).clamp(0.0, horizon);
+        let clock = self.clock.get_or_insert(Clock { start: wanted, speed: 0.0, shown: wanted });
+        clock.start += clock.speed;
+        if wanted - clock.start > ticks(JUMP_SECONDS) {
+            clock.start = wanted;
+        }
+        let speed = 1.0 + (wanted - clock.start) / ticks(SETTLING_SECONDS);
+        clock.speed = speed.min(horizon - clock.start).clamp(0.0, 2.0);
+    }
+
+    /// The time to show at the end of a physics frame.
+    pub fn advance(&mut self) -> Option<f64> {
+        let clock = self.clock.as_mut()?;
+        clock.shown = clock.start.max(clock.shown + MIN_ADVANCE * clock.speed);
+        Some(clock.shown)
+    }
+
+    /// The time to show in a drawn frame.
+    pub fn draw(&mut self, alpha: f32) -> Option<f64> {
+        let clock = self.clock.as_mut()?;
+        clock.shown = clock.shown.max(clock.start + f64::from(alpha.clamp(0.0, 1.0)) * clock.speed);
+        Some(clock.shown)
+    }
+
+    fn delay(&self, context: &Context) -> Option<f64> {
+        let latest = self.feeds.iter().filter_map(|feed| feed.staleness.sampled_in()).max()?;
+        let oldest = latest - i64::from(context.config.ticks(CARRIER_SILENCE_SECONDS));
+        let live = self.feeds.iter().filter(|feed| feed.staleness.sampled_in() >= Some(oldest));
+        live.filter_map(|feed| feed.staleness.get()).reduce(f64::max)
+    }
+}

@@ -1,0 +1,44 @@
+//! What a client tells the server at the end of each frame.
+
+use kcc_core::PeerId;
+
+use super::Client;
+use crate::Game;
+use crate::context::Context;
+use crate::wire::report::{Header, SEEN_STEPS};
+use crate::wire::{Greeting, LowBits, MAX_PACKET_BYTES, Stamp};
+
+impl Client {
+    /// Greets the server until it answers, and from then on reports. With no character it says nothing, as
+    /// the server may have nothing to listen with.
+    pub(super) fn send(&mut self, context: &mut Context, game: &mut impl Game) {
+        if self.locals.is_empty() {
+            return;
+        }
+        let (out, stamp) = (&mut self.out, Stamp::of(context.frame));
+        let Some(token) = self.link.token() else {
+            Greeting::new(context.config.tick_rate, self.link.client, stamp).write(out);
+            return context.send(game, PeerId::SERVER, out.bytes());
+        };
+        let age = |seen: f64| ((f64::from(context.tick.0) - seen) * f64::from(SEEN_STEPS)).round() as u32;
+        let tick = LowBits::of(context.tick.0.into());
+        let header = Header { token, stamp, tick, ack: self.link.take_ack(), seen_age: self.seen.map(age) };
+
+        header.write(out);
+        for local in self.locals.values().filter(|local| local.is_predicting()) {
+            let (Some(slot), Some(prediction)) = (local.slot, &local.prediction) else { continue };
+            let wishes = prediction.outbox.wishes(slot, context.tick);
+            let start = out.len();
+            wishes.write(out);
+            if out.len() >= MAX_PACKET_BYTES * 8 {
+                out.truncate(start);
+                out.flag(false);
+                context.send(game, PeerId::SERVER, out.bytes());
+                header.write(out);
+                wishes.write(out);
+            }
+        }
+        out.flag(false);
+        context.send(game, PeerId::SERVER, out.bytes());
+    }
+}

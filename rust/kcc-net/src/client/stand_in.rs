@@ -1,0 +1,136 @@
+//! A private copy of a proxy, simulated ahead to the client's own tick so that bumping into it is predicted.
+
+use glam::{Quat, Vec3};
+use kcc_core::settings::ProxyMode;
+use kcc_core::{Character, Input, LocalSettings, PeerId, Snapshot, Tick};
+
+use super::track::{Track, held};
+use crate::context::Context;
+use crate::{CharacterId, Config, Game};
+
+/// A stand-in this close to a snapshot, in metres, was right. Rounding accounts for half of it.
+const POSITION_TOLERANCE: f32 = 2.0e-3;
+/// The same for its direction. Over 0.2 s of running, this is 4 mm.
+const DIRECTION_TOLERANCE: f32 = 3.0e-3;
+/// The same for its velocity, in metres a second.
+const VELOCITY_TOLERANCE: f32 = 0.04;
+/// The length of each of the two spells over which steering is measured, in seconds.
+const STEERING_SECONDS: f32 = 0.05;
+/// A turn is taken to go on if the rates of the two spells differ by less than this share of their mean.
+const STEADY_SHARE: f32 = 0.3;
+/// How long after its snapshot a stand-in keeps walking, in seconds. It also bounds a catch-up.
+pub const FORESIGHT_SECONDS: f32 = 0.75;
+
+#[derive(Debug)]
+pub struct StandIn {
+    character: Character,
+    /// The tick of the last snapshot that it was compared with.
+    pub confirmed: Tick,
+    /// The walk that it is taken to keep up.
+    course: Course,
+    /// It has changed its path since the predicted characters were last simulated against it.
+    pub has_changed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Course {
+    start: Tick,
+    direction: Vec3,
+    /// Radians a tick, about the up direction.
+    turn: f32,
+}
+
+impl StandIn {
+    /// One that [`Self::follow`] is yet to put anywhere.
+    pub fn new(config: &Config, local: LocalSettings, local_peer: PeerId) -> Self {
+        let mut character = Character::default();
+        (character.local, character.local_peer) = (local, local_peer);
+        character.spawn(Vec3::ZERO, Tick::default(), config.tick_rate);
+        Self { character, confirmed: Tick::default(), course: Course::default(), has_changed: false }
+    }
+
+    pub fn character(&self) -> &Character {
+        &self.character
+    }
+
+    /// Starts again from the track's newest snapshot, unless it foresaw it. The server has spoken up to `heard`.
+    pub fn follow(&mut self, context: &Context, track: &Track, heard: Tick) {
+        let Some(newest) = track.newest() else { return };
+        let tick = if track.is_resting() { heard.max(newest.tick) } else { newest.tick }.min(context.tick);
+        let is_placed = self.character.history().latest().is_some();
+        if is_placed && tick == self.confirmed {
+            return;
+        }
+        self.confirmed = tick;
+        let mut truth = Snapshot { tick, ..held(newest, tick) };
+        if truth.settings.proxy_interpolation_mode == ProxyMode::Transform && !track.is_resting() {
+            infer_walk(&context.config, track, &mut truth);
+        }
+        if !self.foresaw(&truth) {
+            let turn =
+                if track.is_resting() { 0.0 } else { steady_turn(&context.config, track).unwrap_or(0.0) };
+            self.course = Course { start: tick, direction: truth.state.input_direction, turn };
+            self.character.restore(&truth);
+            self.has_changed = true;
+        }
+    }
+
+    /// Goes back to be simulated again, but not behind the last snapshot.
+    pub fn rewind(&mut self, tick: Tick) {
+        self.character.rewind(tick.max(self.confirmed));
+    }
+
+    /// Runs a tick, unless it has already.
+    pub fn simulate(&mut self, config: &Config, game: &mut impl Game, id: CharacterId, tick: Tick) {
+        if self.character.fixed.tick >= tick {
+            return;
+        }
+        let Course { start, direction, turn } = self.course;
+        let steering =
+            Quat::from_axis_angle(self.character.settings.up_direction, turn * tick.since(start) as f32);
+        let is_foreseeable = tick <= self.confirmed + config.ticks(FORESIGHT_SECONDS);
+        self.character.input = Input {
+            direction: if is_foreseeable { steering * direction } else { Vec3::ZERO },
+            aim: self.character.fixed.state.aim,
+            ..Input::default()
+        };
+        game.simulate_stand_in(id, &mut self.character, tick);
+    }
+
+    fn foresaw(&self, truth: &Snapshot) -> bool {
+        self.character.history().get(truth.tick).is_some_and(|record| {
+            let (guess, state) = (&record.data.state, &truth.state);
+            guess.position.distance(state.position) <= POSITION_TOLERANCE
+                && guess.input_direction.distance(state.input_direction) <= DIRECTION_TOLERANCE
+                && guess.kinematic_velocity.distance(state.kinematic_velocity) <= VELOCITY_TOLERANCE
+                && guess.dynamic_velocity.distance(state.dynamic_velocity) <= VELOCITY_TOLERANCE
+                && guess.interactions == state.interactions
+                && *record.settings == truth.settings
+        })
+    }
+}
+
+/// The rate at which a character has been steering, in radians a tick, if it has been steady.
+fn steady_turn(config: &Config, track: &Track) -> Option<f32> {
+    let spell = config.ticks(STEERING_SECONDS);
+    let last = track.newest()?;
+    let middle = track.at(last.tick - spell)?;
+    let first = track.at(middle.tick - spell)?;
+    let rate = |from: &Snapshot, to: &Snapshot| {
+        let (a, b) = (from.state.input_direction, to.state.input_direction);
+        a.cross(b).dot(last.settings.up_direction).atan2(a.dot(b)) / to.tick.since(from.tick) as f32
+    };
+    let mean = rate(first, last);
+    ((rate(first, middle) - rate(middle, last)).abs() < STEADY_SHARE * mean.abs()).then_some(mean)
+}
+
+/// Fills in the velocity and direction that a snapshot of the transform alone lacks, from the one before it.
+fn infer_walk(config: &Config, track: &Track, truth: &mut Snapshot) {
+    let Some(before) = track.at(truth.tick - 1).filter(|before| before.tick < truth.tick) else { return };
+    let velocity =
+        (truth.state.position - before.state.position) / config.seconds(truth.tick.since(before.tick));
+    let (up, speed) = (truth.settings.up_direction, truth.settings.kinematic_speed);
+    let walk = velocity.reject_from_normalized(up).clamp_length_max(speed);
+    truth.state.kinematic_velocity = walk;
+    truth.state.input_direction = if speed > 0.0 { walk / speed } else { Vec3::ZERO };
+}

@@ -1,0 +1,113 @@
+//! The snapshots of one character, and the blend of them that a proxy shows.
+
+use std::collections::VecDeque;
+
+use kcc_core::data::Event;
+use kcc_core::{Character, Snapshot, Tick};
+
+use crate::Config;
+
+/// How far past its newest snapshot a proxy walks on, in seconds. Any further, and it walks through walls.
+pub const MAX_EXTRAPOLATION_SECONDS: f32 = 0.15;
+/// After this long without a snapshot while others have come, in seconds, it starts back for the newest.
+const ABANDONED_SECONDS: f32 = 0.5;
+/// Bounds the memory of a client whose frames have stopped.
+const MAX_SNAPSHOTS: usize = 256;
+/// How many snapshots are kept after they have been shown, to tell how a character is steering.
+const KEPT_BEHIND: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Track {
+    /// In ascending order of their ticks.
+    snapshots: VecDeque<Snapshot>,
+    /// The newest snapshot holds until the server says otherwise.
+    is_resting: bool,
+}
+
+impl Track {
+    pub fn newest(&self) -> Option<&Snapshot> {
+        self.snapshots.back()
+    }
+
+    /// The newest snapshot that is no later than a tick.
+    pub fn at(&self, tick: Tick) -> Option<&Snapshot> {
+        self.snapshots.get(self.snapshots.partition_point(|each| each.tick <= tick).checked_sub(1)?)
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.is_resting
+    }
+
+    /// Adds a snapshot, and returns whether it is the newest and says something new.
+    pub fn insert(&mut self, snapshot: Snapshot, is_resting: bool) -> bool {
+        let is_newest =
+            self.newest().is_none_or(|newest| snapshot.tick >= newest.tick && snapshot != *newest);
+        match self.snapshots.binary_search_by_key(&snapshot.tick, |each| each.tick) {
+            Ok(index) => self.snapshots[index] = snapshot,
+            Err(index) => self.snapshots.insert(index, snapshot),
+        }
+        if is_newest {
+            self.is_resting = is_resting;
+        }
+        if self.snapshots.len() > MAX_SNAPSHOTS {
+            self.snapshots.pop_front();
+        }
+        is_newest
+    }
+
+    /// Notes that a resting character was still at rest at a tick, so that its first step starts from there.
+    pub fn rest_until(&mut self, tick: Tick) {
+        if let Some(newest) = self.newest().filter(|newest| self.is_resting && newest.tick < tick) {
+            self.snapshots.push_back(held(newest, tick));
+        }
+    }
+
+    /// Says that no more snapshots will come.
+    pub fn end(&mut self) {
+        self.is_resting = true;
+    }
+
+    pub fn keep_newest(&mut self) {
+        self.snapshots.drain(..self.snapshots.len().saturating_sub(1));
+    }
+
+    /// Shows the character at a time, in ticks. That time never goes back.
+    pub fn show(&mut self, config: &Config, character: &mut Character, time: f64) {
+        let reached = self.snapshots.partition_point(|each| f64::from(each.tick.0) <= time);
+        let forgotten = reached.saturating_sub(KEPT_BEHIND);
+        self.snapshots.drain(..forgotten);
+        let tick_seconds = config.seconds(1);
+        let back = |count| self.snapshots.get((reached - forgotten).checked_sub(count)?);
+        match (back(2), back(1), back(0)) {
+            (_, Some(from), Some(to)) => {
+                let share = (time - f64::from(from.tick.0)) / to.tick.since(from.tick) as f64;
+                character.follow(from, to, share as f32, tick_seconds);
+            }
+            (_, Some(last), None) if self.is_resting => {
+                let still = held(last, Tick(time as u32));
+                character.follow(&still, &still, 0.0, tick_seconds);
+            }
+            (Some(from), Some(to), None) => {
+                let span = to.tick.since(from.tick) as f32;
+                let ahead = extrapolation(config, (time - f64::from(to.tick.0)) as f32, span);
+                character.follow(from, to, 1.0 + ahead / span, tick_seconds);
+            }
+            (_, Some(only), None) | (_, None, Some(only)) => character.follow(only, only, 0.0, tick_seconds),
+            (_, None, None) => {}
+        }
+    }
+}
+
+/// A resting character's snapshot, at a later tick.
+pub fn held(snapshot: &Snapshot, tick: Tick) -> Snapshot {
+    let mut held = Snapshot { tick: tick.max(snapshot.tick), ..snapshot.clone() };
+    held.state.events.retain(|event| tick.since(event.tick) < Event::LIFETIME.into());
+    held
+}
+
+/// How many ticks to extrapolate by, when the next snapshot is `overdue` and the last two were `span` apart.
+fn extrapolation(config: &Config, overdue: f32, span: f32) -> f32 {
+    let most = config.ticks(MAX_EXTRAPOLATION_SECONDS) as f32;
+    let abandoned = config.ticks(ABANDONED_SECONDS) as f32 + 2.0 * span;
+    overdue.min(most).min((abandoned + most - overdue).max(0.0))
+}

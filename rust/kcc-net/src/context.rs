@@ -1,0 +1,70 @@
+//! What a server and a client both keep.
+
+use std::collections::BTreeMap;
+
+use kcc_core::{PeerId, Tick};
+
+use crate::notice::Notices;
+use crate::wire::{Greeting, PROTOCOL_VERSION, Refusal};
+use crate::{CharacterId, Config, Game, Member, Notice, Stats};
+
+/// A registered character.
+#[derive(Debug)]
+pub(crate) struct Seat {
+    pub member: Member,
+    /// The last frame in which it ran the frame's forward tick.
+    pub stepped_in: Option<i64>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Context {
+    pub config: Config,
+    /// The number of physics frames begun. Unlike the tick it never slips or jumps, so it measures time.
+    pub frame: i64,
+    /// The running tick, or the last completed one.
+    pub tick: Tick,
+    pub roster: BTreeMap<CharacterId, Seat>,
+    pub stats: Stats,
+    pub notices: Notices,
+}
+
+impl Context {
+    pub fn new(config: Config, tick: Tick) -> Self {
+        let (roster, stats, notices) = Default::default();
+        Self { config: config.sanitized(), frame: 0, tick, roster, stats, notices }
+    }
+
+    pub fn send(&mut self, game: &mut impl Game, to: PeerId, packet: &[u8]) {
+        self.stats.bytes_sent += packet.len() as u64;
+        game.send(to, packet);
+    }
+
+    /// Counts a dropped packet, and reports it unless an honest peer could have sent it.
+    pub fn refuse(&mut self, peer: PeerId, reason: Refusal) {
+        self.stats.dropped_packets += 1;
+        self.notices.post(match reason {
+            Refusal::Outdated => return,
+            Refusal::Version(theirs) => Notice::Version { peer, ours: PROTOCOL_VERSION, theirs },
+            Refusal::TickRate(theirs) => Notice::TickRate { peer, ours: self.config.tick_rate, theirs },
+            reason => Notice::Dropped { peer, reason, total: self.stats.dropped_packets },
+        });
+    }
+
+    /// Whether this machine can play with the sender of a greeting.
+    pub fn check_greeting(&self, greeting: Greeting) -> Result<(), Refusal> {
+        if greeting.version != PROTOCOL_VERSION {
+            Err(Refusal::Version(greeting.version))
+        } else if greeting.tick_rate != self.config.tick_rate {
+            Err(Refusal::TickRate(greeting.tick_rate))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Reports the characters that other peers cannot know by name.
+    pub fn report_unstable_names(&mut self) {
+        for seat in self.roster.values().filter(|seat| !seat.member.name.is_stable()) {
+            self.notices.post(Notice::UnstableName { character: seat.member.name.clone() });
+        }
+    }
+}

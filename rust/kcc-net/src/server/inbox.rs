@@ -1,0 +1,106 @@
+//! One character's inputs, waiting for their ticks. A tick takes one, so no number of them makes it faster.
+
+use std::collections::VecDeque;
+
+use kcc_core::data::Moment;
+use kcc_core::{Input, Tick};
+
+use crate::context::Context;
+use crate::wire::controls::{Action, Controls};
+use crate::wire::report::{MAX_ACTIONS, SEEN_STEPS, Wishes};
+
+/// How early an input may come, in seconds. An honest client's comes a few ticks early.
+const MAX_EARLY_SECONDS: f32 = 0.5;
+/// How long the last input stands in for missing ones before the character stops, in seconds.
+const MAX_REPEAT_SECONDS: f32 = 0.25;
+
+/// Something that a client meant for a tick.
+#[derive(Debug)]
+struct Timed<T> {
+    tick: Tick,
+    /// How long before that tick the player saw the others, in [`SEEN_STEPS`].
+    seen_age: Option<u32>,
+    what: T,
+}
+
+#[derive(Debug, Default)]
+pub struct Inbox {
+    /// In ascending order of their ticks, all later than the held ones.
+    waiting: VecDeque<Timed<Controls>>,
+    /// The controls in force, and the tick at which they came into force.
+    held: Option<(Timed<Controls>, Tick)>,
+    actions: VecDeque<Timed<Action>>,
+    last_serial: u32,
+}
+
+impl Inbox {
+    /// The serial of the last order that was accepted.
+    pub fn receipt(&self) -> u32 {
+        self.last_serial
+    }
+
+    pub fn accept(&mut self, context: &Context, tick: Tick, seen_age: Option<u32>, wishes: Wishes) {
+        let window = context.config.ticks(MAX_EARLY_SECONDS).max(4);
+        if tick > context.tick + window {
+            return;
+        }
+        for (age, what) in (0..).zip(wishes.controls) {
+            self.insert(Timed { tick: tick - age, seen_age, what });
+        }
+        // Of the controls whose ticks have passed, only the newest can still be of use.
+        while self.waiting.get(1).is_some_and(|second| second.tick <= context.tick) {
+            self.waiting.pop_front();
+        }
+        for order in wishes.orders {
+            if order.serial > self.last_serial && self.actions.len() < MAX_ACTIONS {
+                self.last_serial = order.serial;
+                self.actions.push_back(Timed { tick: tick - order.age, seen_age, what: order.action });
+            }
+        }
+    }
+
+    /// The input of the running tick. `idle` is one that changes nothing.
+    pub fn take(&mut self, context: &Context, idle: Input) -> Input {
+        let now = context.tick;
+        while let Some(due) = self.waiting.pop_front_if(|first| first.tick <= now) {
+            self.held = Some((due, now));
+        }
+        let patience = context.config.ticks(MAX_REPEAT_SECONDS);
+        let mut input = match &self.held {
+            Some((held, since)) if now <= *since + patience => {
+                Input { seen: held.seen(context), ..held.what.input() }
+            }
+            _ => idle,
+        };
+        // One a tick, so that two late presses of a button are still two presses.
+        if let Some(action) = self.actions.pop_front_if(|first| first.tick <= now) {
+            action.what.add_to(&mut input);
+            input.seen = action.seen(context);
+        }
+        input
+    }
+
+    fn insert(&mut self, controls: Timed<Controls>) {
+        if self.held.as_ref().is_some_and(|(held, _)| controls.tick <= held.tick) {
+            return;
+        }
+        match self.waiting.binary_search_by_key(&controls.tick, |entry| entry.tick) {
+            // A client whose clock jumped back has new controls for the same tick. The first copy knows best
+            // what was seen.
+            Ok(index) if self.waiting[index].what != controls.what => self.waiting[index] = controls,
+            Ok(_) => {}
+            Err(index) => self.waiting.insert(index, controls),
+        }
+    }
+}
+
+impl<T> Timed<T> {
+    /// What the player saw, as far as the server allows: no older than the rewind, no newer than the last tick.
+    fn seen(&self, context: &Context) -> Option<Moment> {
+        let claimed = f64::from(self.tick.0) - f64::from(self.seen_age?) / f64::from(SEEN_STEPS);
+        let rewind = f64::from(context.config.max_rewind) * f64::from(context.config.tick_rate);
+        let now = f64::from(context.tick.0);
+        let time = claimed.max(now - rewind).min(now - 1.0).max(0.0);
+        Some(Moment { tick: Tick(time as u32), share: time.fract() as f32 })
+    }
+}

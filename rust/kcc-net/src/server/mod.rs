@@ -1,0 +1,179 @@
+//! The state authority: takes inputs from its clients and tells each what it may know.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`capture`] | each character's images, made once for all peers |
+//! | [`connection`] | one client: what it may see, and what fits in its budget |
+//! | [`view`] | one character for one client: what that client is known to have |
+//! | [`ledger`] | which packets arrived |
+//! | [`inbox`] | inputs waiting for their ticks |
+
+mod capture;
+mod connection;
+mod inbox;
+mod ledger;
+mod view;
+
+use std::collections::BTreeMap;
+
+use capture::Captures;
+use connection::{Connection, Workbench};
+use kcc_core::{Input, PeerId, Role};
+
+use crate::context::Context;
+use crate::wire::bits::Writer;
+use crate::wire::{Greeting, Kind, Refusal, Reset, Token, report};
+use crate::{CharacterId, Game};
+
+/// The most packets read from one peer between two ticks. An honest one sends 120 during a 2 s freeze.
+const MAX_PACKETS_PER_TICK: u32 = 256;
+
+#[derive(Debug)]
+pub struct Server {
+    /// The token of the next connection.
+    token: Token,
+    peers: BTreeMap<PeerId, Peer>,
+    captures: Captures,
+    workbench: Workbench,
+}
+
+#[derive(Debug, Default)]
+struct Peer {
+    connection: Option<Connection>,
+    /// At most one goes out a tick, however many packets asked for it.
+    rebuff: Option<Rebuff>,
+    packets_this_tick: u32,
+}
+
+/// The answer to a packet that belongs to no connection.
+#[derive(Clone, Copy, Debug)]
+enum Rebuff {
+    Incompatible(Greeting),
+    Unknown(Reset),
+}
+
+impl Default for Server {
+    fn default() -> Self {
+        let (peers, captures, workbench) = Default::default();
+        Self { token: Token::random(), peers, captures, workbench }
+    }
+}
+
+impl Server {
+    pub fn has_peers(&self) -> bool {
+        !self.peers.is_empty()
+    }
+
+    pub fn add_peer(&mut self, peer: PeerId) {
+        if peer != PeerId::NONE && peer != PeerId::SERVER {
+            self.peers.entry(peer).or_default();
+        }
+    }
+
+    pub fn remove_peer(&mut self, peer: PeerId) {
+        self.peers.remove(&peer);
+    }
+
+    /// Ends every connection. Each client greets again when it finds out.
+    pub fn restart(&mut self) {
+        self.peers.values_mut().for_each(|peer| peer.connection = None);
+    }
+
+    pub fn forget(&mut self, id: CharacterId) {
+        self.captures.forget(id);
+        self.peers.values_mut().filter_map(|peer| peer.connection.as_mut()).for_each(|each| each.close(id));
+    }
+
+    pub fn round_trip(&self, peer: PeerId) -> Option<f32> {
+        self.peers.get(&peer)?.connection.as_ref()?.round_trip()
+    }
+
+    pub fn receive(&mut self, context: &Context, from: PeerId, packet: &[u8]) -> Result<(), Refusal> {
+        let peer = self.peers.get_mut(&from).ok_or(Refusal::Unauthorized)?;
+        if peer.packets_this_tick == MAX_PACKETS_PER_TICK {
+            return Err(Refusal::Flood);
+        }
+        peer.packets_this_tick += 1;
+        match Kind::open(packet)? {
+            (Kind::Greeting, body) => {
+                let greeting = Greeting::read(body)?;
+                context.check_greeting(greeting).inspect_err(|_| {
+                    let answer = Greeting::new(context.config.tick_rate, greeting.token, greeting.stamp);
+                    peer.rebuff = Some(Rebuff::Incompatible(answer));
+                })?;
+                if peer.connection.as_ref().is_none_or(|connection| connection.client != greeting.token) {
+                    self.token = self.token.successor();
+                    peer.connection = Some(Connection::new(from, greeting.token, self.token));
+                }
+                peer.connection.iter_mut().for_each(|connection| connection.hear(context, greeting.stamp));
+                Ok(())
+            }
+            (Kind::Report, body) => {
+                let (header, wishes) = report::read(body)?;
+                let Some(connection) = peer.connection.as_mut().filter(|each| each.token() == header.token)
+                else {
+                    peer.rebuff = Some(Rebuff::Unknown(Reset(header.token)));
+                    return Err(Refusal::Outdated);
+                };
+                connection.hear_report(context, &header, wishes);
+                Ok(())
+            }
+            (Kind::Update | Kind::Reset, _) => Err(Refusal::Unauthorized),
+        }
+    }
+
+    /// Leaves this tick's input in each character: its client's, or else the game's own.
+    pub fn prepare_inputs(&mut self, context: &Context, game: &mut impl Game, ids: &[CharacterId]) {
+        for &id in ids {
+            let is_local = game.with_character(id, |character| {
+                if character.role() != Role::Remote {
+                    return true;
+                }
+                let peer = self.peers.get_mut(&character.settings.input_authority);
+                let inbox = peer.and_then(|peer| peer.connection.as_mut()?.inbox(id));
+                let idle = Input { aim: character.fixed.state.aim, ..Input::default() };
+                character.input = match inbox {
+                    Some(inbox) => inbox.take(context, idle),
+                    None => idle,
+                };
+                false
+            });
+            if is_local == Some(true) {
+                game.gather_input(id);
+            }
+        }
+    }
+
+    pub fn end_frame(&mut self, context: &mut Context, game: &mut impl Game) {
+        for (&id, peer) in &mut self.peers {
+            peer.packets_this_tick = 0;
+            peer.connection.take_if(|connection| connection.is_hopeless());
+            if let Some(rebuff) = peer.rebuff.take() {
+                let mut out = Writer::default();
+                match rebuff {
+                    Rebuff::Incompatible(greeting) => greeting.write(&mut out),
+                    Rebuff::Unknown(reset) => reset.write(&mut out),
+                }
+                context.send(game, id, out.bytes());
+            }
+        }
+        if context.config.sends_at(context.tick) {
+            self.send_updates(context, game);
+        }
+        let round_trips = self.peers.values().filter_map(|peer| peer.connection.as_ref()?.round_trip());
+        let (sum, count) = round_trips.fold((0.0, 0.0_f32), |(sum, count), each| (sum + each, count + 1.0));
+        context.stats.round_trip = sum / count.max(1.0);
+    }
+
+    fn send_updates(&mut self, context: &mut Context, game: &mut impl Game) {
+        let mut is_captured = false;
+        for connection in self.peers.values_mut().filter_map(|peer| peer.connection.as_mut()) {
+            if connection.is_listening(context) {
+                if !std::mem::replace(&mut is_captured, true) {
+                    self.captures.refresh(context, game);
+                }
+                connection.send(context, game, &self.captures, &mut self.workbench);
+            }
+        }
+    }
+}

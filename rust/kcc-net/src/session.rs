@@ -1,0 +1,258 @@
+//! The public face of the crate, and the order of a frame.
+
+use kcc_core::character::Pass;
+use kcc_core::data::Moment;
+use kcc_core::{PeerId, Tick};
+
+use crate::client::Client;
+use crate::context::{Context, Seat};
+use crate::server::Server;
+use crate::{CharacterId, Config, Game, Member, Notice, Stats, Stepping};
+
+/// One machine's part in a match.
+///
+/// A physics frame is [`begin_frame`](Self::begin_frame), any number of [`step`](Self::step)s and
+/// [`end_frame`](Self::end_frame). Between frames come [`receive`](Self::receive) and
+/// [`draw_proxies`](Self::draw_proxies).
+#[derive(Debug)]
+pub struct Session {
+    context: Context,
+    side: Side,
+    phase: Phase,
+    batch: Vec<CharacterId>,
+}
+
+#[derive(Debug)]
+enum Side {
+    Server(Box<Server>),
+    Client(Box<Client>),
+}
+
+/// How far the frame's forward tick has got.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Phase {
+    /// There is none to run: it is between frames, or a client is letting the server catch up.
+    Idle,
+    /// It has not begun, so the game may still move the world.
+    Due,
+    Running,
+}
+
+impl Session {
+    /// A server, if `local_peer` is [`PeerId::SERVER`], or else a client. `tick` is the last completed tick; a
+    /// client counts on from it until it learns the server's.
+    pub fn new(local_peer: PeerId, config: Config, tick: Tick) -> Self {
+        let side = match local_peer {
+            PeerId::SERVER => Side::Server(Box::default()),
+            client => Side::Client(Box::new(Client::new(client))),
+        };
+        Self { context: Context::new(config, tick), side, phase: Phase::Idle, batch: Vec::new() }
+    }
+
+    /// Changes the options. A new tick rate makes the peers greet each other again.
+    pub fn set_config(&mut self, config: Config) {
+        let old = std::mem::replace(&mut self.context.config, config.sanitized());
+        if old.tick_rate != self.context.config.tick_rate {
+            match &mut self.side {
+                Side::Server(server) => server.restart(),
+                Side::Client(client) => client.restart(),
+            }
+        }
+    }
+
+    /// The last completed tick, or the frame's own once a character has stepped in it.
+    pub fn tick(&self) -> Tick {
+        self.context.tick
+    }
+
+    /// Adds a character, or changes how it takes part.
+    pub fn register(&mut self, id: CharacterId, member: Member) {
+        let old = self.context.roster.remove(&id);
+        let old_name = old.as_ref().map(|seat| &seat.member.name);
+        if old_name != Some(&member.name) {
+            let is_networked = match &mut self.side {
+                Side::Server(server) => server.has_peers(),
+                Side::Client(client) => {
+                    client.name(id, old_name, &member.name);
+                    true
+                }
+            };
+            if is_networked && !member.name.is_stable() {
+                self.context.notices.post(Notice::UnstableName { character: member.name.clone() });
+            }
+        }
+        self.context.roster.insert(id, Seat { member, stepped_in: old.and_then(|seat| seat.stepped_in) });
+    }
+
+    /// Forgets a character.
+    pub fn unregister(&mut self, id: CharacterId) {
+        let Some(seat) = self.context.roster.remove(&id) else { return };
+        match &mut self.side {
+            Side::Server(server) => server.forget(id),
+            Side::Client(client) => client.forget(id, &seat.member.name),
+        }
+    }
+
+    /// Lets a peer join. A server says nothing to it until it has spoken.
+    pub fn add_peer(&mut self, peer: PeerId) {
+        if let Side::Server(server) = &mut self.side {
+            if !server.has_peers() {
+                self.context.report_unstable_names();
+            }
+            server.add_peer(peer);
+        }
+    }
+
+    /// Forgets a peer. Its characters stand still until they get another input authority.
+    pub fn remove_peer(&mut self, peer: PeerId) {
+        if let Side::Server(server) = &mut self.side {
+            server.remove_peer(peer);
+        }
+    }
+
+    /// Takes a packet that another session sent. Any bytes are safe.
+    pub fn receive(&mut self, from: PeerId, packet: &[u8]) {
+        self.context.stats.bytes_received += packet.len() as u64;
+        let outcome = match &mut self.side {
+            Side::Server(server) => server.receive(&self.context, from, packet),
+            Side::Client(client) => client.receive(&self.context, from, packet),
+        };
+        if let Err(reason) = outcome {
+            self.context.refuse(from, reason);
+        }
+    }
+
+    /// Gives a client what [`encode_snapshot`](crate::encode_snapshot) made on the server. It may be repeated
+    /// or stale. The caller vouches that it comes from the server.
+    pub fn receive_snapshot(&mut self, id: CharacterId, bytes: &[u8]) {
+        let Side::Client(client) = &mut self.side else { return };
+        self.context.stats.bytes_received += bytes.len() as u64;
+        if let Err(reason) = client.receive_snapshot(&self.context, id, bytes) {
+            self.context.refuse(PeerId::SERVER, reason);
+        }
+    }
+
+    /// Starts a physics frame. A client undoes local overrides, takes the server's corrections, and runs an
+    /// extra tick or decides to skip one if its lead needs it.
+    pub fn begin_frame(&mut self, game: &mut impl Game) {
+        self.context.frame += 1;
+        self.context.notices.age(self.context.config.seconds(1));
+        let ticks = match &mut self.side {
+            Side::Server(_) => 1,
+            Side::Client(client) => client.begin_frame(&mut self.context, game),
+        };
+        for _ in 1..ticks {
+            self.phase = Phase::Due;
+            self.run_batch(game, |seat| seat.member.stepping != Stepping::Paused);
+        }
+        self.phase = if ticks > 0 { Phase::Due } else { Phase::Idle };
+    }
+
+    /// Runs this frame's tick of a [`Stepping::Manual`] character, unless it has run or the frame has none.
+    pub fn step(&mut self, game: &mut impl Game, id: CharacterId) {
+        let frame = Some(self.context.frame);
+        let Some(seat) = self.context.roster.get_mut(&id) else { return };
+        if self.phase != Phase::Idle && seat.member.stepping == Stepping::Manual && seat.stepped_in != frame {
+            seat.stepped_in = frame;
+            self.batch.clear();
+            self.batch.push(id);
+            self.run(game);
+        }
+    }
+
+    /// Runs this frame's tick of the [`Stepping::Automatic`] characters, and sends.
+    pub fn end_frame(&mut self, game: &mut impl Game) {
+        let frame = Some(self.context.frame);
+        if self.phase != Phase::Idle {
+            self.run_batch(game, |seat| {
+                seat.member.stepping == Stepping::Automatic && seat.stepped_in != frame
+            });
+        }
+        let has_ticked = std::mem::replace(&mut self.phase, Phase::Idle) == Phase::Running;
+        match &mut self.side {
+            Side::Server(server) if has_ticked => server.end_frame(&mut self.context, game),
+            Side::Server(_) => {}
+            Side::Client(client) => client.end_frame(&mut self.context, game),
+        }
+    }
+
+    /// Moves a client's proxies to a drawn frame, `alpha` of the way from one physics frame to the next.
+    pub fn draw_proxies(&mut self, game: &mut impl Game, alpha: f32) {
+        if let Side::Client(client) = &mut self.side {
+            client.draw_proxies(&self.context, game, alpha);
+        }
+    }
+
+    /// The server's time at which a client last drew its proxies.
+    pub fn proxy_moment(&self) -> Option<Moment> {
+        match &self.side {
+            Side::Server(_) => None,
+            Side::Client(client) => client.proxy_moment(),
+        }
+    }
+
+    /// Whether this machine knows the state of a character. On a client that is false before the first
+    /// snapshot, and while the character is hidden from it, out of range or gone from the server.
+    pub fn is_in_view(&self, id: CharacterId) -> bool {
+        match &self.side {
+            Side::Server(_) => self.context.roster.contains_key(&id),
+            Side::Client(client) => client.is_in_view(id),
+        }
+    }
+
+    /// Whether this machine runs a character's ticks.
+    pub fn is_simulated(&self, id: CharacterId) -> bool {
+        match &self.side {
+            Side::Server(_) => self.context.roster.contains_key(&id),
+            Side::Client(client) => client.is_predicting(id),
+        }
+    }
+
+    /// Whether [`Config::send_rate`] has a snapshot go out at this tick, for an external carrier to keep pace.
+    pub fn is_send_tick(&self) -> bool {
+        self.context.config.sends_at(self.context.tick)
+    }
+
+    /// Takes what there is to log.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        self.context.notices.take()
+    }
+
+    /// The figures so far.
+    pub fn stats(&self) -> Stats {
+        self.context.stats
+    }
+
+    /// The smoothed round trip to a peer in seconds, once it is known.
+    pub fn peer_round_trip(&self, peer: PeerId) -> Option<f32> {
+        match &self.side {
+            Side::Server(server) => server.round_trip(peer),
+            Side::Client(client) => client.round_trip().filter(|_| peer == PeerId::SERVER),
+        }
+    }
+
+    fn run_batch(&mut self, game: &mut impl Game, takes_part: impl Fn(&Seat) -> bool) {
+        self.batch.clear();
+        self.batch
+            .extend(self.context.roster.iter().filter(|entry| takes_part(entry.1)).map(|entry| *entry.0));
+        self.run(game);
+    }
+
+    /// Runs the forward tick of the batch, beginning that tick if it has not begun.
+    fn run(&mut self, game: &mut impl Game) {
+        if std::mem::replace(&mut self.phase, Phase::Running) == Phase::Due {
+            self.context.tick = self.context.tick + 1;
+            match &mut self.side {
+                Side::Server(_) => game.begin_tick(self.context.tick, Pass::Forward, &[]),
+                Side::Client(client) => client.begin_tick(&self.context, game),
+            }
+        }
+        match &mut self.side {
+            Side::Server(server) => server.prepare_inputs(&self.context, game, &self.batch),
+            Side::Client(client) => client.prepare_inputs(&mut self.context, game, &mut self.batch),
+        }
+        if !self.batch.is_empty() {
+            game.simulate(&self.batch, self.context.tick, Pass::Forward);
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! An input as whole numbers. A client predicts with these, so it computes from the same bits as the server.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+use kcc_core::data::{Buttons, Key, Shared, Value};
+use kcc_core::settings::Rule;
+use kcc_core::{Input, Look};
+
+use super::Refusal;
+use super::bits::{Reader, Writer};
+use super::delta::{read_list, read_variable, write_list, write_variable};
+
+/// The longest text in an input's value, in bytes. A full set of them still fits in a packet.
+pub const MAX_TEXT_BYTES: usize = 64;
+
+/// An angle in `2^BITS` steps to the circle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Angle<const BITS: u32>(i32);
+
+impl<const BITS: u32> Angle<BITS> {
+    const STEP: f32 = TAU / (1 << BITS) as f32;
+    const QUARTER: i32 = 1 << (BITS - 2);
+    /// The Golomb order of a tick's change: the cheapest codes reach 1.4 degrees either way.
+    const ORDER: u32 = BITS - 7;
+
+    fn wrapping(steps: i32) -> Self {
+        Self(steps << (i32::BITS - BITS) >> (i32::BITS - BITS))
+    }
+
+    fn of(radians: f32) -> Self {
+        Self::wrapping((radians / Self::STEP).round() as i32)
+    }
+
+    fn radians(self) -> f32 {
+        self.0 as f32 * Self::STEP
+    }
+
+    /// The same on every machine, and exact at the quarters.
+    fn sin_cos(self) -> (f32, f32) {
+        let (sin, cos) = libm::sincosf(self.0.rem_euclid(Self::QUARTER) as f32 * Self::STEP);
+        match self.0.div_euclid(Self::QUARTER).rem_euclid(4) {
+            0 => (sin, cos),
+            1 => (cos, -sin),
+            2 => (-sin, -cos),
+            _ => (-cos, sin),
+        }
+    }
+
+    fn write(self, out: &mut Writer, neighbor: Option<Self>) {
+        match neighbor {
+            Some(other) if out.flag(self != other) => {
+                out.signed(Self::wrapping(self.0 - other.0).0, Self::ORDER)
+            }
+            Some(_) => {}
+            None => out.bits(self.0 as u64, BITS),
+        }
+    }
+
+    fn read(from: &mut Reader, neighbor: Option<Self>) -> Result<Self, Refusal> {
+        Ok(match neighbor {
+            Some(other) if from.flag()? => Self::wrapping(other.0.wrapping_add(from.signed(Self::ORDER)?)),
+            Some(other) => other,
+            None => Self::wrapping(from.bits(BITS)? as i32),
+        })
+    }
+}
+
+/// The part of an input that holds until it is changed. No value of it is an over-long direction or a NaN.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Controls {
+    /// The aim, in steps of 0.0055 degrees.
+    pitch: Angle<16>,
+    yaw: Angle<16>,
+    /// The direction, in steps of 0.088 degrees.
+    heading: Angle<12>,
+    rise: Angle<12>,
+    /// How far the direction's length is below one, in 255ths.
+    slack: u8,
+    down: Buttons,
+    values: Shared<(Key, Value)>,
+}
+
+impl Controls {
+    /// Rounds an input. Values that may not travel are left out.
+    pub fn of(input: &Input) -> Self {
+        let direction = if input.direction.is_finite() { input.direction } else { Vec3::ZERO };
+        let length = (direction.length().min(1.0) * f32::from(u8::MAX)).round() as u8;
+        let Vec3 { x, y, z } = if length > 0 { direction } else { Vec3::ZERO };
+        let values = input.values.iter().filter(|entry| may_travel(&entry.1));
+        Self {
+            pitch: Angle::of(input.aim.pitch),
+            yaw: Angle::of(input.aim.yaw),
+            heading: Angle::of(z.atan2(x)),
+            rise: Angle::of(y.atan2(x.hypot(z))),
+            slack: u8::MAX - length,
+            down: input.down.clone(),
+            values: values.take(Input::MAX_VALUES).cloned().collect(),
+        }
+    }
+
+    pub fn input(&self) -> Input {
+        let ((z, x), (y, level)) = (self.heading.sin_cos(), self.rise.sin_cos());
+        let length = f32::from(u8::MAX - self.slack) / f32::from(u8::MAX);
+        Input {
+            // Adding zero turns a negative zero into a plain one.
+            direction: Vec3::new(x * level, y, z * level) * length + Vec3::ZERO,
+            aim: Look::new(self.pitch.radians(), self.yaw.radians()),
+            down: self.down.clone(),
+            values: self.values.to_vec(),
+            ..Input::default()
+        }
+    }
+
+    /// Writes these controls whole, or as their difference from those of a neighbouring tick.
+    pub fn write(&self, out: &mut Writer, neighbor: Option<&Self>) {
+        if neighbor.is_some_and(|other| !out.flag(self != other)) {
+            return;
+        }
+        self.pitch.write(out, neighbor.map(|other| other.pitch));
+        self.yaw.write(out, neighbor.map(|other| other.yaw));
+        self.heading.write(out, neighbor.map(|other| other.heading));
+        let blank = Self::default();
+        let old = neighbor.unwrap_or(&blank);
+        if out.flag(
+            (self.rise, self.slack, &self.down, &self.values)
+                != (old.rise, old.slack, &old.down, &old.values),
+        ) {
+            self.rise.write(out, Some(old.rise));
+            if out.flag(self.slack != old.slack) {
+                out.bits(self.slack.into(), u8::BITS);
+            }
+            if out.flag(self.down != old.down) {
+                write_buttons(out, &self.down);
+            }
+            write_list(out, &self.values, &old.values, write_variable);
+        }
+    }
+
+    pub fn read(from: &mut Reader, neighbor: Option<&Self>) -> Result<Self, Refusal> {
+        let mut new = neighbor.cloned().unwrap_or_default();
+        if neighbor.is_some() && !from.flag()? {
+            return Ok(new);
+        }
+        new.pitch = Angle::read(from, neighbor.map(|other| other.pitch))?;
+        new.yaw = Angle::read(from, neighbor.map(|other| other.yaw))?;
+        new.heading = Angle::read(from, neighbor.map(|other| other.heading))?;
+        if from.flag()? {
+            new.rise = Angle::read(from, Some(new.rise))?;
+            if from.flag()? {
+                new.slack = from.bits(u8::BITS)? as u8;
+            }
+            if from.flag()? {
+                new.down = read_buttons(from)?;
+            }
+            read_list(from, &mut new.values, Input::MAX_VALUES, read_variable)?;
+        }
+        let is_valid =
+            new.values.is_sorted_by(|a, b| a.0 < b.0) && new.values.iter().all(|entry| may_travel(&entry.1));
+        if is_valid { Ok(new) } else { Err(Refusal::Malformed) }
+    }
+}
+
+fn may_travel(value: &Value) -> bool {
+    value.is_finite() && !matches!(value, Value::Text(text) if text.as_str().len() > MAX_TEXT_BYTES)
+}
+
+/// The part of an input that happens once.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Action {
+    pub pressed: Buttons,
+    pub teleport: Option<Vec3>,
+}
+
+impl Action {
+    /// What happens once in an input, if anything does.
+    pub fn of(input: &Input) -> Option<Self> {
+        let teleport = input.teleport.filter(|&target| is_place(target));
+        Some(Self { pressed: input.pressed.clone(), teleport }).filter(|action| *action != Self::default())
+    }
+
+    pub fn add_to(&self, input: &mut Input) {
+        input.pressed.clone_from(&self.pressed);
+        input.teleport = self.teleport;
+    }
+
+    pub fn write(&self, out: &mut Writer) {
+        write_buttons(out, &self.pressed);
+        out.flag(self.teleport.is_some());
+        if let Some(target) = self.teleport {
+            out.serialized(&target);
+        }
+    }
+
+    pub fn read(from: &mut Reader) -> Result<Self, Refusal> {
+        let pressed = read_buttons(from)?;
+        let teleport = from.flag()?.then(|| from.serialized()).transpose()?;
+        if teleport.is_none_or(is_place) { Ok(Self { pressed, teleport }) } else { Err(Refusal::Malformed) }
+    }
+}
+
+fn is_place(target: Vec3) -> bool {
+    Rule::Finite.check("teleport", target).is_ok()
+}
+
+fn write_buttons(out: &mut Writer, buttons: &Buttons) {
+    out.golomb(buttons.keys().len() as u32, 0);
+    for &key in buttons.keys() {
+        if out.flag(key != Key::JUMP) {
+            out.bits(key.0.into(), u32::BITS);
+        }
+    }
+}
+
+fn read_buttons(from: &mut Reader) -> Result<Buttons, Refusal> {
+    let mut buttons = Buttons::default();
+    for _ in 0..from.count(Buttons::MAX)? {
+        let key = if from.flag()? { Key(from.bits(u32::BITS)? as u32) } else { Key::JUMP };
+        buttons.add_all(&[key]);
+    }
+    Ok(buttons)
+}

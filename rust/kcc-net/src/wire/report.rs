@@ -1,0 +1,173 @@
+//! The packet that a client sends every frame.
+
+use kcc_core::Tick;
+
+use super::bits::{Reader, Writer};
+use super::controls::{Action, Controls};
+use super::{Kind, LowBits, Refusal, Slot, Stamp, Token};
+
+/// The most ticks of controls in one report, for each character.
+pub const MAX_COPIES: usize = 8;
+/// The most actions that either end keeps waiting, for each character.
+pub const MAX_ACTIONS: usize = 64;
+/// The steps to a tick in which the moment seen is told: 6 mm of a run at 6 m/s and 60 ticks a second.
+pub const SEEN_STEPS: u32 = 16;
+/// The Golomb order of the moment seen, which suits up to 32 ticks.
+const SEEN_ORDER: u32 = 9;
+
+/// Which of the server's packets have arrived lately.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ack {
+    pub newest: LowBits<12>,
+    /// Bit `n` stands for the packet `n + 1` before the newest.
+    pub earlier: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    pub token: Token,
+    pub stamp: Stamp,
+    pub ack: Option<Ack>,
+    /// The tick of the newest controls.
+    pub tick: LowBits<12>,
+    /// How long before that tick the player saw the others, in [`SEEN_STEPS`].
+    pub seen_age: Option<u32>,
+}
+
+/// An [`Action`] that is sent again and again until the server has it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Order {
+    /// Rises with each order, so that the server can tell a repeat.
+    pub serial: u32,
+    /// How many ticks before the report's own it was given.
+    pub age: u32,
+    pub action: Action,
+}
+
+/// What a client wants of one character.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wishes {
+    pub slot: Slot,
+    /// For the report's tick and the ones before it, newest first.
+    pub controls: Vec<Controls>,
+    /// Oldest first.
+    pub orders: Vec<Order>,
+}
+
+impl Header {
+    /// Starts a packet. [`Wishes`] follow, and a clear bit ends it.
+    pub fn write(&self, out: &mut Writer) {
+        Kind::Report.begin(out);
+        self.token.write(out);
+        self.stamp.write(out);
+        self.tick.write(out);
+        out.flag(self.ack.is_some());
+        if let Some(ack) = self.ack {
+            ack.newest.write(out);
+            out.golomb(ack.earlier, 2);
+        }
+        out.flag(self.seen_age.is_some());
+        if let Some(age) = self.seen_age {
+            out.golomb(age, SEEN_ORDER);
+        }
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Refusal> {
+        let (token, stamp, tick) = (Token::read(from)?, Stamp::read(from)?, LowBits::read(from)?);
+        let ack = if from.flag()? {
+            Some(Ack { newest: LowBits::read(from)?, earlier: from.golomb(2)? })
+        } else {
+            None
+        };
+        let seen_age = from.flag()?.then(|| from.golomb(SEEN_ORDER)).transpose()?;
+        Ok(Self { token, stamp, ack, tick, seen_age })
+    }
+
+    /// The tick of the newest controls, given the server's.
+    pub fn tick_near(&self, now: Tick) -> Option<Tick> {
+        u32::try_from(self.tick.near(now.0.into())).ok().map(Tick)
+    }
+}
+
+impl Wishes {
+    /// Fewer copies than this are sent only if they do not fit. Three are all lost once in 8,000 at 5% loss.
+    const MIN_COPIES: usize = 3;
+    /// Further copies are added while the controls stay within this many bits.
+    const THRIFTY_BITS: usize = 120;
+    /// The room for controls, in bits. The largest controls fit once.
+    const CONTROLS_BITS: usize = 700 * 8;
+    /// The room for orders, in bits. With the controls and the header, it is less than a packet.
+    const ORDERS_BITS: usize = 400 * 8;
+
+    /// Writes as much as is worth its bits and sure to fit in a packet.
+    pub fn write(&self, out: &mut Writer) {
+        out.flag(true);
+        out.golomb(self.slot.0, 0);
+        let (start, mut newer) = (out.len(), None);
+        for (index, controls) in self.controls.iter().enumerate().take(MAX_COPIES) {
+            let room = if index < Self::MIN_COPIES { Self::CONTROLS_BITS } else { Self::THRIFTY_BITS };
+            if !append_within(out, start + room, |out| controls.write(out, newer.replace(controls))) {
+                break;
+            }
+        }
+        out.flag(false);
+
+        let (start, mut serial) = (out.len(), 0);
+        for order in self.orders.iter().take(MAX_ACTIONS) {
+            let fits = append_within(out, start + Self::ORDERS_BITS, |out| {
+                out.golomb(order.serial.wrapping_sub(std::mem::replace(&mut serial, order.serial)), 1);
+                out.golomb(order.age, 3);
+                order.action.write(out);
+            });
+            if !fits {
+                break;
+            }
+        }
+        out.flag(false);
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Refusal> {
+        let slot = Slot(from.golomb(0)?);
+        let controls = read_items(from, MAX_COPIES, Controls::read)?;
+        let orders = read_items(from, MAX_ACTIONS, |from, last: Option<&Order>| {
+            let serial = last.map_or(0, |order| order.serial).wrapping_add(from.golomb(1)?);
+            Ok(Order { serial, age: from.golomb(3)?, action: Action::read(from)? })
+        })?;
+        Ok(Self { slot, controls, orders })
+    }
+}
+
+/// Writes a set bit and an item, and takes both back if they end past the bit `end`.
+fn append_within(out: &mut Writer, end: usize, item: impl FnOnce(&mut Writer)) -> bool {
+    let start = out.len();
+    out.flag(true);
+    item(out);
+    let fits = out.len() <= end;
+    if !fits {
+        out.truncate(start);
+    }
+    fits
+}
+
+/// Reads an item after each set bit, showing it the one before.
+fn read_items<T>(
+    from: &mut Reader,
+    most: usize,
+    item: impl Fn(&mut Reader, Option<&T>) -> Result<T, Refusal>,
+) -> Result<Vec<T>, Refusal> {
+    let mut items = Vec::new();
+    while from.flag()? {
+        if items.len() == most {
+            return Err(Refusal::Malformed);
+        }
+        items.push(item(from, items.last())?);
+    }
+    Ok(items)
+}
+
+/// Reads a whole report.
+pub fn read(mut from: Reader) -> Result<(Header, Vec<Wishes>), Refusal> {
+    let header = Header::read(&mut from)?;
+    let wishes = read_items(&mut from, usize::MAX, |from, _| Wishes::read(from))?;
+    from.finish().map(|()| (header, wishes))
+}

@@ -1,0 +1,134 @@
+//! Snapshots that need nothing else to be read, for carriers that cannot tell peers apart.
+
+use std::sync::Arc;
+
+use kcc_core::data::{Event, Interaction, Key, Shared, Value};
+use kcc_core::settings::{Setting, Visitor};
+use kcc_core::{Character, Name, PeerId, Settings, Snapshot, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::image::{Attachments, Flags, Image, Precision};
+use super::{MAX_SNAPSHOT_BYTES, PROTOCOL_VERSION, Refusal, SnapshotError, serial};
+
+/// An [`Image`] with whatever is at its default left out.
+#[derive(Serialize, Deserialize)]
+struct Standalone {
+    tick: Tick,
+    precision: Precision,
+    /// A bit for each of the image's numbers, set if it is listed.
+    listed: u32,
+    numbers: Vec<i32>,
+    /// Present on the ground, and true on an edge.
+    ground: Option<bool>,
+    anchor: Option<Name>,
+    variables: Shared<(Key, Value)>,
+    interactions: Shared<Interaction>,
+    events: Shared<Event>,
+    /// Each with its row in the table of settings.
+    settings: Vec<(u8, Vec<u8>)>,
+}
+
+/// A character's fixed state and networked settings, for [`Session::receive_snapshot`] on a client. It is
+/// exact if a client has input authority.
+///
+/// [`Session::receive_snapshot`]: crate::Session::receive_snapshot
+pub fn encode_snapshot(character: &Character) -> Result<Vec<u8>, SnapshotError> {
+    let precision = match character.settings.input_authority {
+        PeerId::NONE | PeerId::SERVER => Precision::for_proxies(character),
+        _ => Precision::Exact,
+    };
+    let image = Image::new(&character.fixed.state, &Arc::new(character.settings), precision);
+    image.validate()?;
+
+    let changed =
+        || (0..Image::NUMBERS).filter(|&at| image.numbers[at] != Image::blank(precision).numbers[at]);
+    let Attachments { anchor, variables, interactions, events, .. } = image.attachments;
+    let body = Standalone {
+        tick: character.fixed.tick,
+        precision,
+        listed: changed().map(|index| 1 << index).sum(),
+        numbers: changed().map(|index| image.numbers[index]).collect(),
+        ground: image.flags.is_grounded.then_some(image.flags.is_on_edge),
+        anchor,
+        variables,
+        interactions,
+        events,
+        settings: changed_settings(character.settings),
+    };
+    let bytes = serial::encode(&(PROTOCOL_VERSION.to_le_bytes(), body));
+    if bytes.len() > MAX_SNAPSHOT_BYTES {
+        Err(SnapshotError::TooLarge { limit: MAX_SNAPSHOT_BYTES })
+    } else {
+        Ok(bytes)
+    }
+}
+
+/// Reads and validates what [`encode_snapshot`] made.
+pub fn decode_snapshot(bytes: &[u8]) -> Result<Snapshot, Refusal> {
+    if bytes.len() > MAX_SNAPSHOT_BYTES {
+        return Err(Refusal::Oversized);
+    }
+    let (&version, body) = bytes.split_first_chunk().ok_or(Refusal::Truncated)?;
+    if u16::from_le_bytes(version) != PROTOCOL_VERSION {
+        return Err(Refusal::Version(u16::from_le_bytes(version)));
+    }
+    let body: Standalone = serial::decode(body)?;
+    if body.listed >> Image::NUMBERS != 0 || body.listed.count_ones() as usize != body.numbers.len() {
+        return Err(Refusal::Malformed);
+    }
+    let mut numbers = Image::blank(body.precision).numbers;
+    for (index, number) in (0..Image::NUMBERS).filter(|index| body.listed >> index & 1 == 1).zip(body.numbers)
+    {
+        numbers[index] = number;
+    }
+    let Standalone { tick, precision, ground, anchor, variables, interactions, events, .. } = body;
+    let settings = Arc::new(settings_with(&body.settings)?);
+    let image = Image {
+        precision,
+        numbers,
+        flags: Flags { is_grounded: ground.is_some(), is_on_edge: ground == Some(true), is_resting: false },
+        attachments: Attachments { anchor, variables, interactions, events, settings },
+    };
+    image.validate().map(|()| image.snapshot(tick)).map_err(|_| Refusal::Malformed)
+}
+
+fn changed_settings(mut settings: Settings) -> Vec<(u8, Vec<u8>)> {
+    #[derive(Default)]
+    struct Collect {
+        row: u8,
+        changes: Vec<(u8, Vec<u8>)>,
+    }
+    impl Visitor for Collect {
+        fn setting<T: Setting>(&mut self, _: &'static str, value: &mut T, default: &T) {
+            if value != default {
+                self.changes.push((self.row, serial::encode(value)));
+            }
+            self.row += 1;
+        }
+    }
+    let mut collect = Collect::default();
+    settings.visit(&Settings::default(), &mut collect);
+    collect.changes
+}
+
+fn settings_with(changes: &[(u8, Vec<u8>)]) -> Result<Settings, Refusal> {
+    /// Uses up each change that it can decode, so one that is bad or out of order is left over.
+    struct Apply<'a> {
+        row: u8,
+        changes: &'a [(u8, Vec<u8>)],
+    }
+    impl Visitor for Apply<'_> {
+        fn setting<T: Setting>(&mut self, _: &'static str, value: &mut T, _: &T) {
+            if let [(row, bytes), rest @ ..] = self.changes
+                && *row == self.row
+                && let Ok(decoded) = serial::decode(bytes)
+            {
+                (*value, self.changes) = (decoded, rest);
+            }
+            self.row += 1;
+        }
+    }
+    let (mut settings, mut apply) = (Settings::default(), Apply { row: 0, changes });
+    settings.visit(&Settings::default(), &mut apply);
+    if apply.changes.is_empty() { Ok(settings) } else { Err(Refusal::Malformed) }
+}

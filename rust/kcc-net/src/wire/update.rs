@@ -1,0 +1,188 @@
+//! The packet that a server sends to each client.
+
+use std::ops::Range;
+
+use kcc_core::{LocalSettings, Name, Tick};
+
+use super::bits::{Reader, Writer};
+use super::delta::{self, Baseline};
+use super::image::Image;
+use super::{Kind, MAX_PACKET_BYTES, Refusal, Slot, Stamp, Token};
+
+/// Enough for 30 years at a thousand packets a second.
+const SEQUENCE_BITS: u32 = 40;
+/// The most bits that an entry's slot and baseline take, with the bit that ends the packet.
+const MAX_LINKS_BITS: usize = 2 * 65 + 3;
+/// The most bits that a header takes.
+const MAX_HEADER_BITS: usize = 182;
+/// The most bits in the body of an entry. Such a body fits in a packet of its own.
+pub const MAX_BODY_BITS: usize = MAX_PACKET_BYTES * 8 - MAX_HEADER_BITS - MAX_LINKS_BITS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    pub client: Token,
+    pub server: Token,
+    pub sequence: i64,
+    pub tick: Tick,
+    pub echo: Echo,
+}
+
+/// When the client's newest report arrived. The client sets its clock by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Echo {
+    pub stamp: Stamp,
+    /// How many ticks the server has run since.
+    pub age: u32,
+}
+
+/// The values of [`LocalSettings::fingerprints`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fingerprints(pub [u32; 5]);
+
+impl Fingerprints {
+    pub fn of(local: &LocalSettings) -> Self {
+        Self(local.fingerprints().map(|entry| entry.1))
+    }
+}
+
+/// What a slot stands for. It is sent until it is acknowledged.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Briefing {
+    pub name: Name,
+    /// The server's, if the client has input authority.
+    pub fingerprints: Option<Fingerprints>,
+}
+
+/// The news of one slot. With none of its three parts, it says that the slot is closed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub slot: Slot,
+    pub briefing: Option<Briefing>,
+    /// The serial of the last order that the server has, if the client has input authority.
+    pub receipt: Option<u32>,
+    pub image: Option<Image>,
+    /// The tick of the image that this one was written against.
+    pub baseline: Option<Tick>,
+}
+
+impl Entry {
+    pub fn closes_slot(&self) -> bool {
+        self.briefing.is_none() && self.receipt.is_none() && self.image.is_none()
+    }
+}
+
+/// Writes the part of an entry that does not depend on its place in a packet.
+pub fn write_body(
+    out: &mut Writer,
+    briefing: Option<&Briefing>,
+    receipt: Option<u32>,
+    image: Option<(&Image, Option<Baseline>)>,
+    tick: Tick,
+) {
+    // Most entries are an image alone, which this bit says.
+    if out.flag(briefing.is_some() || receipt.is_some() || image.is_none()) {
+        out.flag(briefing.is_some());
+        out.flag(receipt.is_some());
+        out.flag(image.is_some());
+    }
+    if let Some(briefing) = briefing {
+        out.name(&briefing.name);
+        out.flag(briefing.fingerprints.is_some());
+        for fingerprint in briefing.fingerprints.iter().flat_map(|all| all.0) {
+            out.golomb(fingerprint, 0);
+        }
+    }
+    if let Some(serial) = receipt {
+        out.golomb(serial, 2);
+    }
+    if let Some((image, baseline)) = image {
+        delta::write(out, image, baseline, tick);
+    }
+}
+
+/// A packet being filled with entries, in ascending order of their slots.
+#[derive(Debug, Default)]
+pub struct Packer {
+    out: Writer,
+    next_slot: u32,
+    baseline_age: u32,
+}
+
+impl Packer {
+    pub fn begin(&mut self, header: &Header) {
+        (self.next_slot, self.baseline_age) = (0, 0);
+        Kind::Update.begin(&mut self.out);
+        header.client.write(&mut self.out);
+        header.server.write(&mut self.out);
+        self.out.bits(header.sequence as u64, SEQUENCE_BITS);
+        self.out.bits(header.tick.0.into(), u32::BITS);
+        header.echo.stamp.write(&mut self.out);
+        self.out.golomb(header.echo.age, 0);
+    }
+
+    pub fn has_room_for(&self, body: &Range<usize>) -> bool {
+        self.out.len() + body.len() + MAX_LINKS_BITS <= MAX_PACKET_BYTES * 8
+    }
+
+    /// Adds an entry, given how many ticks old its baseline is (0 for none) and where its body is in `bodies`.
+    pub fn add(&mut self, slot: Slot, baseline_age: u32, bodies: &Writer, body: Range<usize>) {
+        self.out.flag(true);
+        self.out.golomb(slot.0.wrapping_sub(self.next_slot), 0);
+        if self.out.flag(baseline_age != self.baseline_age) {
+            self.out.golomb(baseline_age, 3);
+        }
+        self.out.append(bodies, body);
+        (self.next_slot, self.baseline_age) = (slot.0.wrapping_add(1), baseline_age);
+    }
+
+    pub fn finish(&mut self) -> &[u8] {
+        self.out.flag(false);
+        self.out.bytes()
+    }
+}
+
+impl Header {
+    pub fn read(from: &mut Reader) -> Result<Self, Refusal> {
+        Ok(Self {
+            client: Token::read(from)?,
+            server: Token::read(from)?,
+            sequence: from.bits(SEQUENCE_BITS)? as i64,
+            tick: Tick(from.bits(u32::BITS)? as u32),
+            echo: Echo { stamp: Stamp::read(from)?, age: from.golomb(0)? },
+        })
+    }
+}
+
+/// Reads the rest of the packet of `tick`. `find` gives the image that a slot had at an earlier tick.
+pub fn read_entries<'a>(
+    mut from: Reader,
+    tick: Tick,
+    find: impl Fn(Slot, Tick) -> Option<Baseline<'a>>,
+) -> Result<Vec<Entry>, Refusal> {
+    let (mut entries, mut next_slot, mut baseline_age) = (Vec::new(), 0_u32, 0);
+    while from.flag()? {
+        let slot = Slot(next_slot.checked_add(from.golomb(0)?).ok_or(Refusal::Malformed)?);
+        next_slot = slot.0.saturating_add(1);
+        if from.flag()? {
+            baseline_age = from.golomb(3)?;
+        }
+        let [has_briefing, has_receipt, has_image] =
+            if from.flag()? { [from.flag()?, from.flag()?, from.flag()?] } else { [false, false, true] };
+        let briefing = has_briefing.then(|| read_briefing(&mut from)).transpose()?;
+        let receipt = has_receipt.then(|| from.golomb(2)).transpose()?;
+        let baseline = (has_image && baseline_age > 0).then(|| tick - baseline_age);
+        let found = baseline.map(|tick| find(slot, tick).ok_or(Refusal::Outdated)).transpose()?;
+        let image = has_image.then(|| delta::read(&mut from, found, tick)).transpose()?;
+        entries.push(Entry { slot, briefing, receipt, image, baseline });
+    }
+    from.finish().map(|()| entries)
+}
+
+fn read_briefing(from: &mut Reader) -> Result<Briefing, Refusal> {
+    let name = Some(from.name()?).filter(Name::is_stable).ok_or(Refusal::Malformed)?;
+    let mut fingerprints = from.flag()?.then(|| Fingerprints(Default::default()));
+    for fingerprint in fingerprints.iter_mut().flat_map(|all| &mut all.0) {
+        *fingerprint = from.golomb(0)?;
+    }
+    Ok(Briefing { name, fingerprints })
+}
