@@ -121,15 +121,27 @@ impl Character {
         }
         match (self.role(), command) {
             (Role::Proxy, command) => return Err(CommandError::NotAuthority(command.name())),
+            (Role::Remote, command @ (Command::SetLookRotation(_) | Command::AddLookRotation(_))) => {
+                self.queued.push(command)
+            }
             (_, Command::SetInputDirection(direction)) => self.intent.direction = direction,
-            (_, Command::SetLookRotation(look)) => self.intend_look(Look::default().turned(look)),
-            (_, Command::AddLookRotation(turn)) => self.intend_look(self.intended_look().turned(turn)),
+            (role, Command::SetLookRotation(look)) => {
+                self.intend_look(Look::default().turned(look), role == Role::Owner)
+            }
+            (role, Command::AddLookRotation(turn)) => {
+                self.intend_look(self.intended_look().turned(turn), role == Role::Owner)
+            }
             (Role::Owner, Command::Jump(_)) => self.intent.pressed.add_all(&[Key::JUMP]),
             (Role::Owner, Command::Teleport(position)) => self.intent.teleport = Some(position),
             (Role::Owner, command) => return Err(CommandError::NotAuthority(command.name())),
             (_, command) => self.queued.push(command),
         }
         Ok(())
+    }
+
+    /// Whether any command waits for the next tick, other than those that become input.
+    pub fn has_queued_commands(&self) -> bool {
+        !self.queued.is_empty()
     }
 
     /// Where the server's next tick will put the character, if a teleport is waiting for it.

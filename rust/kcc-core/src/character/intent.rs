@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Character, Role};
+use super::Character;
 use crate::data::{Buttons, Input, InputFull, Key, Look};
 
 /// What has been asked for since the last tick.
@@ -86,8 +86,19 @@ impl Character {
         self.fixed.state.look.turned(self.intent.turn)
     }
 
-    pub(super) fn intend_look(&mut self, look: Look) {
-        if self.role() == Role::Owner {
+    /// Turns the body to a yaw in the next tick, and draws it so from now on. It is for a game that has already
+    /// turned its own copy of the body.
+    pub fn show_yaw(&mut self, yaw: f32) {
+        let look = Look::default().turned(Look::new(self.intended_look().pitch, yaw));
+        if self.role().gathers_input() {
+            self.intend_look(look, true);
+        } else if self.role().has_state_authority() {
+            self.queued.push(super::Command::SetLookRotation(look));
+        }
+    }
+
+    pub(super) fn intend_look(&mut self, look: Look, shows_at_once: bool) {
+        if shows_at_once {
             self.smoothing.show_turn(self.intended_look().turn_to(look));
         }
         self.intent.turn = self.fixed.state.look.turn_to(look);

@@ -19,7 +19,7 @@ pub use render::{Frame, Pose};
 pub use rollback::Prediction;
 pub use tick::Desync;
 
-use crate::data::Name;
+use crate::data::{Moment, Name};
 use crate::settings::RenderBehavior;
 use crate::{Data, Input, LocalSettings, Look, PeerId, Push, Settings, Tick};
 
@@ -139,10 +139,11 @@ impl Character {
         self.smoothing = smoothing::Smoothing::default();
     }
 
-    /// Restores the settings that it spawned with and forgets everything else, ready for a pool.
-    pub fn despawn(&mut self) {
+    /// Restores the settings that it spawned with and forgets everything else, ready for a pool. Returns the
+    /// character as it was.
+    pub fn despawn(&mut self) -> Self {
         let (settings, local) = self.backup.unwrap_or((self.settings, self.local));
-        *self = Self::new(settings, local);
+        std::mem::replace(self, Self::new(settings, local))
     }
 
     /// Whether it has spawned and not despawned since.
@@ -183,6 +184,13 @@ impl Character {
     /// The same as [`Self::data`], for writing.
     pub fn data_mut(&mut self) -> &mut Data {
         if self.pass == Some(Pass::Render) { &mut self.render } else { &mut self.fixed }
+    }
+
+    /// The position and the settings at a recent moment, as a proxy was drawn at that moment.
+    pub fn pose_at(&self, moment: Moment) -> Option<(Vec3, Settings)> {
+        let before = self.history.get(moment.tick)?;
+        let after = self.history.get(moment.tick + 1).filter(|after| !after.data.has_teleported).unwrap_or(before);
+        Some((before.data.state.position.lerp(after.data.state.position, moment.share), *before.settings))
     }
 
     /// The fixed data of recent ticks.

@@ -34,10 +34,11 @@ pub struct Frame {
 }
 
 impl Character {
-    /// The pose after the last tick or, if a teleport waits for the next, the pose that it will give.
+    /// The pose after the last tick, with any teleport or shown turn that waits for the next.
     pub fn fixed_pose(&self) -> Pose {
         let position = self.pending_teleport().unwrap_or(self.fixed.state.position);
-        Pose { position, rotation: self.fixed.state.rotation() }
+        let look = self.fixed.state.look.turned(self.smoothing.shown_turns[0]);
+        Pose { position, rotation: self.fixed.state.up_frame * look.body_rotation() }
     }
 
     /// Predict Render: simulates the render data onward to `alpha`. Nothing else changes, and no press is used up.

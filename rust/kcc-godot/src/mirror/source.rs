@@ -1,0 +1,232 @@
+//! The kinds of thing that make colliders, and how each is read.
+
+use std::hash::{Hash, Hasher};
+
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::classes::{
+    Area3D, CollisionObject3D, CsgShape3D, GridMap, PhysicsBody3D, PhysicsServer3D, StaticBody3D,
+};
+use godot::prelude::*;
+use kcc_core::collision::{Body, BodyKind};
+
+use super::shapes::ShapeRef;
+use super::{Key, TRIGGER_NAME, grid_map};
+use crate::convert::{Bridged, object_of, tag_of};
+use crate::node::KinematicCharacterController;
+
+/// Something that has collision shapes.
+pub enum Source {
+    Body(Gd<PhysicsBody3D>),
+    Area(Gd<Area3D>),
+    /// A controller. It is mirrored for its name and its exceptions; its capsule is in the crowd.
+    Character(Gd<PhysicsBody3D>),
+    Csg(Gd<CsgShape3D>),
+    Grid(Gd<GridMap>),
+    /// A body made straight on the physics server, with the tag of the object attached to it.
+    Server(Rid, u64),
+}
+
+impl Source {
+    /// What a node is, if it is a collider in this space.
+    pub fn of(node: Gd<Node3D>, space: Rid) -> Option<Self> {
+        if !node.is_inside_tree() || node.get_world_3d()?.get_space() != space {
+            return None;
+        }
+        let character = |node: Gd<Node3D>| {
+            node.try_cast::<KinematicCharacterController>().map(|node| Self::Character(node.upcast()))
+        };
+        let source = character(node)
+            .or_else(|node| node.try_cast().map(Self::Body))
+            .or_else(|node| node.try_cast().map(Self::Area))
+            .or_else(|node| node.try_cast().map(Self::Csg))
+            .or_else(|node| node.try_cast().map(Self::Grid));
+        source.ok().filter(|source| !matches!(source, Self::Area(area) if area.get_name() == TRIGGER_NAME))
+    }
+
+    /// What a body that the engine's query has found belongs to.
+    pub(super) fn of_hit(rid: Rid, tag: u64, space: Rid) -> Option<(Key, Self)> {
+        let node = object_of(tag).and_then(|object| object.try_cast::<Node3D>().ok());
+        let source = node
+            .and_then(|node| Self::of(node, space))
+            .filter(|source| source.rid().is_none_or(|own| own == rid));
+        match source {
+            Some(source) => Some((Key::Node(source.node()?.instance_id()), source)),
+            None => Some((Key::Server(rid), Self::Server(rid, tag))).filter(|found| found.1.is_alive()),
+        }
+    }
+
+    pub fn is_character(&self) -> bool {
+        matches!(self, Self::Character(_))
+    }
+
+    /// The node, if it is alive. For a server's body, the node attached to it.
+    pub fn node(&self) -> Option<Gd<Node>> {
+        object_of(self.tag())?.try_cast().ok()
+    }
+
+    pub fn tag(&self) -> u64 {
+        match self {
+            Self::Body(node) | Self::Character(node) => tag_of(node),
+            Self::Area(node) => tag_of(node),
+            Self::Csg(node) => tag_of(node),
+            Self::Grid(node) => tag_of(node),
+            Self::Server(_, tag) => *tag,
+        }
+    }
+
+    /// Whether it can still be read. Every other method needs that.
+    pub fn is_alive(&self) -> bool {
+        match self {
+            Self::Body(node) | Self::Character(node) => node.is_instance_valid() && node.is_inside_tree(),
+            Self::Area(node) => node.is_instance_valid() && node.is_inside_tree(),
+            Self::Csg(node) => node.is_instance_valid() && node.is_inside_tree(),
+            Self::Grid(node) => node.is_instance_valid() && node.is_inside_tree(),
+            // This is the one getter that does not log an error for a freed body.
+            Self::Server(rid, _) => PhysicsServer3D::singleton().body_get_direct_state(*rid).is_some(),
+        }
+    }
+
+    /// A node's own transform is used, as the server's is a tick behind and not exact.
+    pub fn transform(&self) -> Transform3D {
+        match self {
+            Self::Body(node) => node.get_global_transform(),
+            Self::Area(node) => node.get_global_transform(),
+            Self::Csg(node) => node.get_global_transform(),
+            Self::Grid(node) => node.get_global_transform(),
+            Self::Character(_) => Transform3D::IDENTITY,
+            Self::Server(rid, _) => PhysicsServer3D::singleton()
+                .body_get_state(*rid, BodyState::TRANSFORM)
+                .try_to()
+                .unwrap_or_default(),
+        }
+    }
+
+    /// Its kind, layers and surface motion. One that is out of the space, as when it is disabled, is on no layer.
+    pub fn describe(&self, space: Rid) -> Body {
+        let server = PhysicsServer3D::singleton();
+        let is_in_space = |node: &Node3D| node.get_world_3d().is_some_and(|world| world.get_space() == space);
+        let (kind, layer, mask) = match self {
+            Self::Character(_) => (BodyKind::Character, 0, 0),
+            Self::Area(area) if server.area_get_space(area.get_rid()) == space => {
+                (BodyKind::Trigger, area.get_collision_layer(), area.get_collision_mask())
+            }
+            Self::Csg(csg) if is_in_space(csg) => (BodyKind::Static, csg.get_collision_layer(), 0),
+            Self::Grid(map) if is_in_space(map) => (BodyKind::Static, map.get_collision_layer(), 0),
+            Self::Body(_) | Self::Server(..) => match self
+                .rid()
+                .filter(|&rid| server.body_get_space(rid) == space)
+            {
+                Some(rid) => (kind_of(server.body_get_mode(rid)), server.body_get_collision_layer(rid), 0),
+                None => (BodyKind::Static, 0, 0),
+            },
+            _ => (BodyKind::Static, 0, 0),
+        };
+        let [surface_velocity, surface_spin] = self
+            .surface_motion(kind)
+            .map(|motion| if motion.is_finite() { Bridged::core(motion) } else { glam::Vec3::ZERO });
+        Body { layer, mask, surface_velocity, surface_spin, tag: self.tag(), ..Body::new(kind) }
+    }
+
+    /// Hashes what decides its shapes, and returns how many things that took.
+    pub fn hash_shapes(&self, hasher: &mut impl Hasher) -> usize {
+        let mut count = 0;
+        match self {
+            // The base is made anew by each rebuild, which has no signal.
+            Self::Csg(csg) => (csg.get_base(), csg.is_root_shape() && csg.is_using_collision()).hash(hasher),
+            Self::Grid(map) => count = grid_map::hash(map, hasher) / CELLS_PER_SHAPE,
+            _ => self.visit_shapes(&mut |shape, transform, is_enabled| {
+                count += 1;
+                (shape.rid(), is_enabled, glam::Affine3A::core(transform).to_cols_array().map(f32::to_bits))
+                    .hash(hasher);
+            }),
+        }
+        count
+    }
+
+    /// Visits each shape with its transform in the body, and whether it is enabled.
+    pub fn visit_shapes(&self, visit: &mut dyn FnMut(&ShapeRef, Transform3D, bool)) {
+        let owned = match self {
+            Self::Character(_) => return,
+            Self::Grid(map) => {
+                return grid_map::visit_shapes(map, &mut |shape, transform| visit(shape, transform, true));
+            }
+            Self::Csg(csg) => {
+                let baked = (csg.is_root_shape() && csg.is_using_collision())
+                    .then(|| csg.clone().bake_collision_shape());
+                return baked.flatten().into_iter().for_each(|shape| {
+                    visit(&ShapeRef::Resource(shape.upcast()), Transform3D::IDENTITY, true)
+                });
+            }
+            Self::Area(area) => {
+                visit_owned_shapes(area, visit);
+                return;
+            }
+            Self::Body(body) => visit_owned_shapes(body, visit),
+            Self::Server(..) => 0,
+        };
+        // Addons also add shapes to a node's body behind the node's back.
+        let (server, body) = (PhysicsServer3D::singleton(), self.rid().unwrap_or(Rid::Invalid));
+        for index in owned..server.body_get_shape_count(body) {
+            visit(
+                &ShapeRef::Server(server.body_get_shape(body, index)),
+                server.body_get_shape_transform(body, index),
+                true,
+            );
+        }
+    }
+
+    pub fn rid(&self) -> Option<Rid> {
+        match self {
+            Self::Body(node) | Self::Character(node) => Some(node.get_rid()),
+            Self::Area(node) => Some(node.get_rid()),
+            Self::Server(rid, _) => Some(*rid),
+            Self::Csg(_) | Self::Grid(_) => None,
+        }
+    }
+
+    /// A conveyor's velocity and spin.
+    fn surface_motion(&self, kind: BodyKind) -> [Vector3; 2] {
+        let motion = match self {
+            Self::Body(body) => {
+                let body = body.clone().try_cast::<StaticBody3D>().ok();
+                body.map(|body| [body.get_constant_linear_velocity(), body.get_constant_angular_velocity()])
+            }
+            Self::Server(rid, _) if kind == BodyKind::Static => {
+                let state = PhysicsServer3D::singleton().body_get_direct_state(*rid);
+                state.map(|state| [state.get_velocity_at_local_position(Vector3::ZERO), Vector3::ZERO])
+            }
+            _ => None,
+        };
+        motion.unwrap_or_default()
+    }
+}
+
+/// Hashing this many cells of a GridMap takes as long as looking at one shape.
+const CELLS_PER_SHAPE: usize = 16;
+
+fn kind_of(mode: BodyMode) -> BodyKind {
+    match mode {
+        BodyMode::STATIC => BodyKind::Static,
+        BodyMode::KINEMATIC => BodyKind::Kinematic,
+        _ => BodyKind::Rigid,
+    }
+}
+
+/// Visits the shapes that a node knows of, and counts them. Only the node can say which are disabled.
+fn visit_owned_shapes(
+    object: &CollisionObject3D,
+    visit: &mut dyn FnMut(&ShapeRef, Transform3D, bool),
+) -> i32 {
+    let mut count = 0;
+    for owner in object.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
+        let (transform, is_enabled) =
+            (object.shape_owner_get_transform(owner), !object.is_shape_owner_disabled(owner));
+        for shape in (0..object.shape_owner_get_shape_count(owner))
+            .filter_map(|index| object.shape_owner_get_shape(owner, index))
+        {
+            count += 1;
+            visit(&ShapeRef::Resource(shape), transform, is_enabled);
+        }
+    }
+    count
+}

@@ -1,0 +1,51 @@
+//! The node through which a multiplayer API's packets travel.
+
+use godot::classes::multiplayer_api::RpcMode;
+use godot::classes::multiplayer_peer::TransferMode;
+use godot::classes::node::InternalMode;
+use godot::prelude::*;
+use kcc_core::PeerId;
+
+use super::Runtime;
+
+const NAME: &str = "_KCCLink";
+const METHOD: &str = "_receive";
+
+// An RPC costs two bytes more than raw bytes would, but those arrive on a signal that the game may be using. No script
+// can be attached to this node, and it has the same path on every peer.
+#[derive(GodotClass)]
+#[class(init, internal, base = Node)]
+pub struct KCCLink {
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl KCCLink {
+    /// Any peer may call this with anything. The session checks the sender and the bytes.
+    #[func(gd_self, rename = _receive)]
+    fn receive(this: Gd<Self>, packet: Variant) {
+        let (Some(realm), Some(api)) = (Runtime::realm_of(this.upcast_ref()), this.get_multiplayer()) else {
+            return;
+        };
+        let bytes = packet.try_to::<PackedByteArray>().map(|bytes| bytes.to_vec()).unwrap_or_default();
+        realm.receive(PeerId(api.get_remote_sender_id() as u32), bytes);
+    }
+
+    /// The link under a multiplayer API's root, which is made if there is none.
+    pub fn under(mut root: Gd<Node>) -> Gd<Self> {
+        root.try_get_node_as(NAME).unwrap_or_else(|| {
+            let (mut link, mut config) = (Self::new_alloc(), VarDictionary::new());
+            config.set("rpc_mode", RpcMode::ANY_PEER.ord());
+            // Ordered packets would be dropped whenever the link reorders them.
+            config.set("transfer_mode", TransferMode::UNRELIABLE.ord());
+            link.set_name(NAME);
+            link.rpc_config(METHOD, &config.to_variant());
+            root.add_child_ex(&link).internal(InternalMode::FRONT).done();
+            link
+        })
+    }
+
+    pub fn send(this: &mut Gd<Self>, to: PeerId, packet: &[u8]) {
+        this.upcast_mut::<Node>().rpc_id(to.0.into(), METHOD, &[PackedByteArray::from(packet).to_variant()]);
+    }
+}

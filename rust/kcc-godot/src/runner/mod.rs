@@ -1,0 +1,186 @@
+//! Ticking and drawing all controllers, and carrying their packets.
+//!
+//! The [`Runtime`] has one [`Realm`] for each multiplayer API, and a realm one [`Space`] for each physics space. Nothing
+//! has to be added to a project: the runtime puts its own internal nodes in the tree.
+
+mod batch;
+mod connection;
+mod frames;
+mod game;
+mod link;
+pub mod monitors;
+pub mod options;
+mod realm;
+mod space;
+pub mod synchronizers;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::classes::node::{InternalMode, ProcessMode};
+use godot::classes::{Engine, INode, InputEvent, MultiplayerApi};
+use godot::prelude::*;
+pub use realm::{Realm, path_name};
+pub use space::Space;
+
+use crate::mirror::Inbox;
+
+thread_local! {
+    static RUNTIME: RefCell<Option<Rc<Runtime>>> = const { RefCell::new(None) };
+}
+
+/// The addon's state in a running game.
+pub struct Runtime {
+    tree: Gd<SceneTree>,
+    runner: RefCell<Option<Gd<KCCRunner>>>,
+    realms: RefCell<Vec<Rc<Realm>>>,
+    synchronizers: synchronizers::Synchronizers,
+}
+
+impl Runtime {
+    /// Starts with the game, even before it has a character. A server must have its link before a client speaks.
+    pub fn start_soon() {
+        Callable::from_fn("start_kcc", |_| drop(Self::get())).call_deferred(&[]);
+    }
+
+    /// Lets go of every engine object, while the engine is still there.
+    pub fn stop() {
+        if RUNTIME.take().is_some() {
+            monitors::remove();
+        }
+    }
+
+    /// The realm of a node in the tree. There is none in the editor.
+    pub fn realm_of(node: &Node) -> Option<Rc<Realm>> {
+        Some(Self::get()?.realm(node.get_multiplayer()?))
+    }
+
+    fn get() -> Option<Rc<Self>> {
+        if let Some(runtime) = Self::running() {
+            return Some(runtime);
+        }
+        let engine = Engine::singleton();
+        let tree =
+            engine.get_main_loop().filter(|_| !engine.is_editor_hint())?.try_cast::<SceneTree>().ok()?;
+        let runtime = Rc::new(Self {
+            tree,
+            runner: RefCell::default(),
+            realms: RefCell::default(),
+            synchronizers: Default::default(),
+        });
+        RUNTIME.set(Some(runtime.clone()));
+        runtime.connect();
+        monitors::add();
+        Some(runtime)
+    }
+
+    fn running() -> Option<Rc<Self>> {
+        RUNTIME.with_borrow(Clone::clone)
+    }
+
+    fn connect(&self) {
+        let listen = |mut object: Gd<Object>, signal: &'static str, handle: fn(&Self, &[&Variant])| {
+            let handler = move |arguments: &[&Variant]| {
+                Self::running().into_iter().for_each(|runtime| handle(&runtime, arguments))
+            };
+            object.connect(signal, &Callable::from_fn(signal, handler));
+        };
+        let tree = self.tree.clone().upcast::<Object>();
+        listen(tree.clone(), "physics_frame", |runtime, _| runtime.begin_physics_frame());
+        listen(tree.clone(), "node_added", |runtime, arguments| runtime.note_node(arguments[0]));
+        listen(tree.clone(), "node_removed", |runtime, arguments| runtime.note_node(arguments[0]));
+        listen(tree, "node_renamed", |runtime, _| runtime.each_realm(Realm::note_renamed));
+        if let Some(root) = self.tree.get_root() {
+            self.synchronizers.note_all_under(&root);
+            listen(root.upcast(), "window_input", |runtime, arguments| runtime.note_input(arguments[0]));
+        }
+    }
+
+    fn realm(&self, api: Gd<MultiplayerApi>) -> Rc<Realm> {
+        let known = self.realms.borrow().iter().find(|realm| realm.is_for(&api)).cloned();
+        known.unwrap_or_else(|| {
+            let realm = Rc::new(Realm::new(api, self.tree.clone()));
+            self.realms.borrow_mut().push(realm.clone());
+            realm
+        })
+    }
+
+    /// Visits the realms with no borrow held, as scripts may make new ones.
+    fn each_realm(&self, mut visit: impl FnMut(&Realm)) {
+        let realms: smallvec::SmallVec<[_; 4]> = self.realms.borrow().iter().cloned().collect();
+        realms.iter().for_each(|realm| visit(realm));
+    }
+
+    fn begin_physics_frame(&self) {
+        self.ensure_runner();
+        if let Some(api) = self.tree.get_multiplayer() {
+            self.realm(api);
+        }
+        let (kept, dropped): (Vec<_>, Vec<_>) =
+            self.realms.take().into_iter().partition(|realm| realm.is_in_use());
+        self.realms.replace(kept);
+        dropped.iter().for_each(|realm| realm.close());
+        self.each_realm(Realm::begin_physics_frame);
+    }
+
+    /// The root refuses children while a scene is entering it, so the runner waits for a frame to begin.
+    fn ensure_runner(&self) {
+        if self
+            .runner
+            .borrow()
+            .as_ref()
+            .is_some_and(|runner| runner.is_instance_valid() && runner.is_inside_tree())
+        {
+            return;
+        }
+        let Some(mut root) = self.tree.get_root() else { return };
+        let mut runner = KCCRunner::new_alloc();
+        runner.set_name("_KCCRunner");
+        runner.set_process_mode(ProcessMode::ALWAYS);
+        runner.set_physics_process_priority(TICK_PRIORITY);
+        runner.set_process_priority(DRAW_PRIORITY);
+        self.runner.replace(Some(runner.clone()));
+        root.add_child_ex(&runner).internal(InternalMode::FRONT).done();
+    }
+
+    fn note_node(&self, node: &Variant) {
+        let Ok(node) = node.try_to::<Gd<Node>>() else { return };
+        self.synchronizers.note(&node);
+        let has_spaces = self.realms.borrow().iter().any(|realm| realm.has_spaces());
+        if let Some(collider) = has_spaces.then(|| Inbox::collider_of(&node)).flatten() {
+            self.each_realm(|realm| realm.note_collider(collider));
+        }
+    }
+
+    fn note_input(&self, event: &Variant) {
+        let event =
+            event.try_to::<Gd<InputEvent>>().ok().filter(|event| event.is_action_type() && !event.is_echo());
+        if let Some(event) = event {
+            self.each_realm(|realm| realm.note_input(&event));
+        }
+    }
+}
+
+/// Characters tick after the game's own `_physics_process` calls. Give a node a higher priority to run after them.
+const TICK_PRIORITY: i32 = 1_000_000;
+/// They are drawn before the game's `_process` calls, so that cameras find them in place.
+const DRAW_PRIORITY: i32 = -1_000_000;
+
+#[derive(GodotClass)]
+#[class(init, internal, base = Node)]
+struct KCCRunner {
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for KCCRunner {
+    #[func(gd_self)]
+    fn physics_process(_this: Gd<Self>, _delta: f64) {
+        Runtime::running().into_iter().for_each(|runtime| runtime.each_realm(Realm::end_physics_frame));
+    }
+
+    #[func(gd_self)]
+    fn process(_this: Gd<Self>, _delta: f64) {
+        Runtime::running().into_iter().for_each(|runtime| runtime.each_realm(Realm::draw));
+    }
+}

@@ -1,0 +1,47 @@
+//! Network figures, for scripts and for the debugger's Monitors tab.
+
+use godot::classes::Performance;
+use godot::prelude::*;
+use kcc_core::PeerId;
+use kcc_net::Stats;
+
+use super::Runtime;
+
+/// The figures by name.
+pub fn figures(stats: &Stats) -> [(&'static str, f64); 8] {
+    [
+        ("round_trip", stats.round_trip.into()),
+        ("bytes_sent", stats.bytes_sent as f64),
+        ("bytes_received", stats.bytes_received as f64),
+        ("corrections", stats.corrections as f64),
+        ("resimulated_ticks", stats.resimulated_ticks as f64),
+        ("dropped_packets", stats.dropped_packets as f64),
+        ("lead_ticks", stats.lead_ticks.into()),
+        ("interpolation_delay_ticks", stats.interpolation_delay_ticks.into()),
+    ]
+}
+
+/// Adds a monitor for each figure of the tree's own multiplayer API.
+pub(super) fn add() {
+    for (index, id) in ids().enumerate() {
+        let read = move |_: &[&Variant]| {
+            let realm =
+                Runtime::running().and_then(|runtime| Some(runtime.realm(runtime.tree.get_multiplayer()?)));
+            realm.map_or(0.0, |realm| figures(&realm.stats_for(PeerId::NONE))[index].1)
+        };
+        Performance::singleton().add_custom_monitor(&id, &Callable::from_fn("kcc_monitor", read));
+    }
+}
+
+pub(super) fn remove() {
+    let mut performance = Performance::singleton();
+    for id in ids() {
+        if performance.has_custom_monitor(&id) {
+            performance.remove_custom_monitor(&id);
+        }
+    }
+}
+
+fn ids() -> impl Iterator<Item = String> {
+    figures(&Stats::default()).into_iter().map(|(name, _)| format!("KCC/{name}"))
+}
