@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::grid::Grid;
 use super::primitives::{HalfSpace, Primitive};
-use super::{BodyId, Bounds, Capsule, SLOP};
+use super::{BodyId, Bounds, Capsule, SLOP, World};
+use crate::data::Key;
 
 /// A character as the others meet it during one tick: standing where it began that tick, so that the order in
 /// which they move does not matter.
@@ -92,4 +93,17 @@ impl CrowdMember {
         let offset = normal.dot(axis.a).min(normal.dot(axis.b)) - capsule.radius - gap * 0.5;
         Primitive::HalfSpace(HalfSpace { normal, offset })
     }
+}
+
+/// A level direction that stands for a character, so that two on one spot choose opposite ways on every peer.
+/// One with no name is on no other peer, and its id will do.
+pub(super) fn heading(world: &World, body: BodyId, up: Vec3) -> Vec3 {
+    /// 2^32 over the golden ratio, which spreads neighbouring numbers evenly round the circle.
+    const SPREAD: u32 = 0x9e37_79b9;
+    let number =
+        world.name(body).map_or(slotmap::Key::data(&body).as_ffi() as u32, |name| Key::of(name.as_str()).0);
+    let (sin, cos) =
+        libm::sincosf(number.wrapping_mul(SPREAD) as f32 / u32::MAX as f32 * std::f32::consts::TAU);
+    let (x, y) = up.any_orthonormal_pair();
+    x * cos + y * sin
 }

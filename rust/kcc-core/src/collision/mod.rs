@@ -31,7 +31,7 @@ pub(crate) use neighborhood::{Contact, Neighborhood, Source};
 pub use pose::Travel;
 pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
-pub(crate) use sweep::Path;
+pub(crate) use sweep::{MAX_TURN, Path};
 pub use world::World;
 
 /// Gaps and overlaps smaller than this are rounding, in metres.

@@ -2,12 +2,12 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
+use super::crowd::heading;
 use super::form::Sink;
 use super::pose::{Motion, invert_rigid};
 use super::primitives::{Facets, Primitive, Ray, RayHit, Triangle};
 use super::world::Placed;
 use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, World};
-use crate::data::Key;
 
 /// Where a primitive came from. When not all can be obeyed, the earlier kinds win.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,23 +141,22 @@ impl Neighborhood {
         }
         let primitive = match filter.character {
             Some(own) if !own.is_trigger && !member.is_trigger && member.mask & own.layer != 0 => {
-                // Each name stands for a direction, so the two sides choose opposite ways on every peer.
-                let heading = |body| {
-                    let hash = Key::of(world.name(body).map_or("", crate::Name::as_str)).then("....").0;
-                    let (sin, cos) =
-                        libm::sincosf((hash >> 8) as f32 / (1 << 24) as f32 * std::f32::consts::TAU);
-                    let (x, y) = own.capsule.up.any_orthonormal_pair();
-                    x * cos + y * sin
+                let aside = || {
+                    let [mine, theirs] =
+                        [own.body, member.body].map(|body| heading(world, body, own.capsule.up));
+                    (mine - theirs).normalize_or(mine)
                 };
-                let unnamed =
-                    own.capsule.up.any_orthonormal_vector() * if own.body < member.body { 1.0 } else { -1.0 };
-                let aside = || (heading(own.body) - heading(member.body)).normalize_or(unnamed);
                 member.shared_obstacle(self.origin, &own.capsule, aside)
             }
             _ => Primitive::Round(member.capsule.round(member.feet - self.origin)),
         };
         let source = if member.is_trigger { Source::Trigger } else { Source::Character };
         self.candidates.push(Candidate { primitive, body: member.body, source, motion: None });
+    }
+
+    /// The candidates that are not triggers.
+    pub fn solids(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.candidates).filter(|(_, one)| one.source != Source::Trigger).map(|(index, _)| index)
     }
 
     /// How a candidate moves in this tick, if it does.

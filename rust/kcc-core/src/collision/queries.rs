@@ -46,7 +46,7 @@ impl World {
     /// The first solid that a capsule runs into. It may slide along what it already touches.
     pub fn cast_capsule(&self, capsule: &Capsule, feet: Vec3, motion: Vec3, filter: &Filter) -> Option<Hit> {
         self.along(feet, motion, capsule.bounds(Vec3::ZERO), filter, |near, reached| {
-            let impact = near.sweep(capsule, &Path::instant(Vec3::ZERO, motion, 1.0), |_| false)?;
+            let impact = near.sweep(capsule, &Path::instant(Vec3::ZERO, motion, 1.0))?;
             (impact.share <= reached).then_some(Hit {
                 body: impact.contact.body,
                 point: feet + impact.contact.point,

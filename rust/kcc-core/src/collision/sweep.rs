@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
-use super::{Capsule, Contact, Neighborhood, SEAM, SLOP, Source};
+use super::{Capsule, Contact, Neighborhood, SEAM, SLOP};
 
 /// The most advances towards one primitive. A face takes one, and a graze halves its distance with each.
 const MAX_ADVANCES: u32 = 96;
 /// The most that a mover may turn in one advance, in radians, as its contact plane holds only nearby.
-const MAX_TURN: f32 = 0.05;
+pub(crate) const MAX_TURN: f32 = 0.05;
 /// The furthest that a capsule advances past a one-sided triangle that it is behind, as a share of its radius.
 const BLIND_ADVANCE: f32 = 0.5;
 
@@ -35,20 +35,24 @@ impl Path {
 pub(crate) struct Impact {
     /// How far along the path it is, from 0 to 1.
     pub share: f32,
+    /// How far along it the capsule is deeper in than any seam is high.
+    pub sunk: f32,
     pub contact: Contact,
 }
 
 impl Neighborhood {
-    /// The first solid candidate that the path runs into. Merely brushing past one does not count.
-    pub fn sweep(&self, capsule: &Capsule, path: &Path, skip: impl Fn(u32) -> bool) -> Option<Impact> {
-        (0..self.candidates.len() as u32)
-            .filter(|&index| self.candidates[index as usize].source != Source::Trigger && !skip(index))
-            .filter_map(|index| {
-                let touch = self.advance(index, capsule, path, 0.0, 0.0)?;
-                let depth = touch.contact.gap.min(0.0) - SEAM;
-                self.advance(index, capsule, path, touch.share, depth).map(|_| touch)
-            })
+    /// The first solid candidate that the path runs into.
+    pub fn sweep(&self, capsule: &Capsule, path: &Path) -> Option<Impact> {
+        self.solids()
+            .filter_map(|index| self.impact(index, capsule, path))
             .min_by(|a, b| a.share.total_cmp(&b.share).then_with(|| a.contact.order(&b.contact)))
+    }
+
+    /// Where the path runs into one candidate. Merely brushing past it does not count.
+    pub fn impact(&self, index: u32, capsule: &Capsule, path: &Path) -> Option<Impact> {
+        let (share, contact) = self.advance(index, capsule, path, 0.0, 0.0)?;
+        let (sunk, _) = self.advance(index, capsule, path, share, contact.gap.min(0.0) - SEAM)?;
+        Some(Impact { share, sunk, contact })
     }
 
     /// Follows the path from `share` until the gap to one candidate is down to `level`.
@@ -62,7 +66,7 @@ impl Neighborhood {
         path: &Path,
         mut share: f32,
         level: f32,
-    ) -> Option<Impact> {
+    ) -> Option<(f32, Contact)> {
         let duration = path.times[1] - path.times[0];
         let motion = self.motion(index).filter(|_| duration > 0.0);
         let turn = motion.map_or(0.0, |motion| motion.turn.length() * duration);
@@ -72,7 +76,7 @@ impl Neighborhood {
             let (feet, time) = (path.from + path.delta * share, path.time(share));
             let range = length * (1.0 - share) + SLOP;
             let step = match self.contact(index, capsule, feet, time, range) {
-                Some(contact) if contact.gap <= level + SLOP => return Some(Impact { share, contact }),
+                Some(contact) if contact.gap <= level + SLOP => return Some((share, contact)),
                 Some(contact) => {
                     let closing = contact.normal.dot(contact.stride * duration - path.delta);
                     if closing > 0.0 { (contact.gap - level) / closing } else { f32::INFINITY }

@@ -54,7 +54,8 @@ pub struct World {
     pub(super) still: Index<(BodyId, u32)>,
     /// The bodies that have moved lately or are conveyors, numbered as in the grid.
     movers: Vec<BodyId>,
-    gridded_movers: Vec<BodyId>,
+    /// How many of them are in the grid. The rest have become movers since it was filled.
+    gridded: usize,
     mover_grid: Grid,
     pub(super) crowd: Crowd,
     tick: Tick,
@@ -187,9 +188,9 @@ impl World {
     /// Puts every body where it was in a tick, to simulate that tick again.
     pub fn seek(&mut self, tick: Tick) {
         self.tick = tick;
-        self.gridded_movers.clear();
-        self.gridded_movers.extend(self.movers.iter().filter(|&&id| self.bodies.contains_key(id)));
-        self.mover_grid.fill(self.gridded_movers.iter().map(|&id| {
+        self.movers.retain(|&id| self.bodies.contains_key(id));
+        self.gridded = self.movers.len();
+        self.mover_grid.fill(self.movers.iter().map(|&id| {
             let (end, start) = self.sources[id].trail.at(tick);
             let placed = &mut self.bodies[id];
             placed.pose = end;
@@ -206,13 +207,14 @@ impl World {
     }
 
     pub(crate) fn has_movers(&self) -> bool {
-        !self.gridded_movers.is_empty()
+        !self.movers.is_empty()
     }
 
     /// Visits the movers and conveyors that may pass through a box in this tick.
     pub(super) fn visit_movers(&self, bounds: Bounds, mut visit: impl FnMut(BodyId, &Placed)) {
         let mut found = |id: BodyId| self.bodies.get(id).into_iter().for_each(|placed| visit(id, placed));
-        self.mover_grid.visit(bounds, |index| found(self.gridded_movers[index]));
+        self.mover_grid.visit(bounds, |index| found(self.movers[index]));
+        self.movers[self.gridded..].iter().copied().for_each(found);
     }
 
     fn bake(&mut self, id: BodyId) {

@@ -2,15 +2,18 @@
 
 use glam::Vec3;
 
-use super::RISING;
 use super::response::is_obstacle;
 use super::solver::{Plane, solve};
+use super::{RISING, Walk};
 use crate::Update;
 use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
 use crate::data::Ground;
 
 /// How far past an edge its top is first looked for, in metres. It clears rounding at 10 km.
 const INSET: f32 = 0.01;
+
+/// A ledge shallower than this share of the radius is no stair, or a skirting board would be a ladder.
+const MIN_TREAD: f32 = 1.0 / 3.0;
 
 /// The top of a step.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +30,17 @@ pub(crate) fn along_ground(vector: Vec3, normal: Vec3, up: Vec3) -> Vec3 {
     }
     let along = vector - up * (rise / normal.dot(up));
     along * (vector.length_squared() / along.length_squared().max(f32::MIN_POSITIVE)).sqrt().min(1.0e3)
+}
+
+impl Walk {
+    pub fn narrowest_tread(&self) -> f32 {
+        self.capsule.radius * MIN_TREAD
+    }
+
+    /// How far from an edge a tread is looked for. The further places get past a bevel or over a pipe.
+    fn insets(&self) -> [f32; 3] {
+        [INSET, self.capsule.radius * 0.5, self.capsule.radius]
+    }
 }
 
 impl Update<'_> {
@@ -77,22 +91,29 @@ impl Update<'_> {
     /// A steep contact on the edge of a step that the character is walking up or down. The round foot meets
     /// every stair like this; at a cliff it lets go instead.
     fn perch(&mut self) -> Option<(Ground, Contact)> {
-        let (walk, settings) = (self.walk, self.character.settings);
-        let base = self.step_base()?;
+        let walk = self.walk;
+        walk.footing?;
         (0..self.scratch.contacts.len()).find_map(|index| {
             let contact = self.scratch.contacts[index];
             if contact.gap > TOUCH || !walk.is_steep(contact.normal) {
                 return None;
             }
-            let tread = self.tread(&contact, base)?;
+            let tread = self.tread(&contact)?;
             let is_climbing = walk.level(walk.wanted - walk.start).dot(contact.normal) < 0.0;
-            let depth = settings.step_height.max(settings.snap_distance);
-            let bears = is_climbing
-                || self
-                    .probe(walk.feet + walk.capsule.up * INSET, -walk.capsule.up, depth + INSET)
-                    .is_some_and(|hit| walk.is_walkable(hit.normal));
+            let bears = is_climbing || self.is_above_tread(&contact);
             let level = tread.height - walk.height(walk.feet);
             bears.then_some((Ground { normal: tread.normal, distance: 0.0, level, on_edge: true }, contact))
+        })
+    }
+
+    /// Whether there is walkable ground a step below an edge, on the capsule's side of it.
+    fn is_above_tread(&mut self, edge: &Contact) -> bool {
+        let (walk, settings) = (self.walk, &self.character.settings);
+        let depth = settings.step_height.max(settings.snap_distance) + TOUCH;
+        let outward = walk.level(edge.normal).normalize_or_zero();
+        walk.insets().into_iter().any(|inset| {
+            let hit = self.probe(edge.point + outward * inset, -walk.capsule.up, depth);
+            hit.is_some_and(|hit| walk.is_walkable(hit.normal))
         })
     }
 
@@ -109,24 +130,25 @@ impl Update<'_> {
         Some((Ground { normal, distance: 0.0, level: 0.0, on_edge: false }, contact))
     }
 
-    /// The height that steps are measured from, if the character is walking.
-    pub(crate) fn step_base(&self) -> Option<f32> {
-        self.walk.footing.map(|ground| self.walk.height(self.walk.start) + ground.level)
+    /// The height of the highest stair that can be climbed from here.
+    pub(crate) fn step_limit(&self) -> f32 {
+        self.walk.base + self.character.settings.step_height + TOUCH
     }
 
-    /// The walkable surface just beyond a contact, if neither is more than a step above `base`.
-    pub(crate) fn tread(&mut self, contact: &Contact, base: f32) -> Option<Tread> {
+    /// The walkable surface just beyond a contact, if neither is more than a step above the base.
+    pub(crate) fn tread(&mut self, contact: &Contact) -> Option<Tread> {
         let (walk, up) = (self.walk, self.walk.capsule.up);
-        let limit = base + self.character.settings.step_height + TOUCH;
+        let limit = self.step_limit();
         if contact.source > Source::Mover || walk.height(contact.point) > limit {
             return None;
         }
         let forward = -walk.level(contact.normal).try_normalize()?;
         let above = contact.point + up * (limit + SEAM - walk.height(contact.point));
-        let depth = limit - base.min(walk.height(walk.feet)) + self.character.settings.snap_distance + TOUCH;
-        // Further probes get past a bevel or over a pipe.
-        for inset in [INSET, walk.capsule.radius * 0.5, walk.capsule.radius] {
-            if self.probe(above - forward * INSET, forward, inset + INSET).is_some() {
+        let depth =
+            limit - walk.base.min(walk.height(walk.feet)) + self.character.settings.snap_distance + TOUCH;
+        for inset in walk.insets() {
+            let room = inset.max(walk.narrowest_tread());
+            if self.probe(above - forward * INSET, forward, room + INSET).is_some() {
                 return None;
             }
             if let Some(hit) =

@@ -4,6 +4,7 @@
 //! and hand them to [`response`] and the [`solver`]; then [`ground`] decides what is underfoot and [`velocity`]
 //! takes out what was blocked. Positions here are relative to where the move began.
 
+mod depenetration;
 mod ground;
 mod response;
 pub(crate) mod solver;
@@ -23,6 +24,8 @@ use crate::data::Ground;
 
 /// Dynamic velocity along the up direction above this lifts the character off the ground, in metres a second.
 pub(crate) const RISING: f32 = 1.0e-3;
+/// A normal with less of the up direction than this is a wall's.
+const UPRIGHT: f32 = 1.0e-4;
 
 /// A displacement, split by what it may do on a slope that is too steep to walk.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,6 +64,8 @@ pub(crate) struct Walk {
     pub wanted: Vec3,
     /// The ground that this step set out along. `None` in the air and on the way up.
     pub footing: Option<Ground>,
+    /// The height that stairs are measured from: that of the footing, or of the last stair climbed since.
+    pub base: f32,
     /// The contact that bears the character, if it is grounded.
     pub support: Option<Contact>,
     /// How many CCD steps' worth of distance this step covers.
@@ -84,6 +89,7 @@ impl Walk {
             start: Vec3::ZERO,
             wanted: Vec3::ZERO,
             footing: None,
+            base: 0.0,
             support: None,
             span: 1.0,
             mover_reach: 0.0,
@@ -106,8 +112,6 @@ impl Walk {
 
     /// Whether a surface faces up at all, yet too steeply to walk on.
     pub fn is_steep(&self, normal: Vec3) -> bool {
-        /// A normal with less of the up direction than this is a wall's.
-        const UPRIGHT: f32 = 1.0e-4;
         (UPRIGHT..self.min_ground_dot).contains(&self.height(normal))
     }
 }

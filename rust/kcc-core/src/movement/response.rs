@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::solver::{Plane, solve};
-use super::{Stride, Walk};
+use super::solver::{Plane, SLACK, solve};
+use super::{Stride, UPRIGHT, Walk};
 use crate::Update;
 use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
 
@@ -20,17 +20,16 @@ pub(super) struct Response {
 /// what makes seams vanish, between triangles and between bodies alike.
 pub(super) fn is_obstacle(contacts: &[Contact], contact: &Contact) -> bool {
     let covers = |other: &Contact| {
-        other.on_face
-            && other.source <= Source::Mover
-            && other.gap <= contact.gap + SEAM
+        other.source <= Source::Mover
+            && other.gap <= contact.gap + if other.on_face { SEAM } else { -SEAM }
             && other.normal.dot(contact.point - other.point) <= SEAM
     };
     contact.source != Source::Trigger && (contact.on_face || !contacts.iter().any(covers))
 }
 
 impl Update<'_> {
-    /// Solves a stride from `from` against the contacts, which were measured with the feet at `at`.
-    pub(super) fn respond(&mut self, at: Vec3, from: Vec3, stride: Stride) -> Response {
+    /// Solves a stride from `from` against the contacts.
+    pub(super) fn respond(&mut self, from: Vec3, stride: Stride) -> Response {
         let walk = &self.walk;
         let (contacts, planes) = (&self.scratch.contacts, &mut self.scratch.planes);
         planes.clear();
@@ -41,7 +40,7 @@ impl Update<'_> {
             for contact in
                 contacts.iter().filter(|contact| contact.source == source && is_obstacle(contacts, contact))
             {
-                planes.push(Plane::new(contact.normal, contact.normal.dot(at) - contact.gap));
+                planes.push(Plane::new(contact.normal, contact.normal.dot(walk.feet) - contact.gap));
                 is_exact &= contact.on_face || contact.gap > SLOP;
                 deepest = deepest.max(-contact.gap);
             }
@@ -59,7 +58,11 @@ impl Update<'_> {
                 planes.extend(fence(walk, &planes[index], unwalked));
             }
         }
-        let target = lifted(walk, planes, from + stride.total());
+        let mut target = lifted(walk, planes, from + stride.total());
+        if walk.footing.is_some() && planes.iter().any(|plane| plane.depth(target) > SLACK) {
+            let reached = level_solution(walk, planes, target, range);
+            target = lifted(walk, planes, lowered(walk, planes, reached, walk.height(target - from)));
+        }
         let feet = solve(planes, target, range);
         Response {
             feet,
@@ -71,10 +74,46 @@ impl Update<'_> {
 
 /// Raises a point straight out of walkable ground. Pushing along the normal would creep down slopes.
 fn lifted(walk: &Walk, planes: &[Plane], point: Vec3) -> Vec3 {
-    let floors = planes.iter().filter(|plane| walk.is_walkable(plane.normal));
+    let floors = planes.iter().filter(|plane| walk.is_walkable(plane.normal) && plane.depth(point) > SLACK);
     point
         + walk.capsule.up
             * floors.map(|plane| plane.depth(point) / walk.height(plane.normal)).fold(0.0, f32::max)
+}
+
+/// The point nearest to a target, seen from above, at which a walker has room. Solving in three dimensions would
+/// turn the rise or fall of a blocked stride into a sideways slip, which changes with the ground and so shakes.
+fn level_solution(walk: &Walk, planes: &mut Vec<Plane>, target: Vec3, range: f32) -> Vec3 {
+    let count = planes.len();
+    for index in 0..count {
+        let (plane, height) = (planes[index], walk.height(planes[index].normal));
+        if height.abs() <= UPRIGHT {
+            planes.push(plane);
+        } else if height < 0.0 {
+            for floor in 0..count {
+                if walk.is_walkable(planes[floor].normal) {
+                    planes.extend(meeting(walk, &plane, &planes[floor]));
+                }
+            }
+        }
+    }
+    let solution = solve(&mut planes[count..], target, range);
+    planes.truncate(count);
+    solution
+}
+
+/// The upright plane through the line where a plane meets a floor.
+fn meeting(walk: &Walk, plane: &Plane, floor: &Plane) -> Option<Plane> {
+    let share = walk.height(plane.normal) / walk.height(floor.normal);
+    let (normal, length) = (plane.normal - floor.normal * share).normalize_and_length();
+    (length > SEAM).then(|| Plane::new(normal, (plane.offset - share * floor.offset) / length))
+}
+
+/// Lets a point down again by at most the height that it has `gained`, if there is a floor to stop it. A move that
+/// a wall cuts short has been raised for ground that it never reaches.
+fn lowered(walk: &Walk, planes: &[Plane], point: Vec3, gained: f32) -> Vec3 {
+    let below = planes.iter().filter(|plane| gained > SLOP && walk.height(plane.normal) > SEAM);
+    let room = below.map(|plane| -plane.depth(point) / walk.height(plane.normal)).reduce(f32::min);
+    room.map_or(point, |room| point - walk.capsule.up * room.min(gained).max(0.0))
 }
 
 /// The upright wall that keeps walking from climbing a steep plane. It stands where that plane meets the ground
@@ -85,7 +124,7 @@ fn fence(walk: &Walk, plane: &Plane, unwalked: Vec3) -> Option<Plane> {
     }
     let up = walk.capsule.up;
     let (floor, gap) = walk.footing.map_or((up, 0.0), |ground| (ground.normal, ground.distance));
-    let share = walk.height(plane.normal) / walk.height(floor);
-    let (normal, length) = (plane.normal - floor * share).normalize_and_length();
-    (length > SEAM).then(|| Plane::new(normal, (plane.offset - share * (floor.dot(unwalked) - gap)) / length))
+    let fence = meeting(walk, plane, &Plane::new(floor, floor.dot(unwalked) - gap))?;
+    // It only ever holds a walker back, even where two nearly parallel planes meet far behind it.
+    Some(Plane::new(fence.normal, fence.offset.min(fence.normal.dot(unwalked))))
 }

@@ -7,7 +7,7 @@
 use glam::Vec3;
 
 /// A plane may be broken by this much, in metres, which keeps rounding from making a corner unsolvable.
-const SLACK: f32 = 1.0e-5;
+pub(super) const SLACK: f32 = 1.0e-5;
 /// Directions whose sine is below this are parallel.
 const PARALLEL: f32 = 1.0e-4;
 

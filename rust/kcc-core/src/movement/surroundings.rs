@@ -69,13 +69,13 @@ impl Update<'_> {
         let range = self.contact_range();
         self.search(self.walk.capsule.bounds(feet).grown(range));
         self.walk.feet = feet;
-        self.scratch.near.contacts(
-            &self.walk.capsule,
-            feet,
-            self.walk.time,
-            range,
-            &mut self.scratch.contacts,
-        );
+        self.measure(range);
+    }
+
+    /// Finds the contacts within a range that the neighbourhood is known to cover.
+    pub(super) fn measure(&mut self, range: f32) {
+        let walk = &self.walk;
+        self.scratch.near.contacts(&walk.capsule, walk.feet, walk.time, range, &mut self.scratch.contacts);
     }
 
     /// Moves the feet by less than the contact range, trusting the contacts' planes instead of measuring again.
@@ -90,8 +90,7 @@ impl Update<'_> {
     pub(crate) fn sweep(&mut self, delta: Vec3) -> Option<(f32, Contact)> {
         let walk = self.walk;
         self.search(walk.capsule.bounds(walk.feet).swept(delta).grown(TOUCH));
-        let impact =
-            self.scratch.near.sweep(&walk.capsule, &Path::instant(walk.feet, delta, walk.time), |_| false)?;
+        let impact = self.scratch.near.sweep(&walk.capsule, &Path::instant(walk.feet, delta, walk.time))?;
         Some((impact.share, impact.contact))
     }
 

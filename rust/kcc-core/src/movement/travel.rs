@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::speculative::MAX_ROUNDS;
 use super::{RISING, Stride, Walk, along_ground};
 use crate::collision::{SLOP, TOUCH};
 use crate::settings::{BodyShape, CcdMode, Features, MAX_MAGNITUDE};
@@ -10,6 +11,9 @@ use crate::{Stage, Update};
 /// The most CCD steps in one move. A longer move is cut short, in either CCD mode: at the default radius and
 /// 60 ticks a second, that is above 1,000 m/s.
 const MAX_STEPS: f32 = 64.0;
+
+/// Rolling over an edge is no stair if it rises by less than this a metre, as between the triangles of a hill.
+const GENTLE_GRADE: f32 = 0.15;
 
 impl Update<'_> {
     /// Starts measuring from where the character now is, with the settings that it now has.
@@ -34,6 +38,7 @@ impl Update<'_> {
         let (steps, share) = self.plan(delta);
         for step in 1..=steps {
             self.walk.ahead = delta * (share * (steps + 1 - step) as f32);
+            let from = self.walk.feet;
             let stride = self.begin_step(seconds * share, own * share, carried * share);
             self.slide(stride, step as f32 / steps as f32);
             self.find_ground(TOUCH);
@@ -46,6 +51,7 @@ impl Update<'_> {
                 self.touch(Vec3::ZERO);
                 break;
             }
+            self.hold_still(from);
             self.end_step();
             if step < steps {
                 self.note_hits(true);
@@ -60,17 +66,22 @@ impl Update<'_> {
 
     /// Makes one step in the way that the CCD mode has it, and leaves the contacts at its end.
     pub(crate) fn slide(&mut self, stride: Stride, end_time: f32) {
-        let from = self.walk.feet;
-        if self.ccd_mode() == Some(CcdMode::Speculative) {
-            self.move_speculatively(stride, end_time);
-        } else {
-            self.move_and_depenetrate(stride, end_time);
+        // A step outgrows its plan when one of two opposed velocities is blocked, or a processor adds to them.
+        let is_short = stride.total().length_squared() <= (self.longest_step() + SLOP).powi(2);
+        match self.ccd_mode() {
+            None => self.move_and_depenetrate(stride, end_time),
+            Some(CcdMode::Substep) if is_short => self.move_and_depenetrate(stride, end_time),
+            Some(_) => self.move_speculatively(stride, end_time, MAX_ROUNDS),
         }
-        // Pushing into a corner ends within rounding of where it began, and should end exactly there.
-        let (moved, missed) = (self.walk.feet - from, from + stride.total() - self.walk.feet);
-        if moved.length_squared() < SLOP * SLOP && missed.length_squared() > SLOP * SLOP {
+    }
+
+    /// Standing, or pushing into a corner, ends within rounding of where it began and should end exactly there.
+    fn hold_still(&mut self, from: Vec3) {
+        let (moved, missed) = (self.walk.feet - from, self.walk.wanted - self.walk.feet);
+        if moved.length_squared() < SLOP * SLOP && moved.length_squared() <= missed.length_squared() {
             self.nudge(-moved);
             self.walk.feet = from;
+            self.publish();
         }
     }
 
@@ -83,7 +94,7 @@ impl Update<'_> {
         self.scratch.near.origin + self.walk.feet
     }
 
-    fn ccd_mode(&self) -> Option<CcdMode> {
+    pub(super) fn ccd_mode(&self) -> Option<CcdMode> {
         self.character.data().features.contains(Features::CCD).then_some(self.character.settings.ccd_mode)
     }
 
@@ -97,7 +108,7 @@ impl Update<'_> {
         match self.ccd_mode() {
             None => (1, 1.0),
             Some(CcdMode::Speculative) => {
-                self.walk.span = own_steps.clamp(1.0, MAX_STEPS);
+                self.walk.span = own_steps.ceil().clamp(1.0, MAX_STEPS);
                 (1, allowed)
             }
             Some(CcdMode::Substep) => {
@@ -126,6 +137,7 @@ impl Update<'_> {
             dynamic: dynamic * seconds + lift + carried,
         };
         (walk.start, walk.wanted) = (walk.feet + carried, walk.feet + stride.total());
+        walk.base = walk.height(walk.start) + walk.footing.map_or(0.0, |ground| ground.level);
         (data.base_position, data.desired_position, data.delta_time) = (base, base + stride.total(), seconds);
         stride
     }
@@ -137,10 +149,11 @@ impl Update<'_> {
             // Rise that neither slope accounts for is a stair's.
             let moved = walk.feet - walk.start;
             let off = [before, after].map(|ground| ground.normal.dot(moved) / walk.height(ground.normal));
-            if off[0] * off[1] > 0.0
-                && (before.on_edge || after.on_edge || off[0].abs() > walk.level(moved).length())
-            {
-                data.step_rise += if off[0].abs() < off[1].abs() { off[0] } else { off[1] };
+            let (rise, run) =
+                (if off[0].abs() < off[1].abs() { off[0] } else { off[1] }, walk.level(moved).length());
+            let gentle = if before.on_edge || after.on_edge { run * GENTLE_GRADE } else { run };
+            if off[0] * off[1] > 0.0 && rise.abs() > gentle {
+                data.step_rise += rise;
             }
         }
     }

@@ -12,6 +12,9 @@ use crate::collision::{BodyId, BodyKind, Contact, SLOP, Source, TOUCH};
 /// end of a push would otherwise make it hop.
 const TAKE_OFF_SPEED: f32 = 1.0;
 
+/// What a corner leaves of a velocity is rounding if it is slower than this, in metres a second.
+const STOPPED: f32 = 1.0e-3;
+
 /// A character pressing against a rigid body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Push {
@@ -47,7 +50,10 @@ impl Update<'_> {
         }
         if is_blocked {
             self.note_pushes();
-            let is_wall = |contact: &Contact| !walk.is_walkable(contact.normal);
+            // The edges of the stairs that it is on are steep, and no reason to slow down.
+            let on_stairs = self.character.data().state.ground.is_some_and(|ground| ground.on_edge);
+            let is_stair = |contact: &Contact| on_stairs && !contact.on_face && walk.is_steep(contact.normal);
+            let is_wall = |contact: &Contact| !walk.is_walkable(contact.normal) && !is_stair(contact);
             dynamic =
                 self.clipped(dynamic, |contact| (is_wall(contact) || !is_grounded).then_some(contact.normal));
             if is_grounded && walk.height(dynamic) < TAKE_OFF_SPEED {
@@ -81,7 +87,8 @@ impl Update<'_> {
                     .map(|normal| Plane::new(normal, (normal.dot(contact.stride) / seconds).min(0.0))),
             );
         }
-        solve(planes, velocity, f32::INFINITY)
+        let left = solve(planes, velocity, f32::INFINITY);
+        if left != velocity && left.length_squared() < STOPPED * STOPPED { Vec3::ZERO } else { left }
     }
 
     fn note_pushes(&mut self) {
@@ -97,7 +104,7 @@ impl Update<'_> {
             let direction = -self.walk.level(contact.normal).normalize_or_zero();
             let speed = velocity.dot(direction);
             let is_new = pushes.iter().all(|push| push.body != contact.body);
-            if is_rigid && is_new && !is_underfoot && contact.gap <= TOUCH && speed > 0.0 {
+            if is_rigid && is_new && !is_underfoot && speed > 0.0 {
                 pushes.push(Push {
                     body: contact.body,
                     point: self.scratch.near.origin + contact.point,

@@ -5,8 +5,8 @@ use crate::collision::{SEAM, SLOP, Source, TOUCH};
 
 /// A walker that something steep holds this little above the floor is still on it, in metres.
 const HOVER: f32 = 0.02;
-/// A drop that slides a contact sideways by less than this leaves it accurate to 0.15 mm, in metres.
-const SMALL_SLIDE: f32 = 0.01;
+/// A drop that slides a contact sideways by less than this leaves it accurate to 0.04 mm, in metres.
+const SMALL_SLIDE: f32 = 0.005;
 
 /// Pulls a character that set out along the ground back down to it.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +34,8 @@ fn snap(update: &mut Update) {
         + TOUCH;
     if let Some(drop) = short_drop(update).filter(|&drop| drop <= reach) {
         update.nudge(-up * drop);
-    } else if let Some((share, _)) = update.sweep(-up * (reach + SEAM)) {
-        update.touch(walk.feet - up * ((reach + SEAM) * share));
+    } else if let Some(drop) = long_drop(update, reach + SEAM) {
+        update.touch(walk.feet - up * drop);
     } else {
         return;
     }
@@ -46,6 +46,16 @@ fn snap(update: &mut Update) {
         update.touch(walk.feet);
         update.find_ground(TOUCH);
     }
+}
+
+/// The drop to whatever is within reach below. From one stair's edge to another's, the reach grows with the
+/// distance run, as a fast walker passes several stairs in one step.
+fn long_drop(update: &mut Update, reach: f32) -> Option<f32> {
+    let walk = &update.walk;
+    let is_on_edge = walk.footing.is_some_and(|ground| ground.on_edge);
+    let depth = reach + if is_on_edge { walk.level(walk.feet - walk.start).length() } else { 0.0 };
+    let (share, contact) = update.sweep(update.walk.capsule.up * -depth)?;
+    Some(depth * share).filter(|&drop| drop <= reach || !contact.on_face)
 }
 
 /// The drop to the floor, if the contacts at hand tell it well enough. On rolling ground they nearly always do.

@@ -32,7 +32,7 @@ impl Update<'_> {
                 }
                 InteractionKind::Modifier if has(&now, *kind, target) => self.stay(*kind, target),
                 InteractionKind::Modifier => {
-                    drop(self.call(*kind, target, |processor, update| processor.exit(update)))
+                    self.call(*kind, target, |processor, update| processor.exit(update));
                 }
                 InteractionKind::Ignore => {}
             }

@@ -8,6 +8,9 @@ use crate::collision::{Contact, SEAM, Source, TOUCH};
 use crate::data::{Anchor, Look};
 use crate::settings::BodyShape;
 
+/// Normals whose shares of the up direction differ by less than this are equally level.
+const AS_LEVEL: f32 = 1.0e-6;
+
 /// Carries and turns a character with the body that it stands on, and hands that body's velocity over when it
 /// leaves. The body is found anew each tick, so none of this is state that could be out of step between peers.
 #[derive(Clone, Copy, Debug)]
@@ -45,9 +48,14 @@ fn carry(update: &mut Update) {
         .contacts
         .iter()
         .filter(|contact| contact.source <= Source::Mover && contact.gap <= gap);
-    let most_level = underfoot
-        .reduce(|best, next| if walk.height(next.normal) > walk.height(best.normal) { next } else { best });
-    let Some(contact) = most_level.filter(|contact| walk.height(contact.normal) > SEAM) else { return };
+    let top = underfoot.clone().map(|contact| walk.height(contact.normal)).fold(SEAM, f32::max);
+    // A belt or a turntable that is flush with a floor carries, whichever of the two was found first.
+    let pace = |contact: &&Contact| {
+        let velocity = surface_motion(update, contact).0 + walk.level(contact.stride);
+        (velocity.length_squared().to_bits(), velocity.to_array().map(f32::to_bits))
+    };
+    let most_level = underfoot.filter(|contact| walk.height(contact.normal) > top - AS_LEVEL);
+    let Some(contact) = most_level.rev().max_by_key(pace) else { return };
 
     let seconds = update.character.data().update_delta_time;
     let (mut delta, mut turn) = surface_motion(update, contact);
