@@ -6,7 +6,7 @@ use kcc_core::{PeerId, Tick};
 
 use crate::notice::Notices;
 use crate::wire::{Greeting, PROTOCOL_VERSION, Refusal};
-use crate::{CharacterId, Config, Game, Member, Notice, Stats};
+use crate::{CharacterId, Config, Game, Member, Notice, Stats, Stepping};
 
 /// A registered character.
 #[derive(Debug)]
@@ -37,6 +37,10 @@ impl Context {
     pub fn send(&mut self, game: &mut impl Game, to: PeerId, packet: &[u8]) {
         self.stats.bytes_sent += packet.len() as u64;
         game.send(to, packet);
+    }
+
+    pub fn is_paused(&self, id: CharacterId) -> bool {
+        self.roster.get(&id).is_none_or(|seat| seat.member.stepping == Stepping::Paused)
     }
 
     /// Counts a dropped packet, and reports it unless an honest peer could have sent it.

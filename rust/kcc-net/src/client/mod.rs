@@ -44,7 +44,7 @@ use crate::wire::Token;
 use crate::wire::bits::Writer;
 use crate::wire::controls::MAX_TEXT_BYTES;
 use crate::wire::update::Fingerprints;
-use crate::{CharacterId, Game, Notice, Stepping};
+use crate::{CharacterId, Game, Notice};
 
 #[derive(Debug)]
 pub struct Client {
@@ -57,7 +57,7 @@ pub struct Client {
     playback: Playback,
     neighbors: Neighbors,
     /// The time at which the proxies were shown when this frame began.
-    seen: Option<f64>,
+    seen: Option<Moment>,
     /// How many ticks more than one this frame runs.
     slip: i32,
     /// The serial of the last action, of whichever character.
@@ -106,12 +106,12 @@ impl Client {
     }
 
     pub fn proxy_moment(&self) -> Option<Moment> {
-        self.playback.shown().map(moment)
+        self.playback.shown().map(|time| Moment { tick: Tick(time as u32), share: time.fract() as f32 })
     }
 
     /// Returns how many ticks the frame runs.
     pub fn begin_frame(&mut self, context: &mut Context, game: &mut impl Game) -> u32 {
-        self.seen = self.playback.shown();
+        self.seen = self.proxy_moment();
         self.playback.begin_frame(context);
         self.revert_overrides(game);
         let ticks = match self.lead.pace(context) {
@@ -154,7 +154,9 @@ impl Client {
             };
             game.gather_input(id);
             let has_lost_value = game.with_character(id, |character| {
-                character.input.seen = self.seen.map(moment);
+                // Scripts have run since the frame began.
+                character.revert_overrides();
+                character.input.seen = self.seen;
                 let sent =
                     prediction.outbox.push(&context.config, context.tick, &character.input, &mut self.serial);
                 std::mem::replace(&mut character.input, sent).values.len() > character.input.values.len()
@@ -191,7 +193,7 @@ impl Client {
     /// Until there is a clock, each proxy shows its newest snapshot, which may be its spawn state.
     fn show_proxies(&mut self, context: &Context, game: &mut impl Game, time: Option<f64>) {
         for (&id, local) in self.locals.iter_mut().filter(|each| each.1.prediction.is_none()) {
-            let Some(newest) = local.track.newest() else { continue };
+            let Some(newest) = local.track.newest().filter(|_| !context.is_paused(id)) else { continue };
             let time = time.unwrap_or(newest.tick.0.into());
             game.with_character(id, |character| local.track.show(&context.config, character, time));
         }
@@ -211,7 +213,7 @@ impl Client {
     fn hide_slip(&mut self, context: &Context, game: &mut impl Game) {
         let slip = std::mem::take(&mut self.slip);
         for (&id, _) in self.locals.iter().filter(|each| slip != 0 && each.1.is_predicting()) {
-            if context.roster.get(&id).is_some_and(|seat| seat.member.stepping != Stepping::Paused) {
+            if !context.is_paused(id) {
                 game.with_character(id, |character| character.smooth_time_slip(slip));
             }
         }
@@ -239,8 +241,4 @@ impl Client {
             }
         }
     }
-}
-
-fn moment(time: f64) -> Moment {
-    Moment { tick: Tick(time as u32), share: time.fract() as f32 }
 }

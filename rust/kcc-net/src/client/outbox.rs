@@ -7,7 +7,7 @@ use kcc_core::{Input, Tick};
 use crate::Config;
 use crate::wire::Slot;
 use crate::wire::controls::{Action, Controls};
-use crate::wire::report::{MAX_ACTIONS, MAX_COPIES, Order, Wishes};
+use crate::wire::report::{MAX_ACTIONS, MAX_COPIES, Order, Wishes, seen_age};
 
 /// How long inputs are kept, in seconds. It bounds a resimulation, and the round trip that can be predicted.
 pub const REPLAY_SECONDS: f32 = 2.0;
@@ -26,6 +26,7 @@ struct Logged {
 struct Pending {
     serial: u32,
     tick: Tick,
+    seen_age: Option<u32>,
     action: Action,
 }
 
@@ -34,6 +35,8 @@ pub struct Outbox {
     /// In ascending order. A tick that the character sat out is missing.
     log: VecDeque<Logged>,
     pending: VecDeque<Pending>,
+    /// The server's tick at which it was last known to lack the pending actions.
+    lacked_at: Tick,
 }
 
 impl Outbox {
@@ -44,7 +47,8 @@ impl Outbox {
         if let Some(action) = Action::of(raw).filter(|_| self.pending.len() < MAX_ACTIONS) {
             action.add_to(&mut input);
             *serial = serial.saturating_add(1);
-            self.pending.push_back(Pending { serial: *serial, tick, action });
+            let seen_age = raw.seen.map(|seen| seen_age(tick, seen));
+            self.pending.push_back(Pending { serial: *serial, tick, seen_age, action });
         }
         // At the last tick that there is, the count stands still.
         self.log.pop_back_if(|last| last.tick >= tick);
@@ -76,9 +80,29 @@ impl Outbox {
         self.pending.iter_mut().for_each(|each| each.tick = each.tick.min(to));
     }
 
-    /// Stops sending the actions up to a serial.
-    pub fn confirm(&mut self, receipt: u32) {
+    /// Stops sending the actions that the server had at a tick.
+    pub fn confirm(&mut self, receipt: u32, tick: Tick) {
         self.pending.retain(|each| each.serial > receipt);
+        self.lacked_at = self.lacked_at.max(tick);
+    }
+
+    pub fn cancel_actions(&mut self) {
+        self.pending.clear();
+    }
+
+    /// Moves the actions that the server lacked at a tick to the ticks after it, where it will apply them if they
+    /// come now. Left in the past, a late jump would be undone by one snapshot and done again by the next.
+    pub fn postpone_actions(&mut self, tick: Tick) {
+        if self.lacked_at < tick || self.pending.front().is_none_or(|first| first.tick > tick) {
+            return;
+        }
+        let mut due = tick;
+        for pending in &self.pending {
+            due = pending.tick.max(due + 1);
+            if let Ok(index) = self.log.binary_search_by_key(&due, |each| each.tick) {
+                pending.action.add_to(&mut self.log[index].input);
+            }
+        }
     }
 
     /// What to send at a tick.
@@ -87,6 +111,7 @@ impl Outbox {
         let order = |each: &Pending| Order {
             serial: each.serial,
             age: (now - each.tick.0).0,
+            seen_age: each.seen_age,
             action: each.action.clone(),
         };
         Wishes {

@@ -7,8 +7,9 @@ use super::track::MAX_EXTRAPOLATION_SECONDS;
 use crate::Carrier;
 use crate::context::Context;
 
-/// Ticks of delay beyond the measured one, which ride out a lost snapshot.
-const SPARE_TICKS: f64 = 1.0;
+/// A gap between snapshots of up to this many ticks lengthens the delay. A longer one is left to extrapolation,
+/// unless it is the usual gap: waiting for it would show as a change of speed.
+const MAX_AWAITED_GAP: i64 = 4;
 /// The time in which the clock would make up its error, in seconds. A shorter one shows as uneven speed.
 const SETTLING_SECONDS: f32 = 0.2;
 /// A clock that is behind by more than this, in seconds, jumps. One that is ahead waits: it never goes back.
@@ -30,6 +31,21 @@ struct Feed {
     newest: Option<Tick>,
     /// From the newest tick to the frame in which a newer one comes. That covers latency and send rate alike.
     staleness: Delay,
+    /// The ticks between the last few snapshots, newest first.
+    gaps: [i64; 5],
+}
+
+impl Feed {
+    /// The usual number of ticks between two snapshots.
+    fn interval(&self) -> i64 {
+        let mut gaps = self.gaps;
+        (*gaps.select_nth_unstable(self.gaps.len() / 2).1).max(1)
+    }
+
+    /// One more interval than was measured rides out a lost snapshot.
+    fn delay(&self) -> Option<f64> {
+        Some(self.staleness.get()? + self.interval() as f64)
+    }
 }
 
 /// Times are in ticks, on the server's count.
@@ -57,15 +73,18 @@ impl Playback {
         if feed.newest.is_some_and(|newest| tick <= newest) {
             return;
         }
-        let last = feed.newest.replace(tick).unwrap_or(tick - 1);
-        feed.staleness.add(context, context.frame - i64::from(last.0));
+        let gap = feed.newest.replace(tick).map_or(1, |last| tick.since(last));
+        feed.gaps.rotate_right(1);
+        feed.gaps[0] = gap;
+        let awaited = gap.min(feed.interval().max(MAX_AWAITED_GAP));
+        feed.staleness.add(context, context.frame - i64::from(tick.0) + awaited);
     }
 
     pub fn begin_frame(&mut self, context: &Context) {
         let (Some(delay), Some(newest)) = (self.delay(context), self.newest()) else { return };
         let ticks = |seconds| f64::from(context.config.ticks(seconds));
         let horizon = f64::from(newest.0) + ticks(MAX_EXTRAPOLATION_SECONDS);
-        let wanted = (context.frame as f64 - 1.0 - delay - SPARE_TICKS).clamp(0.0, horizon);
+        let wanted = (context.frame as f64 - 1.0 - delay).clamp(0.0, horizon);
         let clock = self.clock.get_or_insert(Clock { start: wanted, speed: 0.0, shown: wanted });
         clock.start += clock.speed;
         if wanted - clock.start > ticks(JUMP_SECONDS) {
@@ -93,6 +112,6 @@ impl Playback {
         let latest = self.feeds.iter().filter_map(|feed| feed.staleness.sampled_in()).max()?;
         let oldest = latest - i64::from(context.config.ticks(CARRIER_SILENCE_SECONDS));
         let live = self.feeds.iter().filter(|feed| feed.staleness.sampled_in() >= Some(oldest));
-        live.filter_map(|feed| feed.staleness.get()).reduce(f64::max)
+        live.filter_map(Feed::delay).reduce(f64::max)
     }
 }

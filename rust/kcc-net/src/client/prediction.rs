@@ -87,6 +87,7 @@ impl Prediction {
             let idle = Input { aim: truth.state.aim, ..Input::default() };
             self.outbox.backfill(truth.tick.max(oldest), context.tick, &idle);
         }
+        self.outbox.postpone_actions(truth.tick);
         Some(truth)
     }
 }

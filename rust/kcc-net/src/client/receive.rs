@@ -130,7 +130,7 @@ impl Client {
                 local.hear(self.me, image.snapshot(tick), image.flags.is_resting);
             }
             if let (Some(receipt), Some(prediction)) = (entry.receipt, &mut local.prediction) {
-                prediction.outbox.confirm(receipt);
+                prediction.outbox.confirm(receipt, tick);
             }
         }
         if let Some(image) = entry.image {
@@ -166,7 +166,7 @@ impl Client {
         if let Some(former) = local.slot.replace(slot).and_then(|former| self.directory.get_mut(former)) {
             former.character = None;
             // The old slot may have applied them already, and the new one would not know.
-            local.prediction.iter_mut().for_each(|prediction| prediction.outbox.confirm(u32::MAX));
+            local.prediction.iter_mut().for_each(|prediction| prediction.outbox.cancel_actions());
         }
     }
 }

@@ -8,7 +8,7 @@ use super::neighbors::position_at;
 use super::outbox::REPLAY_SECONDS;
 use super::stand_in::FORESIGHT_SECONDS;
 use crate::context::Context;
-use crate::{CharacterId, Game, Stepping};
+use crate::{CharacterId, Game};
 
 /// A predicted character during a reconciliation.
 struct Subject {
@@ -60,7 +60,7 @@ impl Client {
             let (Some(prediction), Some(newest)) = (&mut local.prediction, local.track.newest()) else {
                 continue;
             };
-            if context.roster.get(&id).is_none_or(|seat| seat.member.stepping == Stepping::Paused) {
+            if context.is_paused(id) {
                 prediction.pause();
                 continue;
             }

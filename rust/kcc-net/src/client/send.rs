@@ -5,7 +5,7 @@ use kcc_core::PeerId;
 use super::Client;
 use crate::Game;
 use crate::context::Context;
-use crate::wire::report::{Header, SEEN_STEPS};
+use crate::wire::report::{Header, seen_age};
 use crate::wire::{Greeting, LowBits, MAX_PACKET_BYTES, Stamp};
 
 impl Client {
@@ -20,9 +20,9 @@ impl Client {
             Greeting::new(context.config.tick_rate, self.link.client, stamp).write(out);
             return context.send(game, PeerId::SERVER, out.bytes());
         };
-        let age = |seen: f64| ((f64::from(context.tick.0) - seen) * f64::from(SEEN_STEPS)).round() as u32;
+        let seen_age = self.seen.map(|seen| seen_age(context.tick, seen));
         let tick = LowBits::of(context.tick.0.into());
-        let header = Header { token, stamp, tick, ack: self.link.take_ack(), seen_age: self.seen.map(age) };
+        let header = Header { token, stamp, tick, ack: self.link.take_ack(), seen_age };
 
         header.write(out);
         for local in self.locals.values().filter(|local| local.is_predicting()) {

@@ -62,7 +62,7 @@ impl StandIn {
             return;
         }
         self.confirmed = tick;
-        let mut truth = Snapshot { tick, ..held(newest, tick) };
+        let mut truth = held(newest, tick);
         if truth.settings.proxy_interpolation_mode == ProxyMode::Transform && !track.is_resting() {
             infer_walk(&context.config, track, &mut truth);
         }

@@ -49,16 +49,14 @@ impl Track {
         if is_newest {
             self.is_resting = is_resting;
         }
-        if self.snapshots.len() > MAX_SNAPSHOTS {
-            self.snapshots.pop_front();
-        }
+        self.snapshots.drain(..self.snapshots.len().saturating_sub(MAX_SNAPSHOTS));
         is_newest
     }
 
     /// Notes that a resting character was still at rest at a tick, so that its first step starts from there.
     pub fn rest_until(&mut self, tick: Tick) {
         if let Some(newest) = self.newest().filter(|newest| self.is_resting && newest.tick < tick) {
-            self.snapshots.push_back(held(newest, tick));
+            self.insert(held(newest, tick), true);
         }
     }
 
@@ -98,9 +96,9 @@ impl Track {
     }
 }
 
-/// A resting character's snapshot, at a later tick.
+/// A resting character's snapshot, at another tick.
 pub fn held(snapshot: &Snapshot, tick: Tick) -> Snapshot {
-    let mut held = Snapshot { tick: tick.max(snapshot.tick), ..snapshot.clone() };
+    let mut held = Snapshot { tick, ..snapshot.clone() };
     held.state.events.retain(|event| tick.since(event.tick) < Event::LIFETIME.into());
     held
 }

@@ -7,7 +7,7 @@ use glam::Vec3;
 use kcc_core::{PeerId, Tick};
 
 use super::capture::Captures;
-use super::inbox::Inbox;
+use super::inbox::{Arrival, Inbox};
 use super::ledger::Ledger;
 use super::view::View;
 use crate::context::Context;
@@ -123,9 +123,11 @@ impl Connection {
             self.ledger.acknowledge(context, ack);
         }
         let Some(tick) = header.tick_near(context.tick) else { return };
+        let is_newest = self.echo.is_some_and(|(stamp, _)| stamp == header.stamp);
+        let arrival = Arrival { tick, seen_age: header.seen_age, is_newest };
         for wishes in all_wishes {
             if let Some(inbox) = self.owned.get(&wishes.slot).copied().and_then(|id| self.inbox(id)) {
-                inbox.accept(context, tick, header.seen_age, wishes);
+                inbox.accept(context, arrival, wishes);
             }
         }
     }

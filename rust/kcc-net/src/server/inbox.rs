@@ -7,12 +7,23 @@ use kcc_core::{Input, Tick};
 
 use crate::context::Context;
 use crate::wire::controls::{Action, Controls};
-use crate::wire::report::{MAX_ACTIONS, SEEN_STEPS, Wishes};
+use crate::wire::report::{MAX_ACTIONS, Order, SEEN_STEPS, Wishes};
 
 /// How early an input may come, in seconds. An honest client's comes a few ticks early.
 const MAX_EARLY_SECONDS: f32 = 0.5;
+/// How late a press is still applied, in seconds. Older ones piled up while the character was paused.
+const MAX_LATE_SECONDS: f32 = 2.0;
 /// How long the last input stands in for missing ones before the character stops, in seconds.
 const MAX_REPEAT_SECONDS: f32 = 0.25;
+
+/// What a report says of all its wishes.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrival {
+    pub tick: Tick,
+    pub seen_age: Option<u32>,
+    /// No report that was sent later has come.
+    pub is_newest: bool,
+}
 
 /// Something that a client meant for a tick.
 #[derive(Debug)]
@@ -39,13 +50,14 @@ impl Inbox {
         self.last_serial
     }
 
-    pub fn accept(&mut self, context: &Context, tick: Tick, seen_age: Option<u32>, wishes: Wishes) {
+    pub fn accept(&mut self, context: &Context, arrival: Arrival, wishes: Wishes) {
+        let Arrival { tick, seen_age, is_newest } = arrival;
         let window = context.config.ticks(MAX_EARLY_SECONDS).max(4);
         if tick > context.tick + window {
             return;
         }
         for (age, what) in (0..).zip(wishes.controls) {
-            self.insert(Timed { tick: tick - age, seen_age, what });
+            self.insert(Timed { tick: tick - age, seen_age, what }, is_newest);
         }
         // Of the controls whose ticks have passed, only the newest can still be of use.
         while self.waiting.get(1).is_some_and(|second| second.tick <= context.tick) {
@@ -54,7 +66,8 @@ impl Inbox {
         for order in wishes.orders {
             if order.serial > self.last_serial && self.actions.len() < MAX_ACTIONS {
                 self.last_serial = order.serial;
-                self.actions.push_back(Timed { tick: tick - order.age, seen_age, what: order.action });
+                let Order { age, seen_age, action, .. } = order;
+                self.actions.push_back(Timed { tick: tick - age, seen_age, what: action });
             }
         }
     }
@@ -72,6 +85,8 @@ impl Inbox {
             }
             _ => idle,
         };
+        let oldest = now - context.config.ticks(MAX_LATE_SECONDS);
+        self.actions.retain(|action| action.tick >= oldest);
         // One a tick, so that two late presses of a button are still two presses.
         if let Some(action) = self.actions.pop_front_if(|first| first.tick <= now) {
             action.what.add_to(&mut input);
@@ -80,14 +95,16 @@ impl Inbox {
         input
     }
 
-    fn insert(&mut self, controls: Timed<Controls>) {
+    fn insert(&mut self, controls: Timed<Controls>, may_replace: bool) {
         if self.held.as_ref().is_some_and(|(held, _)| controls.tick <= held.tick) {
             return;
         }
         match self.waiting.binary_search_by_key(&controls.tick, |entry| entry.tick) {
             // A client whose clock jumped back has new controls for the same tick. The first copy knows best
             // what was seen.
-            Ok(index) if self.waiting[index].what != controls.what => self.waiting[index] = controls,
+            Ok(index) if may_replace && self.waiting[index].what != controls.what => {
+                self.waiting[index] = controls
+            }
             Ok(_) => {}
             Err(index) => self.waiting.insert(index, controls),
         }

@@ -220,3 +220,50 @@ fn read_buttons(from: &mut Reader) -> Result<Buttons, Refusal> {
     }
     Ok(buttons)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn rounded(input: Input) -> Input {
+        Controls::of(&input).input()
+    }
+
+    #[test]
+    fn zero_and_the_axes_are_exact() {
+        for direction in [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
+            assert_eq!(rounded(Input { direction, ..Input::default() }).direction, direction);
+        }
+    }
+
+    #[test]
+    fn every_rounded_aim_keeps_its_bits_when_it_is_rounded_again() {
+        for steps in i16::MIN..=i16::MAX {
+            let angle = Angle::<16>(steps.into());
+            assert_eq!(Angle::of(angle.radians()), angle);
+        }
+        assert!(Angle::<16>::STEP.to_degrees() < 0.01);
+    }
+
+    proptest! {
+        #![proptest_config(crate::wire::seeded())]
+
+        #[test]
+        fn a_unit_direction_keeps_its_length_and_nearly_its_way(parts in [-1.0..1.0_f32, -1.0..1.0, -1.0..1.0]) {
+            let direction = Vec3::from(parts).normalize_or(Vec3::X);
+            let sent = rounded(Input { direction, ..Input::default() }).direction;
+            prop_assert!((sent.length() - 1.0).abs() < 1.0e-6 && sent.distance(direction) < 1.2e-3);
+        }
+
+        #[test]
+        fn no_bytes_are_an_over_long_direction_or_a_nan(bytes in proptest::collection::vec(any::<u8>(), 64)) {
+            if let Ok(input) = Controls::read(&mut Reader::new(&bytes), None).map(|controls| controls.input()) {
+                prop_assert!(input.direction.length() <= 1.0 + 1.0e-6);
+                prop_assert!(input.aim.pitch.is_finite() && input.aim.yaw.is_finite());
+                prop_assert!(input.values.iter().all(|entry| entry.1.is_finite()));
+            }
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The packet that a client sends every frame.
 
 use kcc_core::Tick;
+use kcc_core::data::Moment;
 
 use super::bits::{Reader, Writer};
 use super::controls::{Action, Controls};
@@ -41,6 +42,8 @@ pub struct Order {
     pub serial: u32,
     /// How many ticks before the report's own it was given.
     pub age: u32,
+    /// Its own, for a shot is judged by what was seen when it was fired.
+    pub seen_age: Option<u32>,
     pub action: Action,
 }
 
@@ -66,10 +69,7 @@ impl Header {
             ack.newest.write(out);
             out.golomb(ack.earlier, 2);
         }
-        out.flag(self.seen_age.is_some());
-        if let Some(age) = self.seen_age {
-            out.golomb(age, SEEN_ORDER);
-        }
+        write_seen_age(out, self.seen_age);
     }
 
     fn read(from: &mut Reader) -> Result<Self, Refusal> {
@@ -79,7 +79,7 @@ impl Header {
         } else {
             None
         };
-        let seen_age = from.flag()?.then(|| from.golomb(SEEN_ORDER)).transpose()?;
+        let seen_age = read_seen_age(from)?;
         Ok(Self { token, stamp, ack, tick, seen_age })
     }
 
@@ -117,6 +117,7 @@ impl Wishes {
             let fits = append_within(out, start + Self::ORDERS_BITS, |out| {
                 out.golomb(order.serial.wrapping_sub(std::mem::replace(&mut serial, order.serial)), 1);
                 out.golomb(order.age, 3);
+                write_seen_age(out, order.seen_age);
                 order.action.write(out);
             });
             if !fits {
@@ -131,10 +132,31 @@ impl Wishes {
         let controls = read_items(from, MAX_COPIES, Controls::read)?;
         let orders = read_items(from, MAX_ACTIONS, |from, last: Option<&Order>| {
             let serial = last.map_or(0, |order| order.serial).wrapping_add(from.golomb(1)?);
-            Ok(Order { serial, age: from.golomb(3)?, action: Action::read(from)? })
+            Ok(Order {
+                serial,
+                age: from.golomb(3)?,
+                seen_age: read_seen_age(from)?,
+                action: Action::read(from)?,
+            })
         })?;
         Ok(Self { slot, controls, orders })
     }
+}
+
+/// How long before a tick a moment is, in [`SEEN_STEPS`].
+pub fn seen_age(tick: Tick, seen: Moment) -> u32 {
+    ((tick.since(seen.tick) as f32 - seen.share) * SEEN_STEPS as f32).round() as u32
+}
+
+fn write_seen_age(out: &mut Writer, age: Option<u32>) {
+    out.flag(age.is_some());
+    if let Some(age) = age {
+        out.golomb(age, SEEN_ORDER);
+    }
+}
+
+fn read_seen_age(from: &mut Reader) -> Result<Option<u32>, Refusal> {
+    from.flag()?.then(|| from.golomb(SEEN_ORDER)).transpose()
 }
 
 /// Writes a set bit and an item, and takes both back if they end past the bit `end`.

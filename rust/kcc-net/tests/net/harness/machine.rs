@@ -1,0 +1,138 @@
+//! A session and its game.
+
+use std::time::{Duration, Instant};
+
+use kcc_core::glam::Vec3;
+use kcc_core::{Character, PeerId, Tick};
+use kcc_net::{Carrier, CharacterId, Config, Member, Notice, Session, Stepping};
+
+use super::stage::{Actor, Stage};
+
+pub struct Machine {
+    pub peer: PeerId,
+    pub session: Session,
+    pub stage: Stage,
+    pub config: Config,
+    pub notices: Vec<Notice>,
+    /// Its frames to one of true time. At zero it is frozen, and reads no packets either.
+    pub speed: f64,
+    /// The alphas of the frames that it draws after each physics frame.
+    pub draws: Vec<f32>,
+    /// The characters that it steps by hand in each frame.
+    pub steps: Vec<CharacterId>,
+    pub last_frame_time: Duration,
+    owed_frames: f64,
+}
+
+/// A character as a scene has it, before it spawns.
+#[derive(Clone)]
+pub struct Template {
+    pub id: CharacterId,
+    pub member: Member,
+    pub character: Character,
+    pub position: Vec3,
+}
+
+impl Template {
+    /// One of a grid of characters, which collide with the level and not with each other.
+    pub fn new(id: CharacterId, input_authority: PeerId) -> Self {
+        let mut character = Character::default();
+        character.settings.collision_layer = 2;
+        character.settings.input_authority = input_authority;
+        let name = format!("Character{}", id.0).as_str().into();
+        let member = Member { name, carrier: Carrier::BuiltIn, stepping: Stepping::Automatic };
+        Self {
+            id,
+            member,
+            character,
+            position: Vec3::new((id.0 % 4) as f32 * 2.0, 0.1, (id.0 / 4) as f32 * 2.0),
+        }
+    }
+
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+}
+
+impl Machine {
+    pub fn new(peer: PeerId, config: Config, tick: Tick) -> Self {
+        Self {
+            peer,
+            session: Session::new(peer, config, tick),
+            stage: Stage::new(config.tick_rate),
+            config,
+            notices: Vec::new(),
+            speed: 1.0,
+            draws: vec![0.3, 0.7],
+            steps: Vec::new(),
+            last_frame_time: Duration::ZERO,
+            owed_frames: 0.0,
+        }
+    }
+
+    pub fn spawn(&mut self, template: &Template) {
+        let mut character = template.character.clone();
+        character.local_peer = self.peer;
+        character.spawn(template.position, self.session.tick(), self.config.tick_rate);
+        self.stage.add(template.id, character, template.member.clone());
+        self.session.register(template.id, template.member.clone());
+    }
+
+    pub fn despawn(&mut self, id: CharacterId) {
+        self.stage.actors.remove(&id);
+        self.session.unregister(id);
+    }
+
+    pub fn change_member(&mut self, id: CharacterId, change: impl FnOnce(&mut Member)) {
+        change(&mut self.actor(id).member);
+        let member = self.actor(id).member.clone();
+        self.session.register(id, member);
+    }
+
+    /// Replaces the session, and keeps the characters.
+    pub fn renew_session(&mut self, tick: Tick) {
+        self.session = Session::new(self.peer, self.config, tick);
+        for (&id, actor) in &self.stage.actors {
+            self.session.register(id, actor.member.clone());
+        }
+    }
+
+    pub fn actor(&mut self, id: CharacterId) -> &mut Actor {
+        self.stage.actors.get_mut(&id).unwrap()
+    }
+
+    pub fn character(&mut self, id: CharacterId) -> &mut Character {
+        &mut self.actor(id).character
+    }
+
+    pub fn position(&self, id: CharacterId) -> Vec3 {
+        self.stage.actors[&id].character.fixed.state.position
+    }
+
+    /// Runs the frames that one frame of true time is worth, and returns how many that was.
+    pub fn pass_time(&mut self) -> u32 {
+        self.owed_frames += self.speed;
+        let frames = self.owed_frames as u32;
+        self.owed_frames = self.owed_frames.fract();
+        (0..frames).for_each(|_| self.run_frame());
+        frames
+    }
+
+    pub fn run_frame(&mut self) {
+        let start = Instant::now();
+        self.session.begin_frame(&mut self.stage);
+        for &id in &self.steps {
+            self.session.step(&mut self.stage, id);
+        }
+        self.session.end_frame(&mut self.stage);
+        self.last_frame_time = start.elapsed();
+        for &alpha in &self.draws {
+            self.session.draw_proxies(&mut self.stage, alpha);
+        }
+        for Actor { character, events, .. } in self.stage.actors.values_mut() {
+            character.announce_events(|event| events.push(event.clone()));
+        }
+        self.notices.extend(self.session.take_notices());
+    }
+}

@@ -1,0 +1,182 @@
+//! A small game for a session to run: a floor, perhaps a platform, and scripted characters.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kcc_core::character::{InputDraft, Pass};
+use kcc_core::collision::{Body, BodyKind, Travel};
+use kcc_core::data::{EventKind, Key, Value};
+use kcc_core::glam::{Affine3A, Vec3};
+use kcc_core::{
+    Behavior, BodyId, Character, Command, Context, Input, Name, PeerId, Scratch, Shape, Tick, Update, World,
+};
+use kcc_net::{CharacterId, Game, Member};
+
+/// A button whose presses each character counts in the variable of the same key, and announces as an event.
+pub const FIRE: Key = Key::of("fire");
+
+/// Fills in an input, given how many have been gathered, this one included.
+pub type Pilot = Box<dyn FnMut(u32, &mut InputDraft)>;
+
+pub struct Actor {
+    pub character: Character,
+    pub member: Member,
+    pub body: BodyId,
+    pub pilot: Option<Pilot>,
+    pub gathered: u32,
+    /// Every tick that it has run.
+    pub ticks: Vec<(Tick, Pass)>,
+    /// The input and the resulting position of each tick's first run.
+    pub first_runs: BTreeMap<Tick, (Input, Vec3)>,
+    pub events: Vec<EventKind>,
+    pub corrections: Vec<Vec3>,
+}
+
+pub struct Platform {
+    body: BodyId,
+    pose: Box<dyn Fn(Tick) -> Affine3A>,
+}
+
+#[derive(Default)]
+pub struct Stage {
+    pub actors: BTreeMap<CharacterId, Actor>,
+    pub world: World,
+    pub hidden: BTreeSet<(CharacterId, PeerId)>,
+    pub sent: Vec<(PeerId, Vec<u8>)>,
+    pub begun: Vec<(Tick, Pass)>,
+    pub stand_in_ticks: usize,
+    pub tick_seconds: f32,
+    platform: Option<Platform>,
+    scratch: Scratch,
+}
+
+struct Shooter;
+
+impl Behavior for Shooter {
+    fn tick(&self, update: &mut Update) {
+        if update.character.input.pressed.contains(FIRE) {
+            let count = shots(update.character) + 1;
+            update.character.data_mut().state.set_variable(FIRE, Value::Int(count));
+            update.character.command(Command::EmitEvent("fired".into())).unwrap();
+        }
+    }
+}
+
+pub fn shots(character: &Character) -> i64 {
+    match character.fixed.state.variable(FIRE) {
+        Some(&Value::Int(count)) => count,
+        _ => 0,
+    }
+}
+
+impl Stage {
+    pub fn new(tick_rate: u32) -> Self {
+        let mut stage = Self { tick_seconds: 1.0 / tick_rate as f32, ..Self::default() };
+        let floor = Shape::cuboid(Vec3::new(2000.0, 1.0, 2000.0)).unwrap();
+        stage.world.insert(Body::default(), Affine3A::from_translation(Vec3::Y * -0.5), vec![floor.into()]);
+        stage
+    }
+
+    /// Adds a wide slab whose top is half a metre above its origin.
+    pub fn add_platform(&mut self, pose: impl Fn(Tick) -> Affine3A + 'static) {
+        let slab = Shape::cuboid(Vec3::new(40.0, 1.0, 40.0)).unwrap();
+        let body =
+            self.world.insert(Body::new(BodyKind::Kinematic), pose(self.world.tick()), vec![slab.into()]);
+        self.world.set_name(body, Some("Platform".into()));
+        self.platform = Some(Platform { body, pose: Box::new(pose) });
+    }
+
+    pub fn add(&mut self, id: CharacterId, character: Character, member: Member) {
+        let body = self.world.insert(Body::new(BodyKind::Character), Affine3A::IDENTITY, Vec::new());
+        let (ticks, first_runs, events, corrections) = Default::default();
+        let actor = Actor {
+            character,
+            member,
+            body,
+            pilot: None,
+            gathered: 0,
+            ticks,
+            first_runs,
+            events,
+            corrections,
+        };
+        self.actors.insert(id, actor);
+    }
+}
+
+impl Game for Stage {
+    fn with_character<R>(&mut self, id: CharacterId, action: impl FnOnce(&mut Character) -> R) -> Option<R> {
+        self.actors.get_mut(&id).map(|actor| action(&mut actor.character))
+    }
+
+    fn gather_input(&mut self, id: CharacterId) {
+        let Some(actor) = self.actors.get_mut(&id) else { return };
+        let mut draft = actor.character.draft_input();
+        actor.gathered += 1;
+        if let Some(pilot) = &mut actor.pilot {
+            pilot(actor.gathered, &mut draft);
+        }
+        actor.character.input = actor.character.take_input(draft);
+    }
+
+    fn begin_tick(&mut self, tick: Tick, pass: Pass, stand_ins: &[(CharacterId, Vec3)]) {
+        self.begun.push((tick, pass));
+        if let Some(Platform { body, pose }) = &self.platform
+            && pass == Pass::Forward
+        {
+            self.world.set_past_transform(*body, tick - 1, pose(tick - 1));
+            self.world.set_transform(*body, pose(tick), Travel::Swept);
+        }
+        if pass == Pass::Forward {
+            self.world.advance(tick)
+        } else {
+            self.world.seek(tick)
+        }
+        self.world.set_crowd(self.actors.iter().map(|(id, actor)| {
+            let mut member = actor.character.as_crowd_member(actor.body);
+            member.feet = stand_ins.iter().find(|each| each.0 == *id).map_or(member.feet, |each| each.1);
+            member
+        }));
+    }
+
+    fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass) {
+        assert_eq!(self.begun.last(), Some(&(tick, pass)));
+        for id in ids {
+            let Some(actor) = self.actors.get_mut(id) else { continue };
+            let context =
+                Context { body: Some(actor.body), pass, ..Context::new(&self.world, self.tick_seconds) };
+            actor.character.fixed_update(&context, &Shooter, &mut self.scratch);
+            actor.ticks.push((tick, pass));
+            if pass == Pass::Forward {
+                actor
+                    .first_runs
+                    .insert(tick, (actor.character.input.clone(), actor.character.fixed.state.position));
+            }
+        }
+    }
+
+    fn simulate_stand_in(&mut self, id: CharacterId, stand_in: &mut Character, tick: Tick) {
+        assert_eq!(self.world.tick(), tick);
+        let body = self.actors.get(&id).map(|actor| actor.body);
+        let context =
+            Context { body, pass: Pass::Resimulation, ..Context::new(&self.world, self.tick_seconds) };
+        stand_in.fixed_update(&context, &(), &mut self.scratch);
+        self.stand_in_ticks += 1;
+    }
+
+    fn anchor_pose(&mut self, _: CharacterId, body: &Name, tick: Tick) -> Option<Affine3A> {
+        self.world.pose_at(self.world.find(body)?, tick)
+    }
+
+    fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool {
+        !self.hidden.contains(&(id, peer))
+    }
+
+    fn send(&mut self, to: PeerId, packet: &[u8]) {
+        assert!(packet.len() < 1200, "a packet of {} bytes", packet.len());
+        self.sent.push((to, packet.to_vec()));
+    }
+
+    fn corrected(&mut self, id: CharacterId, error: Vec3) {
+        self.actors.get_mut(&id).unwrap().corrections.push(error);
+    }
+}

@@ -1,0 +1,15 @@
+//! Whole matches on virtual time, each with a server, its clients and seeded bad links between them.
+
+mod authority;
+mod budgets;
+mod cost;
+mod decoders;
+mod faults;
+mod harness;
+mod interest;
+mod membership;
+mod prediction;
+mod proxies;
+mod riders;
+mod settings;
+mod trust;
