@@ -135,13 +135,12 @@ impl Realm {
     /// The node that the API's paths start from.
     pub fn root(&self) -> Option<Gd<Node>> {
         let top = self.tree.is_instance_valid().then(|| self.tree.get_root())??.upcast::<Node>();
-        let path = self
-            .api
-            .clone()
-            .try_cast::<SceneMultiplayer>()
-            .map(|api| api.get_root_path())
-            .unwrap_or_default();
-        if path.is_empty() || !top.is_inside_tree() { Some(top) } else { top.get_node_or_null(&path) }
+        match self.api.clone().try_cast::<SceneMultiplayer>().map(|api| api.get_root_path()) {
+            // The tree clears the path of an API that it no longer uses.
+            Ok(path) if path.is_empty() => None,
+            Ok(path) if top.is_inside_tree() => top.get_node_or_null(&path),
+            _ => Some(top),
+        }
     }
 
     pub fn name_of(&self, node: &Gd<Node>) -> Option<Name> {
