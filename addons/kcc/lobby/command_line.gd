@@ -1,0 +1,49 @@
+extends RefCounted
+## Starts a lobby's game from command-line flags. Flags that it does not know are the game's own.
+
+const MODES: Array[String] = ["--solo", "--host", "--server", "--join"]
+
+
+## Returns what is wrong with the flags as a sentence, or an empty string.
+static func obey(lobby: KCCLobby, arguments: PackedStringArray) -> String:
+	var flags: Dictionary[String, String] = {}
+	for argument: String in arguments:
+		var flag := argument.get_slice("=", 0)
+		flags[flag] = argument.substr(flag.length() + 1)
+	var modes := MODES.filter(func(mode: String) -> bool: return flags.has(mode))
+	if modes.is_empty() and OS.has_feature("dedicated_server"):
+		modes.append("--server")
+	if not modes.is_empty():
+		_report_on_console(lobby)
+	if modes.size() > 1:
+		return "Give only one of %s." % " and ".join(modes)
+	if flags.has("--port"):
+		if not flags["--port"].is_valid_int():
+			return '--port needs a number, as in --port=7777, but got "%s".' % flags["--port"]
+		lobby.port = flags["--port"].to_int()
+	lobby.bind_address = flags.get("--bind", lobby.bind_address)
+	if flags.get("--join", ""):
+		lobby.address = flags["--join"]
+	match modes:
+		["--solo"]:
+			lobby.play_solo()
+		["--host"], ["--server"]:
+			lobby.host(modes[0] == "--server")
+		["--join"]:
+			lobby.join()
+	return ""
+
+
+static func _report_on_console(lobby: KCCLobby) -> void:
+	lobby.started.connect(
+		func() -> void:
+			if lobby.state == KCCLobby.State.HOSTING:
+				print("listening port=", lobby.port)
+	)
+	lobby.failed.connect(
+		func(reason: String) -> void:
+			printerr(reason)
+			# With no window there is no menu to fall back on.
+			if DisplayServer.get_name() == "headless":
+				lobby.get_tree().quit(1)
+	)

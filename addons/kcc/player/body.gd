@@ -1,0 +1,76 @@
+extends MeshInstance3D
+## A stand-in for a character's model: a capsule of its size, with a visor that shows the look.
+
+## A camera this close to the capsule would see little else, in metres.
+const HIDING_DISTANCE := 0.3
+## How quickly the mesh follows a change of height, in metres a second.
+const RESIZE_SPEED := 8.0
+## The visor tilts by this share of the look's pitch, which keeps it on the front of the head.
+const VISOR_TILT := 0.5
+
+## The colour of a character that no client controls. Each client's is another hue of it.
+@export var color := Color(0.2, 0.55, 0.95)
+
+var _capsule := CapsuleMesh.new()
+var _paint := StandardMaterial3D.new()
+
+@onready var _character: KinematicCharacterController = get_parent()
+@onready var _neck: Node3D = $Neck
+@onready var _visor: MeshInstance3D = $Neck/Visor
+@onready var _drawn_radius := (mesh as CapsuleMesh).radius
+
+
+func _ready() -> void:
+	_capsule.radial_segments = 32
+	_paint.roughness = 0.45
+	mesh = _capsule
+	material_override = _paint
+	_resize(_character.height)
+
+
+func _process(delta: float) -> void:
+	if not is_equal_approx(_capsule.height, _height()) or not _has_radius():
+		_resize(move_toward(_capsule.height, _height(), RESIZE_SPEED * delta))
+	_neck.rotation.x = _character.render_data.look_pitch * VISOR_TILT
+	var tint := _color_of(_character.input_authority)
+	if _paint.albedo_color != tint:
+		_paint.albedo_color = tint
+	var casting := (
+		SHADOW_CASTING_SETTING_SHADOWS_ONLY if _holds_camera() else SHADOW_CASTING_SETTING_ON
+	)
+	if cast_shadow != casting:
+		cast_shadow = casting
+		_visor.cast_shadow = casting
+
+
+func _height() -> float:
+	return maxf(_character.height, 2.0 * _character.radius)
+
+
+func _has_radius() -> bool:
+	return is_equal_approx(_capsule.radius, _character.radius)
+
+
+func _resize(height: float) -> void:
+	_capsule.radius = _character.radius
+	_capsule.height = maxf(height, 2.0 * _character.radius)
+	position.y = _capsule.height / 2.0
+	_neck.position.y = _capsule.height / 2.0 - _capsule.radius
+	_neck.scale = Vector3.ONE * _capsule.radius / _drawn_radius
+
+
+func _color_of(peer: int) -> Color:
+	if peer <= MultiplayerPeer.TARGET_PEER_SERVER:
+		return color
+	# The far two thirds of the colour wheel, so that no client looks like the host.
+	var shift := remap(hash(peer) % 256, 0.0, 256.0, 1.0 / 6.0, 5.0 / 6.0)
+	return Color.from_hsv(fposmod(color.h + shift, 1.0), color.s, color.v)
+
+
+func _holds_camera() -> bool:
+	var camera := get_viewport().get_camera_3d()
+	if camera == null:
+		return false
+	var eye := to_local(camera.global_position)
+	var on_axis := Vector3.UP * clampf(eye.y, -_neck.position.y, _neck.position.y)
+	return eye.distance_to(on_axis) < _capsule.radius + HIDING_DISTANCE
