@@ -84,7 +84,9 @@ impl Character {
     /// the frame's ticks.
     pub fn smooth_time_slip(&mut self, extra_ticks: i32) {
         if !self.fixed.has_teleported {
-            let stride = self.fixed.real_velocity * self.fixed.update_delta_time;
+            // A rider is drawn with its platform, which hides the slip by itself.
+            let carried = self.fixed.state.anchor.as_ref().map_or(Vec3::ZERO, |_| self.fixed.platform_delta);
+            let stride = self.fixed.real_velocity * self.fixed.update_delta_time - carried;
             self.smoothing.slip(stride * -extra_ticks as f32);
         }
         self.smoothing.restart_render(&mut self.render, &self.fixed);

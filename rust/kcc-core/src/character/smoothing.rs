@@ -8,7 +8,7 @@ use crate::settings::{Features, LocalSettings, Settings};
 
 /// How quickly a skipped or doubled tick, or the change to or from a platform, fades, per second. Slow enough
 /// that the walking speed seems to change by about a tenth.
-const SLIP_RATE: f32 = 6.0;
+pub const SLIP_RATE: f32 = 6.0;
 /// How quickly the drawn height catches up on stairs, per second.
 const STAIR_RATE: f32 = 18.0;
 

@@ -57,6 +57,8 @@ pub struct Agent {
     pub body: Cell<Option<BodyId>>,
     /// Whether the tree has paused it.
     pub is_paused: Cell<bool>,
+    /// On a client, whether the server is sending it.
+    pub is_sent: Cell<bool>,
 
     node: Gd<AnimatableBody3D>,
     seat: RefCell<Option<Seat>>,
@@ -78,6 +80,7 @@ impl Agent {
             audience: RefCell::default(),
             body: Cell::default(),
             is_paused: Cell::default(),
+            is_sent: Cell::default(),
             node,
             seat: RefCell::default(),
             life: life_cycle::Life::default(),
@@ -114,6 +117,11 @@ impl Agent {
         self.seat.borrow().as_ref().is_some_and(|seat| Rc::ptr_eq(&seat.space, space))
     }
 
+    /// Whether this machine knows where the character really is.
+    pub fn is_in_view(&self, character: &Character) -> bool {
+        self.is_sent.get() || character.role().has_state_authority()
+    }
+
     /// Carries out a command, or says why not.
     pub fn command(&self, command: Command) {
         self.life.touch();
@@ -146,6 +154,7 @@ impl Agent {
         self.life.touch();
         if Engine::singleton().is_editor_hint() && self.node.is_inside_tree() {
             self.sync_collider();
+            self.node.clone().update_gizmos();
             self.node.clone().call_deferred("update_configuration_warnings", &[]);
         }
     }

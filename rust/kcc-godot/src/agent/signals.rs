@@ -17,6 +17,7 @@ enum Signal {
     Entered(u64),
     Exited(u64),
     Corrected(Vec3),
+    ViewChanged(bool),
 }
 
 /// A signal that is yet to be emitted.
@@ -27,12 +28,14 @@ pub struct Signals {
     /// The bodies that were touched at the last look, with their tags.
     touched: RefCell<SmallVec<[(BodyId, u64); 4]>>,
     correction: Cell<Option<Vec3>>,
+    was_sent: Cell<bool>,
 }
 
 impl Signals {
     pub fn reset(&self) {
         self.touched.take();
         self.correction.take();
+        self.was_sent.take();
     }
 }
 
@@ -46,6 +49,9 @@ impl Agent {
         let mut announce = |signal| announcements.push(Announcement(self.clone(), signal));
         let mut character = self.character.borrow_mut();
         self.signals.correction.take().map(Signal::Corrected).into_iter().for_each(&mut announce);
+        if self.signals.was_sent.replace(self.is_sent.get()) != self.is_sent.get() {
+            announce(Signal::ViewChanged(self.is_sent.get()));
+        }
         character.announce_events(|kind| announce(Signal::Event(kind.clone())));
 
         let interactions: SmallVec<[BodyId; 4]>;
@@ -76,7 +82,7 @@ fn only_in<'a>(list: &'a [(BodyId, u64)], other: &'a [(BodyId, u64)]) -> impl It
 }
 
 /// The names of the signals, made once: looking one up costs more than emitting it to nobody.
-pub struct SignalNames([StringName; 7]);
+pub struct SignalNames([StringName; 8]);
 
 impl Default for SignalNames {
     fn default() -> Self {
@@ -87,7 +93,7 @@ impl Default for SignalNames {
             "event_emitted",
             "collision_entered",
             "collision_exited",
-            "corrected",
+            "corrected", "view_changed",
         ];
         Self(names.map(StringName::from))
     }
@@ -97,7 +103,7 @@ impl Announcement {
     /// Emits the signal, unless an earlier handler has taken the node out of the game.
     pub fn emit(self, names: &SignalNames) {
         let Self(agent, signal) = self;
-        let [jumped, landed, teleported, event_emitted, entered, exited, corrected] = &names.0;
+        let [jumped, landed, teleported, event_emitted, entered, exited, corrected, view_changed] = &names.0;
         let name = match signal {
             Signal::Event(EventKind::Jumped) => jumped,
             Signal::Event(EventKind::Landed) => landed,
@@ -106,6 +112,7 @@ impl Announcement {
             Signal::Entered(_) => entered,
             Signal::Exited(_) => exited,
             Signal::Corrected(_) => corrected,
+            Signal::ViewChanged(_) => view_changed,
         };
         if !agent.is_seated() || !agent.node.has_connections(name) {
             return;
@@ -115,6 +122,7 @@ impl Announcement {
             Signal::Event(_) => None,
             Signal::Entered(tag) | Signal::Exited(tag) => Some(object_of(tag).to_variant()),
             Signal::Corrected(error) => Some(error.engine().to_variant()),
+            Signal::ViewChanged(is_in_view) => Some(is_in_view.to_variant()),
         };
         agent.node.clone().emit_signal(name, argument.as_slice());
     }

@@ -180,6 +180,10 @@ macro_rules! declare_class {
             /// The server corrected this machine's prediction. The error is the old position less the new.
             #[signal]
             fn corrected(error: Vector3);
+            /// On a client: the server has begun or stopped sending this character. Connect it to `set_visible` to draw
+            /// the character only while its place is known.
+            #[signal]
+            fn view_changed(is_in_view: bool);
             /// `emit_event` was called. It fires once on every peer, however often the tick is simulated.
             #[signal]
             fn event_emitted(name: StringName);

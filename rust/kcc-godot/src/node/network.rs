@@ -32,6 +32,13 @@ impl KinematicCharacterController {
         self.agent.character.borrow().role() == Role::Proxy
     }
 
+    /// Whether this machine knows where the character is. On a client it does not before the first snapshot, nor
+    /// while the character is hidden from it or out of range: it then stays where it was, and blocks nobody.
+    #[func]
+    fn is_in_view(&self) -> bool {
+        self.agent.is_in_view(&self.agent.character.borrow())
+    }
+
     /// On the server: hides the character from a peer, or shows it again. The built-in carrier then tells that peer
     /// nothing of it.
     #[func]

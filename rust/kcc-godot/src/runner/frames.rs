@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::Affine3A;
 use godot::classes::{Engine, Os};
 use godot::prelude::*;
-use kcc_core::character::{Frame, Pass};
+use kcc_core::character::{Frame, Pass, SLIP_RATE};
 use kcc_core::{Context, Role, Tick, World};
 
 use super::{Realm, Runtime};
@@ -18,9 +18,8 @@ use crate::scripting::KCCPlatform;
 /// How many agents are asked in each physics frame whether their world or their multiplayer API has been swapped.
 const SURROUNDING_CHECKS: usize = 2;
 /// After a jump of the tick, platforms are worked out for this many ticks before it, for the resimulation that follows.
-const PLATFORM_BACKFILL: u32 = 40;
-/// How quickly the platforms' drawn time catches up with a skipped or doubled tick, per second, as characters do.
-const SLIP_RATE: f32 = 6.0;
+const PLATFORM_BACKFILL: u32 = 120;
+
 
 /// Where a realm is in time.
 pub(super) struct Frames {
@@ -49,7 +48,7 @@ impl Default for Frames {
             start_tick: Cell::default(),
             platform_tick: Cell::default(),
             slip: Cell::default(),
-            drawn: Cell::default(),
+            drawn: Cell::new(Frame { number: u64::MAX, ..Frame::default() }),
             is_dedicated: Os::singleton().has_feature("dedicated_server"),
             signal_names: SignalNames::default(),
         }
@@ -129,6 +128,7 @@ impl Realm {
             session.end_frame(&mut &*self);
             self.tick.set(session.tick());
             self.stats.set(session.stats());
+            self.note_who_is_in_view(&session);
             session.take_notices()
         };
         let extra_ticks = self.tick().since(self.frames.start_tick.get()) - 1;
@@ -151,38 +151,39 @@ impl Realm {
 
     /// Before the game's `_process` calls: moves every node to its drawn pose.
     pub(super) fn draw(&self) {
-        if self.frames.is_dedicated || self.is_busy() {
-            return;
+        if self.begin_drawing() {
+            self.draw_agents(self.roster().iter().filter(|agent| !agent.options.borrow().manual_update));
         }
-        let engine = Engine::singleton();
-        let seconds = Runtime::running()
-            .and_then(|runtime| runtime.tree.get_root())
-            .map_or(0.0, |root| root.get_process_delta_time() as f32);
-        let alpha = (engine.get_physics_interpolation_fraction() as f32).clamp(0.0, 1.0);
-        self.frames.drawn.set(Frame {
-            number: engine.get_process_frames(),
-            alpha,
-            seconds,
-            anchor_pose: None,
-        });
-        self.frames.slip.set(self.frames.slip.get() * (-SLIP_RATE * seconds).exp());
-        self.show_platforms(
-            f64::from(self.frames.platform_tick.get().0) - 1.0 + f64::from(alpha + self.frames.slip.get()),
-        );
-        {
-            let mut session = self.session.borrow_mut();
-            self.deliver(&mut session);
-            session.draw_proxies(&mut &*self, alpha);
-        }
-        let roster = self.roster();
-        self.draw_agents(roster.iter().filter(|agent| !agent.options.borrow().manual_update));
     }
 
     /// Draws one character for its owner.
     pub fn draw_by_hand(&self, agent: &Rc<Agent>) {
-        if !self.frames.is_dedicated {
+        if self.begin_drawing() {
             self.draw_agents([agent].into_iter());
         }
+    }
+
+    /// Brings the platforms and the proxies to this frame, once. Returns false if nothing is to be drawn.
+    fn begin_drawing(&self) -> bool {
+        if self.frames.is_dedicated || self.is_busy() {
+            return false;
+        }
+        let engine = Engine::singleton();
+        let number = engine.get_process_frames();
+        if self.frames.drawn.get().number == number {
+            return true;
+        }
+        let root = Runtime::running().and_then(|runtime| runtime.tree.get_root());
+        let seconds = root.map_or(0.0, |root| root.get_process_delta_time() as f32);
+        let alpha = (engine.get_physics_interpolation_fraction() as f32).clamp(0.0, 1.0);
+        self.frames.drawn.set(Frame { number, alpha, seconds, anchor_pose: None });
+        self.frames.slip.set(self.frames.slip.get() * (-SLIP_RATE * seconds).exp());
+        let ticks_ahead = alpha - 1.0 + self.frames.slip.get();
+        self.show_platforms(f64::from(self.frames.platform_tick.get().0) + f64::from(ticks_ahead));
+        let mut session = self.session.borrow_mut();
+        self.deliver(&mut session);
+        session.draw_proxies(&mut &*self, alpha);
+        true
     }
 
     fn draw_agents<'a>(&self, agents: impl Iterator<Item = &'a Rc<Agent>> + Clone) {

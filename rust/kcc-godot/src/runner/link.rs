@@ -21,14 +21,15 @@ pub struct KCCLink {
 
 #[godot_api]
 impl KCCLink {
-    /// Any peer may call this with anything. The session checks the sender and the bytes.
+    /// Any peer may call this. The session checks the sender and the bytes. The engine passes
+    /// no argument at all for an empty packet.
     #[func(gd_self, rename = _receive)]
-    fn receive(this: Gd<Self>, packet: Variant) {
+    fn receive(this: Gd<Self>, #[opt(default = &PackedByteArray::new())] packet: PackedByteArray) {
         let (Some(realm), Some(api)) = (Runtime::realm_of(this.upcast_ref()), this.get_multiplayer()) else {
             return;
         };
-        let bytes = packet.try_to::<PackedByteArray>().map(|bytes| bytes.to_vec()).unwrap_or_default();
-        realm.receive(PeerId(api.get_remote_sender_id() as u32), bytes);
+        
+        realm.receive(PeerId(api.get_remote_sender_id() as u32), packet.to_vec());
     }
 
     /// The link under a multiplayer API's root, which is made if there is none.

@@ -5,6 +5,7 @@
 
 mod batch;
 mod connection;
+mod debugging;
 mod frames;
 mod game;
 mod link;
@@ -71,6 +72,10 @@ impl Runtime {
         RUNTIME.set(Some(runtime.clone()));
         runtime.connect();
         monitors::add();
+        // A character that is made as the very first physics frame begins is in time for its tick.
+        if engine.is_in_physics_frame() {
+            runtime.begin_physics_frame();
+        }
         Some(runtime)
     }
 

@@ -65,6 +65,10 @@ fn key_of(id: CharacterId) -> DefaultKey {
     KeyData::from_ffi(id.0).into()
 }
 
+fn id_of(key: DefaultKey) -> CharacterId {
+    CharacterId(key.data().as_ffi())
+}
+
 impl Realm {
     pub(super) fn new(api: Gd<MultiplayerApi>, tree: Gd<SceneTree>) -> Self {
         let (identity, options) = (Identity::of(&api, Identity::OFFLINE), Options::read());
@@ -176,9 +180,8 @@ impl Realm {
             old.map(key_of).filter(|&key| seats.contains_key(key)).unwrap_or_else(|| seats.insert(None));
         seats[key] = Some(agent.clone());
         self.roster.take();
-        let id = CharacterId(key.data().as_ffi());
-        self.register(id);
-        id
+        self.register(id_of(key));
+        id_of(key)
     }
 
     pub fn unseat(&self, id: CharacterId) {
@@ -312,6 +315,15 @@ impl Realm {
         }
     }
 
+    /// Tells a client's agents whether the server is still sending them.
+    pub(super) fn note_who_is_in_view(&self, session: &Session) {
+        if self.identity.get().peer != PeerId::SERVER {
+            for (key, agent) in self.seats.borrow().iter() {
+                agent.iter().for_each(|agent| agent.is_sent.set(session.is_in_view(id_of(key))));
+            }
+        }
+    }
+
     fn member(&self, agent: &Agent) -> Member {
         let stepping = match (agent.is_paused.get(), agent.options.borrow().manual_update) {
             (true, _) => Stepping::Paused,
@@ -325,7 +337,7 @@ impl Realm {
     fn register_all(&self) {
         self.changed
             .borrow_mut()
-            .extend(self.seats.borrow().keys().map(|key| CharacterId(key.data().as_ffi())));
+            .extend(self.seats.borrow().keys().map(id_of));
     }
 
     fn take_census(&self, is_urgent: bool) {
