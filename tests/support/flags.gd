@@ -1,6 +1,5 @@
 ## The flags that a script gets after `--`.
 
-
 ## Returns [param defaults] with each `--name=value` laid over it. A bare `--name` is a key too.
 static func read(defaults: Dictionary) -> Dictionary:
 	var options := defaults.duplicate()
