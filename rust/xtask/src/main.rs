@@ -8,6 +8,7 @@ mod bench;
 mod demo;
 mod godot;
 mod group;
+mod parallel;
 mod project;
 mod scripts;
 mod test;
@@ -32,7 +33,7 @@ enum Task {
     Test(test::Options),
     /// Build the library into addons/kcc/bin, and make demo/ and tests/ ready to open.
     Build,
-    /// Measure the cost of a crowd, and prediction over a bad link.
+    /// Measure speed, memory and network traffic, beside their peers and targets.
     Bench(bench::Options),
     /// Compile every tracked GDScript file in Godot, with untyped declarations as errors.
     CheckScripts,

@@ -36,11 +36,16 @@ pub fn cargo() -> Command {
     command
 }
 
+/// Runs a tool to its end, with its output going to ours.
+pub fn run_tool(command: &mut Command) -> Result<()> {
+    output_of(command.stdout(Stdio::inherit())).map(drop)
+}
+
 /// Runs a tool to its end and returns its standard output. Its standard error goes to ours.
 pub fn output_of(command: &mut Command) -> Result<String> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let output =
-        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {program}"))?;
+    let output = command.stderr(Stdio::inherit()).output();
+    let program = command.get_program().display();
+    let output = output.with_context(|| format!("cannot run {program}"))?;
     let arguments: Vec<_> = command.get_args().map(|argument| argument.to_string_lossy()).collect();
     ensure!(output.status.success(), "`{program} {}` failed ({})", arguments.join(" "), output.status);
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

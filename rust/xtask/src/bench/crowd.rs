@@ -1,75 +1,130 @@
-//! The whole-frame cost of a walking crowd.
+//! The whole-frame cost of a crowd, beside its peer.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use super::figures::{Figures, median};
-use super::table;
-use crate::godot::{Clock, Godot};
-use crate::group::{Echo, Group};
+use super::table::{self, Target};
+use super::{Options, measure_on_jolt};
+use crate::godot::Godot;
 
-/// The controllers to compare. Ratios are against the first.
 const ROWS: &[Row] = &[
-    Row { label: "CharacterBody3D, Jolt", features: &["jolt"], flags: &["--walker=body"] },
-    Row { label: "KinematicCharacterController, Jolt", features: &["jolt"], flags: &["--walker=kcc"] },
+    beside_body("500 walkers on terrain", "--level=terrain", 10.0),
+    beside_body("500 walkers in town", "--level=town", 10.0),
+    beside_body("500 packed closely, colliding", "--level=pen", 10.0),
+    beside_body("500 with a script, on terrain", "--level=terrain --scripted", 5.0),
+    beside_own("500 idle on terrain", "--level=terrain", "--idle", 0.25),
+    beside_own("500 idle in town", "--level=town", "--idle", 0.25),
+    beside_own("5,000 walkers on terrain", "--level=terrain", "--count=5000", 1.3),
+    beside_own("5,000 walkers in town", "--level=town", "--count=5000", 1.3),
+    beside_own("Terrain 10 times as large", "--level=terrain", "--area=10", 1.3),
+    beside_own("Town 10 times as large", "--level=town", "--area=10", 1.3),
 ];
-const LEVELS: [&str; 2] = ["terrain", "town"];
 const RUNS: usize = 3;
 /// In m/s. Walkers ask for 6 and lose some to walls; a stuck crowd would be cheap for the wrong reason.
-const MIN_MEAN_SPEED: f64 = 3.0;
-const TIME_LIMIT: Duration = Duration::from_secs(300);
+const WALKING_SPEED: RangeInclusive<f64> = 3.0..=12.0;
+/// In m/s. A packed crowd mostly blocks itself, but must keep pushing through.
+const PACKED_SPEED: RangeInclusive<f64> = 0.3..=6.0;
+const IDLE_SPEED: RangeInclusive<f64> = 0.0..=0.01;
+/// In metres to the nearest neighbour, for walkers 0.7 m wide: they touch, and do not pass through each other.
+const PACKED_SPACING: RangeInclusive<f64> = 0.6..=0.9;
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 struct Row {
     label: &'static str,
-    features: &'static [&'static str],
-    flags: &'static [&'static str],
+    /// The flags that the work shares with its peer.
+    scene: &'static str,
+    peer: Peer,
+    target: Target,
 }
 
-/// Measures every row on every level and prints the table.
-pub fn run(godot: &Godot, flags: &[String]) -> Result<()> {
-    let mut header = vec!["Controller".to_owned()];
-    let mut lines: Vec<_> = ROWS.iter().map(|row| vec![row.label.to_owned()]).collect();
-    for level in LEVELS {
-        header.extend([format!("{level}, us"), "speed-up".to_owned()]);
-        let costs = median_costs(godot, level, flags)?;
-        for (line, cost) in lines.iter_mut().zip(&costs) {
-            line.extend([format!("{cost:.2}"), format!("{:.2}x", costs[0] / cost)]);
+enum Peer {
+    /// CharacterBody3D in the same scene. The ratio is how many times faster we are.
+    Body,
+    /// Our own walkers, without this flag. The ratio is what the flag does to the cost.
+    Own { variation: &'static str },
+}
+
+const fn beside_body(label: &'static str, scene: &'static str, speed_up: f64) -> Row {
+    Row { label, scene, peer: Peer::Body, target: Target::AtLeast(speed_up) }
+}
+
+const fn beside_own(label: &'static str, scene: &'static str, variation: &'static str, cost: f64) -> Row {
+    Row { label, scene, peer: Peer::Own { variation }, target: Target::AtMost(cost) }
+}
+
+impl Row {
+    /// The flags of the work and those of its peer.
+    fn flags(&self) -> [String; 2] {
+        let usual = format!("{} --walker=kcc", self.scene);
+        match self.peer {
+            Peer::Body => [usual, format!("{} --walker=body", self.scene)],
+            Peer::Own { variation } => [format!("{usual} {variation}"), usual],
         }
     }
-    println!("Microseconds per character per tick, whole frame, median of {RUNS} runs:");
-    table::print(&header, &lines);
+
+    fn cells(&self, ours: f64, peer: f64) -> Vec<String> {
+        let (name, ratio, meaning) = match self.peer {
+            Peer::Body => ("CharacterBody3D", peer / ours, "times faster"),
+            Peer::Own { .. } => ("our 500 walkers", ours / peer, "of the cost"),
+        };
+        let [target, met] = self.target.cells(ratio);
+        let (ours, peer, ratio) =
+            (format!("{ours:.2}"), format!("{peer:.2}"), format!("{ratio:.2} {meaning}"));
+        vec![self.label.to_owned(), ours, name.to_owned(), peer, ratio, target, met]
+    }
+}
+
+/// Measures the chosen rows and prints the table.
+pub fn run(godot: &Godot, options: &Options) -> Result<()> {
+    let rows = options.choose(ROWS, |row| row.label)?;
+    let count = options.runs.map_or(RUNS, usize::from);
+    let mut lines = Vec::new();
+    for row in rows {
+        // The work and its peer take turns, so that a change in the machine's load falls on both alike.
+        let mut runs = [Vec::new(), Vec::new()];
+        for _ in 0..count {
+            for (flags, runs) in row.flags().iter().zip(&mut runs) {
+                runs.push(measure(godot, flags, &options.flags).with_context(|| format!("crowd {flags}"))?);
+            }
+        }
+        lines.push(row.cells(median(&runs[0], "us_per_move")?, median(&runs[1], "us_per_move")?));
+    }
+    println!("Microseconds per character per tick, whole frame, on Jolt, median of {count} runs:");
+    table::print(&["Work", "Cost", "Peer", "Its cost", "Ratio", "Target", "Met"], &lines);
     Ok(())
 }
 
-/// The rows take turns, so that a change in the machine's load falls on all alike.
-fn median_costs(godot: &Godot, level: &str, flags: &[String]) -> Result<Vec<f64>> {
-    let mut runs: Vec<Vec<Figures>> = ROWS.iter().map(|_| Vec::new()).collect();
-    for _ in 0..RUNS {
-        for (row, runs) in ROWS.iter().zip(&mut runs) {
-            let title = format!("{} on {level}", row.label);
-            let figures = measure(godot, row, level, flags).context(title.clone())?;
-            eprintln!(
-                "{title}: {:.2} us at {:.2} m/s",
-                figures.get("us_per_move")?,
-                figures.get("mean_speed")?
-            );
-            runs.push(figures);
-        }
+fn measure(godot: &Godot, row_flags: &str, user_flags: &[String]) -> Result<Figures> {
+    let flags: Vec<_> = user_flags.iter().map(String::as_str).chain(row_flags.split(' ')).collect();
+    let figures = measure_on_jolt(godot, "res://bench/crowd.gd", &flags, TIME_LIMIT)?;
+    if flags.contains(&"--level=pen") {
+        figures.check("spacing", PACKED_SPACING)?;
+        check_walk(&figures, PACKED_SPEED)?;
+    } else {
+        check_walk(&figures, if flags.contains(&"--idle") { IDLE_SPEED } else { WALKING_SPEED })?;
     }
-    runs.iter().map(|runs| median(runs, "us_per_move")).collect()
+    Ok(figures)
 }
 
-fn measure(godot: &Godot, row: &Row, level: &str, flags: &[String]) -> Result<Figures> {
-    let mut command = godot.script("res://bench/crowd.gd", Clock::Unthrottled, row.features);
-    command.args(flags).args(row.flags).arg(format!("--level={level}"));
-    Group::run_one(command, TIME_LIMIT, Echo::OnFailure, |run| {
-        run.check_clean()?;
-        run.check_features(row.features)?;
-        let figures = Figures::read(run)?;
-        let (speed, fallen) = (figures.get("mean_speed")?, figures.get("fallen")?);
-        ensure!(speed >= MIN_MEAN_SPEED, "the walkers made only {speed} m/s");
-        ensure!(fallen == 0.0, "{fallen} walkers fell through the level");
-        Ok(figures)
-    })
+/// Measures the memory of a walking character and prints the table.
+pub fn run_memory(godot: &Godot, options: &Options) -> Result<()> {
+    let figures = measure_on_jolt(godot, "res://bench/memory.gd", &options.flags, TIME_LIMIT)?;
+    check_walk(&figures, WALKING_SPEED)?;
+    let lines = [
+        Target::AtMost(32.0).row("With its history full", figures.get("kb_per_character")?),
+        // A leak of one byte a tick would show as 1.8 kB. This leaves room for the allocator alone.
+        Target::AtMost(0.5).row("Growth over the rest of the run", figures.get("kb_grown")?),
+    ];
+    println!("Resident memory per character, in kB:");
+    table::print(&Target::HEADER, &lines);
+    Ok(())
+}
+
+fn check_walk(figures: &Figures, speed: RangeInclusive<f64>) -> Result<()> {
+    let fallen = figures.get("fallen")?;
+    ensure!(fallen == 0.0, "{fallen} walkers fell through the level");
+    figures.check("mean_speed", speed)
 }

@@ -1,8 +1,9 @@
 //! The line of `name=number` pairs that a benchmark script prints.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::transcript::Transcript;
 
@@ -23,9 +24,11 @@ impl Figures {
         line.split(' ').map(pair).collect::<Option<_>>().map(Self)
     }
 
-    /// The names of the figures.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(name, _)| name.as_str())
+    /// Checks that a figure is in the range which shows that the work was done.
+    pub fn check(&self, name: &str, range: RangeInclusive<f64>) -> Result<()> {
+        let value = self.get(name)?;
+        ensure!(range.contains(&value), "{name} is {value}, but must be within {range:?}");
+        Ok(())
     }
 
     /// One figure.
@@ -42,7 +45,7 @@ impl fmt::Display for Figures {
     }
 }
 
-/// The median of one figure over an odd number of runs.
+/// The median of one figure over some runs. Of two middle values it is the higher.
 pub fn median(runs: &[Figures], name: &str) -> Result<f64> {
     let mut values = runs.iter().map(|run| run.get(name)).collect::<Result<Vec<_>>>()?;
     values.sort_by(f64::total_cmp);

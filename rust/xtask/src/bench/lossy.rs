@@ -1,72 +1,130 @@
 //! Prediction and bandwidth over a link with delay and loss.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
+use super::Options;
 use super::figures::{Figures, median};
-use super::table;
+use super::table::{self, Target};
 use crate::godot::{Clock, Godot};
 use crate::group::{Echo, Group};
+use crate::parallel;
 
-/// The conditions to measure. Each gives one column of the output.
-const ROWS: &[Row] =
-    &[Row { label: "defaults", flags: &[] }, Row { label: "--loss=0", flags: &["--loss=0"] }];
+const ROWS: &[Row] = &[
+    row("Bytes per moving bot per tick, compressed", Formula::PerBot("--compress"), 10.0),
+    row("Bytes per moving bot per tick", Formula::PerBot(USUAL), 18.0),
+    row("Bytes per idle bot per tick", Formula::PerBot("--idle"), 0.5),
+    row("Up, kB/s", Formula::Upload(USUAL), 2.5),
+    row("Up, kB/s, turning in every tick", Formula::Upload("--turning"), 2.5),
+    row("Ticks wrong by over 1 cm, %", Formula::Mean("wrong_pct", &[USUAL]), 0.2),
+    row("Ticks wrong with no loss, %", Formula::Mean("wrong_pct", &["--loss=0"]), 0.0),
+    row("Ticks wrong when bumping into bots, %", Formula::Mean("wrong_pct", BUMPS), 15.0),
+    row("Ticks resimulated per tick", Formula::Mean("replays_per_tick", &[USUAL]), 0.2),
+    row("Frames in which a walking bot stands still, %", Formula::Mean("frozen_pct", &[USUAL]), 0.5),
+];
+const USUAL: Scene = "";
+const NO_BOTS: Scene = "--bots=0";
+const BUMPS: &[Scene] = &[
+    "--bump --loss=0 --phase=0",
+    "--bump --loss=0 --phase=1",
+    "--bump --loss=0 --phase=2",
+    "--bump --loss=0 --phase=3",
+    "--bump --loss=0 --phase=4",
+];
+const BOTS: f64 = 15.0;
+const TICK_RATE: f64 = 60.0;
 const VALID_RUNS: usize = 5;
-/// A busy machine spoils a run now and then. More than this many point at the addon.
-const MAX_INVALID_RUNS: usize = 5;
+/// A run sleeps for most of its time, so this many fit on two cores.
+const RUNS_AT_ONCE: usize = 5;
+/// A busy machine spoils a run now and then. This many in a row point at the addon.
+const MAX_ATTEMPTS: usize = 4;
 const TIME_LIMIT: Duration = Duration::from_secs(90);
+
+/// Flags of the script, separated by spaces. Rows that name the same scene share its runs.
+type Scene = &'static str;
+type Runs = BTreeMap<Scene, Vec<Figures>>;
 
 struct Row {
     label: &'static str,
-    flags: &'static [&'static str],
+    formula: Formula,
+    limit: f64,
 }
 
-/// Measures every row and prints the median of each figure.
-pub fn run(godot: &Godot, flags: &[String]) -> Result<()> {
-    let measure =
-        |row: &Row| valid_runs(godot, row, flags).with_context(|| format!("lossy with {}", row.label));
-    let results = ROWS.iter().map(measure).collect::<Result<Vec<_>>>()?;
+const fn row(label: &'static str, formula: Formula, limit: f64) -> Row {
+    Row { label, formula, limit }
+}
 
-    let header = ["Figure"].into_iter().chain(ROWS.iter().map(|row| row.label)).map(str::to_owned);
-    let mut lines = Vec::new();
-    for name in results[0][0].names().filter(|&name| name != "valid") {
-        let mut line = vec![name.to_owned()];
-        for runs in &results {
-            line.push(format!("{:.3}", median(runs, name)?));
+/// How a row follows from the medians of its scenes.
+enum Formula {
+    /// What the bots add to the download, for each.
+    PerBot(Scene),
+    /// The upload in kB/s.
+    Upload(Scene),
+    /// One figure, averaged over scenes.
+    Mean(&'static str, &'static [Scene]),
+}
+
+impl Formula {
+    fn scenes(&self) -> Vec<Scene> {
+        match *self {
+            Self::PerBot(scene) => vec![scene, NO_BOTS],
+            Self::Upload(scene) => vec![scene],
+            Self::Mean(_, scenes) => scenes.to_vec(),
         }
-        lines.push(line);
     }
-    let extra = if flags.is_empty() { String::new() } else { format!(", with {}", flags.join(" ")) };
-    println!("Median of {VALID_RUNS} valid runs{extra}:");
-    table::print(&header.collect::<Vec<_>>(), &lines);
+
+    fn evaluate(&self, runs: &Runs) -> Result<f64> {
+        let figure = |scene: Scene, name| median(&runs[scene], name);
+        Ok(match *self {
+            Self::PerBot(scene) => {
+                (figure(scene, "down_bytes_per_tick")? - figure(NO_BOTS, "down_bytes_per_tick")?) / BOTS
+            }
+            Self::Upload(scene) => figure(scene, "up_bytes_per_tick")? * TICK_RATE / 1000.0,
+            Self::Mean(name, scenes) => {
+                scenes.iter().map(|scene| figure(scene, name)).sum::<Result<f64>>()? / scenes.len() as f64
+            }
+        })
+    }
+}
+
+/// Measures the chosen rows and prints the table.
+pub fn run(godot: &Godot, options: &Options) -> Result<()> {
+    let rows = options.choose(ROWS, |row| row.label)?;
+    let count = options.runs.map_or(VALID_RUNS, usize::from);
+    let scenes: BTreeSet<_> = rows.iter().flat_map(|row| row.formula.scenes()).collect();
+    // Scenes take turns, so that a busy moment does not fall on all the runs of one.
+    let queue: Vec<_> = (0..count).flat_map(|_| scenes.iter().copied()).collect();
+    let results = parallel::map(&queue, RUNS_AT_ONCE, |scene| {
+        valid_run(godot, scene, &options.flags).with_context(|| format!("lossy {scene}"))
+    });
+    let mut runs = Runs::new();
+    for (scene, figures) in queue.into_iter().zip(results) {
+        runs.entry(scene).or_default().push(figures?);
+    }
+
+    let line = |row: &&Row| Ok(Target::AtMost(row.limit).row(row.label, row.formula.evaluate(&runs)?));
+    let lines = rows.iter().map(line).collect::<Result<Vec<_>>>()?;
+    println!("One player and {BOTS} bots on a bad link, median of {count} valid runs:");
+    table::print(&Target::HEADER, &lines);
     Ok(())
 }
 
-fn valid_runs(godot: &Godot, row: &Row, flags: &[String]) -> Result<Vec<Figures>> {
-    let (mut valid, mut invalid) = (Vec::new(), 0);
-    while valid.len() < VALID_RUNS {
-        match measure(godot, row, flags)? {
-            Some(figures) => valid.push(figures),
-            None => invalid += 1,
+/// Repeats a run that the script itself calls invalid.
+fn valid_run(godot: &Godot, scene: Scene, flags: &[String]) -> Result<Figures> {
+    for _ in 0..MAX_ATTEMPTS {
+        let mut command = godot.script("res://bench/lossy.gd", Clock::RealTime, &[]);
+        command.args(flags).args(scene.split_whitespace());
+        let figures = Group::run_one(command, TIME_LIMIT, Echo::OnFailure, |run| {
+            run.check_log()?;
+            let figures = Figures::read(run)?;
+            eprintln!("lossy {scene}: {figures}");
+            if figures.get("valid")? == 0.0 { Ok(None) } else { run.check_exit().map(|()| Some(figures)) }
+        })?;
+        if let Some(figures) = figures {
+            return Ok(figures);
         }
-        ensure!(invalid <= MAX_INVALID_RUNS, "{invalid} runs were invalid and only {} valid", valid.len());
     }
-    Ok(valid)
-}
-
-/// `None` for a run that the script itself calls invalid.
-fn measure(godot: &Godot, row: &Row, flags: &[String]) -> Result<Option<Figures>> {
-    let mut command = godot.script("res://bench/lossy.gd", Clock::RealTime, &[]);
-    command.args(flags).args(row.flags);
-    Group::run_one(command, TIME_LIMIT, Echo::OnFailure, |run| {
-        run.check_log()?;
-        let figures = Figures::read(run)?;
-        eprintln!("{}: {figures}", row.label);
-        if figures.get("valid")? == 0.0 {
-            return Ok(None);
-        }
-        run.check_exit()?;
-        Ok(Some(figures))
-    })
+    bail!("{MAX_ATTEMPTS} runs in a row were invalid")
 }

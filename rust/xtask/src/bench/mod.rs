@@ -1,39 +1,98 @@
-//! Runs the benchmarks of `tests/bench/` and prints their medians as Markdown tables.
+//! Runs the benchmarks and prints their medians as Markdown tables, beside their targets.
 
 mod crowd;
 mod figures;
 mod lossy;
 mod table;
 
-use anyhow::Result;
+use std::num::NonZeroUsize;
+use std::time::Duration;
 
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use self::figures::Figures;
 use crate::addon;
+use crate::godot::{Clock, Godot};
+use crate::group::{Echo, Group};
 use crate::project::Project;
+use crate::workspace::{cargo, run_tool};
 
 /// The arguments of `cargo xtask bench`.
 #[derive(clap::Args)]
 pub struct Options {
     /// The benchmark to run; all of them if left out.
     benchmark: Option<Benchmark>,
-    /// Flags for the benchmark's script, such as --count=100 or --bump.
-    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    /// Measure only the rows whose names contain this.
+    #[arg(long, requires = "benchmark")]
+    only: Option<String>,
+    /// How many runs each median is taken over.
+    #[arg(long)]
+    runs: Option<NonZeroUsize>,
+    /// Flags for the benchmark's script, such as --count=100 or --rtt=50. They come last.
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true, requires = "benchmark")]
     flags: Vec<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+impl Options {
+    /// The rows that `--only` selects.
+    fn choose<'a, Row>(&self, rows: &'a [Row], label: fn(&Row) -> &str) -> Result<Vec<&'a Row>> {
+        let only = self.only.as_deref().unwrap_or_default();
+        let chosen: Vec<_> = rows.iter().filter(|row| label(row).contains(only)).collect();
+        let labels: Vec<_> = rows.iter().map(label).collect();
+        ensure!(!chosen.is_empty(), "no row's name contains `{only}`. They are:\n{}", labels.join("\n"));
+        Ok(chosen)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 enum Benchmark {
-    /// The cost of a walking crowd, beside CharacterBody3D.
+    /// The whole-frame cost of a crowd, beside CharacterBody3D.
     Crowd,
+    /// The cost of a move without the engine, beside rapier's controller.
+    Core,
+    /// Memory per character.
+    Memory,
     /// Prediction and bandwidth over a link with delay and loss.
     Lossy,
 }
 
 /// Runs the chosen benchmarks.
 pub fn run(options: &Options) -> Result<()> {
-    let godot = addon::build_for(&[Project::Tests])?;
-    match options.benchmark {
-        Some(Benchmark::Crowd) => crowd::run(&godot, &options.flags),
-        Some(Benchmark::Lossy) => lossy::run(&godot, &options.flags),
-        None => crowd::run(&godot, &[]).and_then(|()| lossy::run(&godot, &[])),
+    let godot = || addon::build_for(&[Project::Tests]);
+    for benchmark in options.benchmark.as_ref().map_or(Benchmark::value_variants(), std::slice::from_ref) {
+        match benchmark {
+            Benchmark::Crowd => crowd::run(&godot()?, options),
+            Benchmark::Core => run_core(options),
+            Benchmark::Memory => crowd::run_memory(&godot()?, options),
+            Benchmark::Lossy => lossy::run(&godot()?, options),
+        }?;
     }
+    Ok(())
+}
+
+fn run_core(options: &Options) -> Result<()> {
+    let mut command = cargo();
+    command.args(["bench", "-p", "kcc-core", "--features", "bench-rapier", "--"]);
+    run_tool(command.args(&options.only).args(&options.flags))
+}
+
+/// Runs a script unthrottled on Jolt, the faster of the two engines, and reads its figures.
+fn measure_on_jolt(
+    godot: &Godot,
+    script: &str,
+    flags: &[impl AsRef<str>],
+    limit: Duration,
+) -> Result<Figures> {
+    const JOLT: &[&str] = &["jolt"];
+    let flags: Vec<_> = flags.iter().map(AsRef::as_ref).collect();
+    let mut command = godot.script(script, Clock::Unthrottled, JOLT);
+    command.args(&flags);
+    Group::run_one(command, limit, Echo::OnFailure, |run| {
+        run.check_clean()?;
+        run.check_features(JOLT)?;
+        let figures = Figures::read(run)?;
+        eprintln!("{}: {figures}", [&[script], &flags[..]].concat().join(" "));
+        Ok(figures)
+    })
 }

@@ -24,16 +24,16 @@ pub fn run(godot: &Godot, suite: &Suite, filter: Option<&str>, echo: Echo) -> Re
             })
         }
         Kind::Peers { .. } if only.is_some() => Ok(0),
-        Kind::Peers { carrier } => {
-            Group::run(suite.time_limit, echo, |group| play_match(godot, carrier, group)).map(|()| 1)
+        Kind::Peers { flags } => {
+            Group::run(suite.time_limit, echo, |group| play_match(godot, flags, group)).map(|()| 1)
         }
     }
 }
 
-fn play_match(godot: &Godot, carrier: &str, group: &mut Group) -> Result<()> {
+fn play_match(godot: &Godot, flags: &[&str], group: &mut Group) -> Result<()> {
     let peer = |role: &str, port: Option<u16>| {
         let mut command = godot.script(PEER_SCRIPT, Clock::RealTime, &[]);
-        command.args([format!("--role={role}"), format!("--carrier={carrier}")]);
+        command.arg(format!("--role={role}")).args(flags);
         command.args(port.map(|port| format!("--port={port}")));
         command
     };

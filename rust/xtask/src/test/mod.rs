@@ -4,17 +4,15 @@ mod engine;
 mod rust;
 mod suites;
 
-use std::sync::Mutex;
-use std::thread;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 
 use self::suites::{SUITES, Suite};
-use crate::addon;
 use crate::godot::Godot;
 use crate::group::Echo;
 use crate::project::Project;
+use crate::{addon, parallel};
 
 const PARALLEL_SUITES: usize = 2;
 
@@ -54,7 +52,7 @@ pub fn run(options: &Options) -> Result<()> {
         // A suite in real time would miss ticks beside one that takes all the processor it can get.
         let (real_time, unthrottled) = SUITES.iter().partition(|suite| suite.is_real_time());
         outcomes.extend(run_suites(godot, unthrottled, filter, echo, workers));
-        outcomes.extend(run_suites(godot, real_time, filter, echo, 1));
+        outcomes.extend(run_suites(godot, real_time, filter, echo, workers));
     }
     conclude(&outcomes, filter)
 }
@@ -66,16 +64,7 @@ fn run_suites(
     echo: Echo,
     workers: usize,
 ) -> Vec<Outcome> {
-    let queue = Mutex::new(suites.into_iter());
-    let next = || queue.lock().expect("taking the next suite cannot panic").next();
-    let work = || {
-        let run = |suite: &Suite| observe(suite.name, || engine::run(godot, suite, filter, echo));
-        std::iter::from_fn(next).map(run).collect::<Vec<_>>()
-    };
-    thread::scope(|scope| {
-        let workers: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("a suite's thread panicked")).collect()
-    })
+    parallel::map(&suites, workers, |suite| observe(suite.name, || engine::run(godot, suite, filter, echo)))
 }
 
 /// Runs one suite and prints its result.

@@ -10,8 +10,10 @@ pub const SUITES: &[Suite] = &[
     runner("course/substep/jolt", COURSE, JOLT, SUBSTEP),
     runner("course/speculative/godot-physics", COURSE, GODOT_PHYSICS, SPECULATIVE),
     runner("course/speculative/jolt", COURSE, JOLT, SPECULATIVE),
-    peers("process/builtin", "builtin"),
-    peers("process/synchronizer", "synchronizer"),
+    peers("process/builtin/enet", &["--carrier=builtin", "--transport=enet"]),
+    peers("process/synchronizer/enet", &["--carrier=synchronizer", "--transport=enet"]),
+    peers("process/builtin/websocket", &["--carrier=builtin", "--transport=websocket"]),
+    peers("process/synchronizer/websocket", &["--carrier=synchronizer", "--transport=websocket"]),
 ];
 
 const CASES: &str = "res://run.gd";
@@ -43,7 +45,7 @@ pub enum Kind {
     /// One unthrottled script that takes `--only` and reports through `tests/support/report.gd`.
     Runner { script: &'static str, features: Features, environment: Environment },
     /// A server, a client and a late joiner, each a process in real time.
-    Peers { carrier: &'static str },
+    Peers { flags: &'static [&'static str] },
 }
 
 impl Suite {
@@ -62,6 +64,6 @@ const fn runner(
     Suite { name, kind: Kind::Runner { script, features, environment }, time_limit: Duration::from_secs(240) }
 }
 
-const fn peers(name: &'static str, carrier: &'static str) -> Suite {
-    Suite { name, kind: Kind::Peers { carrier }, time_limit: Duration::from_secs(90) }
+const fn peers(name: &'static str, flags: &'static [&'static str]) -> Suite {
+    Suite { name, kind: Kind::Peers { flags }, time_limit: Duration::from_secs(180) }
 }
