@@ -51,6 +51,11 @@ impl Agent {
         }
     }
 
+    /// Whether the engine has taken the node's body out of the world, as it does under a disabled process mode.
+    pub fn is_out_of_space(&self) -> bool {
+        self.is_paused.get() && PhysicsServer3D::singleton().body_get_space(self.node.get_rid()).is_invalid()
+    }
+
     /// Gives the node the layers of the settings, which a rollback or a snapshot may have changed.
     pub(super) fn push_layers(&self) {
         let Settings { collision_layer, collision_mask, .. } = self.character.borrow().settings;

@@ -1,41 +1,44 @@
 //! A copy of one physics space's colliders in the core's world, which follows the running game by itself.
 //!
 //! The engine announces nodes that come and go, and edits to shape resources. It says nothing of moves, layers or
-//! disabled shapes, and cannot list the bodies that have no node. Those are polled and [probed](probe) for, within a
-//! fixed budget a tick, so that the cost does not grow with the level.
+//! disabled shapes, and cannot list the bodies that have no node. Those are [polled](patrol) and [probed](probe) for,
+//! within a fixed budget a tick, so that the cost does not grow with the level.
 
+mod exceptions;
 mod grid_map;
 mod inbox;
+mod patrol;
 mod probe;
 mod shapes;
 mod source;
 mod tracked;
 
-use std::collections::HashMap;
-
 use glam::{Vec3, Vec4};
 use godot::prelude::*;
 pub use inbox::Inbox;
-use indexmap::IndexMap;
-use kcc_core::collision::CrowdMember;
+use indexmap::{IndexMap, IndexSet};
 use kcc_core::{BodyId, World};
-use probe::Probe;
-use shapes::ShapeCache;
+use patrol::Patrol;
+use probe::{PROBE_RADIUS, Probe};
 use source::Source;
 use tracked::{Surroundings, Tracked};
 
 /// The name of a character's own area under `is_trigger`. Characters reach the world as the crowd instead.
 pub const TRIGGER_NAME: &str = "_KCCTrigger";
 
-/// Bodies whose transform is compared in each tick, in rotation. Each takes some 50 ns.
-const GLANCES: usize = 256;
-/// Bodies that are read whole in each tick: once in rotation, and once among those near a character. Each takes
-/// some 500 ns.
-const CHECKS: usize = 24;
-/// A body within this many metres of a character is near it.
-const NEAR: f32 = 5.0;
-/// Bodies that are measured against a character in each tick, to find the near ones. One search is always made.
-const DISTANCES: usize = 8192;
+/// A character, as a place round which the mirror has to be up to date.
+#[derive(Clone, Copy)]
+pub struct Visitor {
+    pub node: InstanceId,
+    pub body: BodyId,
+    /// The middle of its capsule, where it is about to move from.
+    pub center: Vec3,
+    pub mask: u32,
+    /// Whether it has been put there.
+    pub has_jumped: bool,
+    /// Whether a peer's input drives it.
+    pub is_player: bool,
+}
 
 /// A node, or a body that has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,45 +47,28 @@ enum Key {
     Server(Rid),
 }
 
-struct Slot {
-    /// The centre and radius of a sphere round the body, kept apart so that searching them is quick.
-    sphere: Vec4,
-    tracked: Box<Tracked>,
-}
-
 pub struct Mirror {
-    slots: IndexMap<Key, Slot>,
+    bodies: IndexMap<Key, Box<Tracked>>,
+    /// The centre and radius of a sphere round each body, kept apart so that searching them is quick.
+    spheres: Vec<Vec4>,
     surroundings: Surroundings,
-    /// The bodies whose transform is read in every tick: those that can move, or have lately.
-    restless: Vec<Key>,
     /// The bodies that carry a processor.
-    carriers: Vec<Key>,
-    near: Vec<Key>,
-    probe: Probe,
-    next_glance: usize,
-    next_check: usize,
-    next_focus: usize,
+    carriers: IndexSet<Key>,
+    patrol: Patrol,
+    /// It is out of its place while it runs.
+    probe: Option<Probe>,
 }
 
 impl Mirror {
     /// An empty mirror. Names are paths from `root`.
     pub fn new(space: Rid, root: InstanceId) -> Self {
         Self {
-            slots: IndexMap::new(),
-            surroundings: Surroundings {
-                space,
-                root,
-                shapes: ShapeCache::default(),
-                ids: HashMap::new(),
-                clock: 0,
-            },
-            restless: Vec::new(),
-            carriers: Vec::new(),
-            near: Vec::new(),
-            probe: Probe::new(space),
-            next_glance: 0,
-            next_check: 0,
-            next_focus: 0,
+            bodies: IndexMap::new(),
+            spheres: Vec::new(),
+            surroundings: Surroundings::new(space, root),
+            carriers: IndexSet::new(),
+            patrol: Patrol::default(),
+            probe: Some(Probe::new(space)),
         }
     }
 
@@ -93,158 +79,129 @@ impl Mirror {
 
     /// Spheres round the bodies that carry a processor.
     pub fn carriers(&self) -> impl Iterator<Item = Vec4> {
-        self.carriers.iter().filter_map(|key| Some(self.slots.get(key)?.sphere))
+        self.carriers.iter().filter_map(|key| Some(self.spheres[self.bodies.get_index_of(key)?]))
     }
 
-    /// Takes in the nodes that have come or gone. Unlike [`Self::update`], it may be called at any time.
+    /// Takes in what the engine has announced. Unlike [`Self::update`], it may be called at any time.
     pub fn read_nodes(&mut self, inbox: &Inbox, world: &mut World) {
-        let nodes = inbox.take_nodes();
-        let mut characters = Vec::new();
-        for &id in &nodes {
-            match Gd::try_from_instance_id(id).ok().and_then(|node| Source::of(node, self.surroundings.space))
-            {
+        let mut with_exceptions = Vec::new();
+        for id in inbox.take_nodes() {
+            let (key, node) = (Key::Node(id), Gd::try_from_instance_id(id).ok());
+            match node.and_then(|node| Source::of(node, self.surroundings.space)) {
                 Some(source) => {
-                    characters.extend(source.is_character().then_some(id));
-                    self.track(Key::Node(id), source, world);
+                    self.track(key, source, world);
+                    with_exceptions
+                        .extend(self.bodies.get(&key).filter(|one| one.has_exceptions()).map(|_| key));
                 }
-                None => self.forget(Key::Node(id), world),
+                None => self.forget(key, world),
             }
         }
-        // A character's exceptions may be among the nodes that came after it.
-        characters.into_iter().for_each(|id| self.check(Key::Node(id), world));
+        // A body's exceptions may be among the nodes that came after it.
+        with_exceptions.into_iter().for_each(|key| self.check(key, world));
         if inbox.take_renamed() {
-            self.slots.values_mut().for_each(|slot| slot.tracked.introduce(&self.surroundings, world));
+            self.bodies.values_mut().for_each(|tracked| tracked.introduce(&self.surroundings, world));
         }
     }
 
     /// Looks for changes that the engine does not announce. Call it once a tick, inside the physics frame.
-    pub fn update(&mut self, inbox: &Inbox, crowd: &[CrowdMember], world: &mut World) {
+    pub fn update(&mut self, inbox: &Inbox, visitors: &[Visitor], world: &mut World) {
         self.surroundings.clock += 1;
         let is_refresh = inbox.take_refresh();
         if is_refresh {
             self.surroundings.shapes.distrust_all();
-            self.probe.restart();
+            self.probe.iter_mut().for_each(Probe::restart);
         }
         if self.surroundings.shapes.take_changed() {
-            let stale: Vec<_> = self
-                .slots
-                .iter()
-                .filter(|(_, slot)| is_refresh || slot.tracked.has_stale_shape())
-                .map(|(key, _)| *key)
-                .collect();
-            for key in stale {
-                self.slots[&key].tracked.distrust();
+            let stale = self.bodies.iter().filter(|(_, tracked)| is_refresh || tracked.has_stale_shape());
+            for key in stale.map(|(key, _)| *key).collect::<Vec<_>>() {
+                self.bodies[&key].distrust();
                 self.check(key, world);
             }
         }
-        for (rid, collider) in self.probe.run(crowd) {
-            if let Some((key, source)) = Source::of_hit(rid, collider, self.surroundings.space)
-                .filter(|found| !self.slots.contains_key(&found.0))
-            {
-                self.track(key, source, world);
-            }
-        }
-        self.follow_restless(world);
-        self.check_near(crowd, world);
-        self.rotate(world);
+        self.discover(visitors, world);
+        self.patrol(visitors, world);
     }
 
-    fn follow_restless(&mut self, world: &mut World) {
-        let mut restless = std::mem::take(&mut self.restless);
-        restless.retain(|key| {
-            let Some(Slot { sphere, tracked }) = self.slots.get_mut(key) else { return false };
-            tracked.glance(&self.surroundings, world);
-            *sphere = tracked.sphere();
-            tracked.is_listed = tracked.is_restless(self.surroundings.clock);
-            tracked.is_listed
-        });
-        self.restless = restless;
-    }
-
-    /// Checks the bodies round one character after another.
-    fn check_near(&mut self, crowd: &[CrowdMember], world: &mut World) {
-        if self.slots.len() <= CHECKS {
-            return;
-        }
-        let mut searches = (DISTANCES / self.slots.len()).max(1).min(crowd.len());
-        for _ in 0..CHECKS {
-            while self.near.is_empty() && searches > 0 {
-                searches -= 1;
-                self.next_focus = (self.next_focus + 1) % crowd.len();
-                let feet = crowd[self.next_focus].feet;
-                self.near.extend(
-                    self.slots
-                        .iter()
-                        .filter(|(_, slot)| is_within(slot.sphere, feet, NEAR))
-                        .map(|(key, _)| *key),
-                );
+    /// Takes in the bodies that the engine finds round the characters, which are new or have been moved there.
+    fn discover(&mut self, visitors: &[Visitor], world: &mut World) {
+        let Some(mut probe) = self.probe.take() else { return };
+        let known = |center| self.near(center, PROBE_RADIUS).filter_map(|(_, tracked)| tracked.rid).collect();
+        let found: IndexSet<_> = probe.run(visitors, &known).into_iter().collect();
+        self.probe = Some(probe);
+        for (rid, tag) in found {
+            match Source::of_hit(rid, tag, self.surroundings.space) {
+                Some((key, _)) if self.bodies.contains_key(&key) => self.check(key, world),
+                Some((key, source)) => self.track(key, source, world),
+                None => {}
             }
-            let Some(key) = self.near.pop() else { return };
-            self.check(key, world);
         }
     }
 
-    fn rotate(&mut self, world: &mut World) {
-        for _ in 0..CHECKS.min(self.slots.len()) {
-            self.next_check = (self.next_check + 1) % self.slots.len().max(1);
-            if let Some((&key, _)) = self.slots.get_index(self.next_check) {
-                self.check(key, world);
-            }
-        }
-        for _ in 0..GLANCES.min(self.slots.len()) {
-            self.next_glance = (self.next_glance + 1) % self.slots.len();
-            if self.slots[self.next_glance].tracked.glance(&self.surroundings, world) {
-                self.list(self.next_glance);
-            }
-        }
+    /// The bodies that may be within a distance of a point.
+    fn near(&self, point: Vec3, distance: f32) -> impl Iterator<Item = (Key, &Tracked)> {
+        let places =
+            self.spheres.iter().enumerate().filter(move |(_, sphere)| is_within(**sphere, point, distance));
+        places.filter_map(|(index, _)| self.bodies.get_index(index)).map(|(key, tracked)| (*key, &**tracked))
     }
 
     fn track(&mut self, key: Key, source: Source, world: &mut World) {
-        if let Some(slot) = self.slots.get_mut(&key) {
-            slot.tracked.distrust();
+        if let Some(tracked) = self.bodies.get_mut(&key) {
+            tracked.distrust();
         } else {
             let tracked = Box::new(Tracked::new(source, world));
             if let Key::Node(node) = key {
                 self.surroundings.ids.insert(node, tracked.id);
             }
-            self.slots.insert(key, Slot { sphere: Vec4::ZERO, tracked });
+            self.bodies.insert(key, tracked);
+            self.spheres.push(Vec4::NAN);
         }
-        self.slots[&key].tracked.introduce(&self.surroundings, world);
+        self.bodies[&key].introduce(&self.surroundings, world);
         self.check(key, world);
     }
 
     fn check(&mut self, key: Key, world: &mut World) {
-        let Some((index, _, slot)) = self.slots.get_full_mut(&key) else { return };
-        if !slot.tracked.check(&mut self.surroundings, world) {
+        if let Some(index) = self.bodies.get_index_of(&key) {
+            self.check_at(index, world);
+        }
+    }
+
+    fn check_at(&mut self, index: usize, world: &mut World) {
+        let Some((&key, tracked)) = self.bodies.get_index_mut(index) else { return };
+        let was_carrier = tracked.is_carrier;
+        if !tracked.check(&mut self.surroundings, world) {
             return self.forget(key, world);
         }
-        if slot.tracked.is_carrier != world.body(slot.tracked.id).is_some_and(|body| body.has_processor) {
-            slot.tracked.is_carrier ^= true;
-            self.carriers.retain(|carrier| *carrier != key);
-            self.carriers.extend(slot.tracked.is_carrier.then_some(key));
+        match (was_carrier, tracked.is_carrier) {
+            (false, true) => drop(self.carriers.insert(key)),
+            (true, false) => drop(self.carriers.swap_remove(&key)),
+            _ => {}
         }
         self.list(index);
     }
 
-    /// Brings a slot's sphere up to date, and lists it among the restless if it belongs there.
+    /// Brings a body's sphere up to date, and puts it on the patrol's lists if it belongs there.
     fn list(&mut self, index: usize) {
-        let Some((&key, Slot { sphere, tracked })) = self.slots.get_index_mut(index) else { return };
-        *sphere = tracked.sphere();
+        let Some((&key, tracked)) = self.bodies.get_index_mut(index) else { return };
+        self.spheres[index] = tracked.sphere();
         if !tracked.is_listed && tracked.is_restless(self.surroundings.clock) {
             tracked.is_listed = true;
-            self.restless.push(key);
+            self.patrol.restless.push(key);
+        }
+        if tracked.is_lively {
+            self.patrol.lively.insert(key);
         }
     }
 
     fn forget(&mut self, key: Key, world: &mut World) {
-        if let Some(slot) = self.slots.swap_remove(&key) {
-            world.remove(slot.tracked.id);
-            if slot.tracked.is_carrier {
-                self.carriers.retain(|carrier| *carrier != key);
-            }
-            if let Key::Node(node) = key {
-                self.surroundings.ids.remove(&node);
-            }
+        let Some((index, _, tracked)) = self.bodies.swap_remove_full(&key) else { return };
+        self.spheres.swap_remove(index);
+        world.remove(tracked.id);
+        self.carriers.swap_remove(&key);
+        self.patrol.lively.swap_remove(&key);
+        match key {
+            Key::Node(node) => drop(self.surroundings.ids.remove(&node)),
+            // It may only be out of its space for a while, which looks the same as being freed.
+            Key::Server(_) => self.probe.iter_mut().for_each(Probe::lose_track),
         }
     }
 }

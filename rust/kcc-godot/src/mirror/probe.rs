@@ -1,124 +1,169 @@
 //! Finding the bodies that have no node, by asking the engine what is round the characters.
+//!
+//! Both engines miss a one-sided triangle when the centre of the query's shape is behind it. So space is divided into
+//! cubes, and a character's cube is probed from each of its corners with a sphere that covers all of it. A character
+//! can only run into the front of a triangle, and a plane with a point of a cube in front of it has a corner there too.
+
+use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
-use godot::classes::{BoxShape3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
+use godot::classes::{PhysicsServer3D, PhysicsShapeQueryParameters3D, SphereShape3D};
 use godot::prelude::*;
-use indexmap::IndexMap;
-use kcc_core::collision::CrowdMember;
+use kcc_core::BodyId;
+use slotmap::SecondaryMap;
 
+use super::Visitor;
 use crate::convert::Bridged;
 
-/// The side of the cells that space is divided into, in metres.
-const CELL: f32 = 24.0;
-/// How far a probe looks beyond its cell, in metres, so that a body is known before a character reaches it.
-const MARGIN: f32 = 10.0;
+/// The side of a cube, in metres. Godot Physics gives up on a query with more than 2,048 shapes round it.
+const CELL: f32 = 8.0;
+/// How far a probe looks, in metres: across the cube, and 4 m more for the capsule and its next move.
+pub const PROBE_RADIUS: f32 = 18.0;
 /// Jolt gives a result for each triangle, so a query is repeated until it finds nothing new.
-const RESULTS_PER_QUERY: i32 = 64;
-/// What a tick may spend on probing known cells again, in bodies that the engine has to pass over.
-const BUDGET: i64 = 100;
+const RESULTS_PER_QUERY: i32 = 32;
+/// What a tick may spend on probing known corners again, in bodies that the engine has to pass over.
+const BUDGET: i64 = 80;
 /// What a query costs by itself, in the same unit.
-const QUERY_COST: i64 = 50;
-/// Every so many ticks, the cells that no character is in are forgotten.
-const SWEEP_TICKS: u32 = 600;
+const QUERY_COST: i64 = 30;
+/// A corner is forgotten after between one and two times this many ticks without a character.
+const SWEEP_TICKS: u64 = 600;
+/// For how many ticks a character that has been put somewhere has all its corners probed. Godot Physics may not show
+/// a new body until it has stepped.
+const ARRIVAL_TICKS: u8 = 2;
 
-#[derive(Default)]
-struct Cell {
-    /// The bodies that have been found here, which the next query leaves out.
+/// A body that a probe has found, and the tag of the object attached to it.
+pub type Find = (Rid, u64);
+
+struct Corner {
+    /// The bodies that are known to be here, which the query leaves out.
     seen: Array<Rid>,
-    is_occupied: bool,
+    /// The probe's `era` when that list was begun.
+    era: u64,
+    probed_at: u64,
+    is_used: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Stay {
+    cell: IVec3,
+    /// How many more ticks of its arrival are to come.
+    arriving: u8,
 }
 
 pub struct Probe {
     space: Rid,
     query: Gd<PhysicsShapeQueryParameters3D>,
-    cells: IndexMap<IVec3, Cell>,
-    /// Each character's cell in the last tick, which spares most of them a lookup.
-    last_cells: Vec<IVec3>,
+    corners: HashMap<IVec3, Corner>,
+    stays: SecondaryMap<BodyId, Stay>,
     mask: u32,
-    next_cell: usize,
+    /// Counts the times that the corners' lists have gone out of date.
+    era: u64,
+    turn: usize,
     credit: i64,
-    ticks: u32,
+    clock: u64,
 }
 
 impl Probe {
     pub fn new(space: Rid) -> Self {
-        let (mut shape, mut query) = (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
-        shape.set_size(Vector3::splat(CELL + 2.0 * MARGIN));
+        let (mut shape, mut query) = (SphereShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
+        shape.set_radius(PROBE_RADIUS);
         query.set_shape(&shape);
-        Self {
-            space,
-            query,
-            cells: IndexMap::new(),
-            last_cells: Vec::new(),
-            mask: 0,
-            next_cell: 0,
-            credit: 0,
-            ticks: 0,
-        }
+        let (corners, stays) = Default::default();
+        Self { space, query, corners, stays, mask: 0, era: 0, turn: 0, credit: 0, clock: 0 }
     }
 
-    /// Forgets what has been found, so that every character's cell is probed in the next run.
+    /// Has every character's surroundings probed afresh in the next run.
     pub fn restart(&mut self) {
-        self.cells.clear();
-        self.last_cells.clear();
+        self.corners.clear();
+        self.stays.clear();
     }
 
-    /// Probes each cell that a character has just entered, and the others in rotation. Returns the bodies that are new
-    /// to their cell, with their tags.
-    pub fn run(&mut self, crowd: &[CrowdMember]) -> Vec<(Rid, u64)> {
-        let mask = crowd.iter().fold(self.mask, |mask, member| mask | member.mask);
+    /// A body that was found is no longer known, and has to be found again if it comes back.
+    pub fn lose_track(&mut self) {
+        self.era += 1;
+    }
+
+    /// Probes where characters are new, and elsewhere in rotation. `known` lists the bodies that are already known
+    /// within [`PROBE_RADIUS`] of a point.
+    pub fn run(&mut self, visitors: &[Visitor], known: &dyn Fn(Vec3) -> Array<Rid>) -> Vec<Find> {
+        let mask = visitors.iter().fold(self.mask, |mask, visitor| mask | visitor.mask);
         if std::mem::replace(&mut self.mask, mask) != mask {
             self.query.set_collision_mask(mask);
             self.restart();
         }
-        self.ticks += 1;
-        if self.ticks.is_multiple_of(SWEEP_TICKS) {
-            self.cells.retain(|_, cell| std::mem::take(&mut cell.is_occupied));
-            self.last_cells.clear();
+        self.clock += 1;
+        if self.clock.is_multiple_of(SWEEP_TICKS) {
+            self.corners.retain(|_, corner| std::mem::take(&mut corner.is_used));
         }
 
         let mut found = Vec::new();
-        self.last_cells.resize(crowd.len(), IVec3::MIN);
-        for (index, member) in crowd.iter().enumerate() {
-            let place = (member.feet / CELL + Vec3::splat(0.5).copysign(member.feet)).as_ivec3();
-            if std::mem::replace(&mut self.last_cells[index], place) != place {
-                let (known, entry) = (self.cells.len(), self.cells.entry(place));
-                let slot = entry.index();
-                entry.or_default().is_occupied = true;
-                if slot == known {
-                    self.probe(slot, &mut found);
-                }
-            }
-        }
+        visitors.iter().for_each(|visitor| self.follow(visitor, known, &mut found));
         self.credit = (self.credit + BUDGET).min(BUDGET);
-        for _ in 0..self.cells.len() {
-            if self.credit > 0 {
-                self.next_cell = (self.next_cell + 1) % self.cells.len();
-                self.probe(self.next_cell, &mut found);
-                self.credit -= QUERY_COST + self.cells[self.next_cell].seen.len() as i64;
-            }
+        while self.credit > 0 && !visitors.is_empty() {
+            self.turn += 1;
+            let (round, index) = (self.turn / visitors.len(), self.turn % visitors.len());
+            let corner = corners_of(cell_of(visitors[index].center))[(round + index) % 8];
+            self.credit -= QUERY_COST + self.probe(corner, known, &mut found);
         }
         found
     }
 
-    fn probe(&mut self, slot: usize, found: &mut Vec<(Rid, u64)>) {
-        let state = PhysicsServer3D::singleton().space_get_direct_state(self.space);
-        let (Some(mut state), Some((place, cell))) = (state, self.cells.get_index_mut(slot)) else { return };
-        self.query.set_transform(Transform3D::IDENTITY.translated((place.as_vec3() * CELL).engine()));
+    fn follow(&mut self, visitor: &Visitor, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Find>) {
+        let cell = cell_of(visitor.center);
+        let arriving = match self.stays.get(visitor.body) {
+            Some(stay) if !visitor.has_jumped && stay.cell == cell && stay.arriving == 0 => return,
+            Some(stay) if !visitor.has_jumped => stay.arriving,
+            _ => ARRIVAL_TICKS,
+        };
+        self.stays.insert(visitor.body, Stay { cell, arriving: arriving.saturating_sub(1) });
+        for place in corners_of(cell) {
+            match self.corners.get_mut(&place) {
+                Some(corner) if arriving == 0 => corner.is_used = true,
+                _ => drop(self.probe(place, known, found)),
+            }
+        }
+    }
+
+    /// Probes from a corner, at most once a tick. Returns how many bodies the engine had to pass over.
+    fn probe(&mut self, place: IVec3, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Find>) -> i64 {
+        let center = (place.as_vec3() - 0.5) * CELL;
+        let fresh = || Corner { seen: known(center), era: self.era, probed_at: 0, is_used: true };
+        let corner = self.corners.entry(place).or_insert_with(fresh);
+        if corner.probed_at == self.clock {
+            return 0;
+        }
+        if corner.era != self.era {
+            *corner = fresh();
+        }
+        (corner.probed_at, corner.is_used) = (self.clock, true);
+        let Some(mut state) = PhysicsServer3D::singleton().space_get_direct_state(self.space) else {
+            return 0;
+        };
+        self.query.set_transform(Transform3D::IDENTITY.translated(center.engine()));
         loop {
-            self.query.set_exclude(&cell.seen);
+            self.query.set_exclude(&corner.seen);
             let hits = state.intersect_shape_ex(&self.query).max_results(RESULTS_PER_QUERY).done();
             let first = found.len();
             for hit in hits.iter_shared() {
                 let rid = hit.get_or_nil("rid").try_to().unwrap_or(Rid::Invalid);
                 if found[first..].iter().all(|known| known.0 != rid) {
-                    cell.seen.push(rid);
+                    corner.seen.push(rid);
                     found.push((rid, hit.get_or_nil("collider_id").try_to::<i64>().unwrap_or(0) as u64));
                 }
             }
             if hits.len() < RESULTS_PER_QUERY as usize {
-                return;
+                return corner.seen.len() as i64;
             }
         }
     }
+}
+
+/// The origin is in the middle of a cube, so that those who walk a floor at zero stay in one layer of them.
+fn cell_of(point: Vec3) -> IVec3 {
+    (point / CELL + Vec3::splat(0.5).copysign(point)).as_ivec3()
+}
+
+/// Opposite corners follow each other, as between them they see nearly every triangle.
+fn corners_of(cell: IVec3) -> [IVec3; 8] {
+    [7, 0, 6, 1, 2, 5, 3, 4].map(|bits| cell.saturating_add(IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2)))
 }

@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{
-    Area3D, CollisionObject3D, CsgShape3D, GridMap, PhysicsBody3D, PhysicsServer3D, StaticBody3D,
+    Area3D, CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, PhysicsBody3D, PhysicsServer3D,
+    StaticBody3D,
 };
 use godot::prelude::*;
 use kcc_core::collision::{Body, BodyKind};
@@ -40,7 +41,11 @@ impl Source {
             .or_else(|node| node.try_cast().map(Self::Area))
             .or_else(|node| node.try_cast().map(Self::Csg))
             .or_else(|node| node.try_cast().map(Self::Grid));
-        source.ok().filter(|source| !matches!(source, Self::Area(area) if area.get_name() == TRIGGER_NAME))
+        source.ok().filter(|source| match source {
+            Self::Area(area) => area.get_name() != TRIGGER_NAME,
+            Self::Csg(csg) => csg.is_root_shape(),
+            _ => true,
+        })
     }
 
     /// What a body that the engine's query has found belongs to.
@@ -51,7 +56,7 @@ impl Source {
             .filter(|source| source.rid().is_none_or(|own| own == rid));
         match source {
             Some(source) => Some((Key::Node(source.node()?.instance_id()), source)),
-            None => Some((Key::Server(rid), Self::Server(rid, tag))).filter(|found| found.1.is_alive()),
+            None => Some((Key::Server(rid), Self::Server(rid, tag))).filter(|found| found.1.is_alive(space)),
         }
     }
 
@@ -59,9 +64,22 @@ impl Source {
         matches!(self, Self::Character(_))
     }
 
-    /// The node, if it is alive. For a server's body, the node attached to it.
+    /// Whether it is of a kind that games change as they run.
+    pub fn is_lively(&self) -> bool {
+        match self {
+            Self::Body(body) => body.get_script().is_some() || body.is_class("AnimatableBody3D"),
+            Self::Character(_) => false,
+            _ => true,
+        }
+    }
+
+    /// The node, if it is alive. For a server's body, the object attached to it.
+    pub fn object(&self) -> Option<Gd<Object>> {
+        object_of(self.tag())
+    }
+
     pub fn node(&self) -> Option<Gd<Node>> {
-        object_of(self.tag())?.try_cast().ok()
+        self.object()?.try_cast().ok()
     }
 
     pub fn tag(&self) -> u64 {
@@ -75,14 +93,19 @@ impl Source {
     }
 
     /// Whether it can still be read. Every other method needs that.
-    pub fn is_alive(&self) -> bool {
+    pub fn is_alive(&self, space: Rid) -> bool {
         match self {
             Self::Body(node) | Self::Character(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Area(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Csg(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Grid(node) => node.is_instance_valid() && node.is_inside_tree(),
-            // This is the one getter that does not log an error for a freed body.
-            Self::Server(rid, _) => PhysicsServer3D::singleton().body_get_direct_state(*rid).is_some(),
+            Self::Server(rid, _) => {
+                // The direct state is the one getter that logs no error for a freed body. It is also the one that does
+                // not first run the commands that are queued for the physics thread, so another has to.
+                let mut server = PhysicsServer3D::singleton();
+                server.space_is_active(space);
+                server.body_get_direct_state(*rid).is_some()
+            }
         }
     }
 
@@ -102,7 +125,7 @@ impl Source {
     }
 
     /// Its kind, layers and surface motion. One that is out of the space, as when it is disabled, is on no layer.
-    pub fn describe(&self, space: Rid) -> Body {
+    pub fn describe(&self, rid: Option<Rid>, space: Rid) -> Body {
         let server = PhysicsServer3D::singleton();
         let is_in_space = |node: &Node3D| node.get_world_3d().is_some_and(|world| world.get_space() == space);
         let (kind, layer, mask) = match self {
@@ -112,13 +135,14 @@ impl Source {
             }
             Self::Csg(csg) if is_in_space(csg) => (BodyKind::Static, csg.get_collision_layer(), 0),
             Self::Grid(map) if is_in_space(map) => (BodyKind::Static, map.get_collision_layer(), 0),
-            Self::Body(_) | Self::Server(..) => match self
-                .rid()
-                .filter(|&rid| server.body_get_space(rid) == space)
-            {
-                Some(rid) => (kind_of(server.body_get_mode(rid)), server.body_get_collision_layer(rid), 0),
-                None => (BodyKind::Static, 0, 0),
-            },
+            Self::Body(_) | Self::Server(..) => {
+                match rid.filter(|&rid| server.body_get_space(rid) == space) {
+                    Some(rid) => {
+                        (kind_of(server.body_get_mode(rid)), server.body_get_collision_layer(rid), 0)
+                    }
+                    None => (BodyKind::Static, 0, 0),
+                }
+            }
             _ => (BodyKind::Static, 0, 0),
         };
         let [surface_velocity, surface_spin] = self
@@ -136,8 +160,7 @@ impl Source {
             Self::Grid(map) => count = grid_map::hash(map, hasher) / CELLS_PER_SHAPE,
             _ => self.visit_shapes(&mut |shape, transform, is_enabled| {
                 count += 1;
-                (shape.rid(), is_enabled, glam::Affine3A::core(transform).to_cols_array().map(f32::to_bits))
-                    .hash(hasher);
+                (shape.rid(), is_enabled, bits_of(transform)).hash(hasher);
             }),
         }
         count
@@ -151,9 +174,7 @@ impl Source {
                 return grid_map::visit_shapes(map, &mut |shape, transform| visit(shape, transform, true));
             }
             Self::Csg(csg) => {
-                let baked = (csg.is_root_shape() && csg.is_using_collision())
-                    .then(|| csg.clone().bake_collision_shape());
-                return baked.flatten().into_iter().for_each(|shape| {
+                return bake(csg.clone()).into_iter().for_each(|shape| {
                     visit(&ShapeRef::Resource(shape.upcast()), Transform3D::IDENTITY, true)
                 });
             }
@@ -201,8 +222,25 @@ impl Source {
     }
 }
 
+/// A CSG tree's triangles.
+fn bake(mut csg: Gd<CsgShape3D>) -> Option<Gd<ConcavePolygonShape3D>> {
+    if !csg.is_root_shape() || !csg.is_using_collision() {
+        return None;
+    }
+    // The engine first builds it at the end of the frame, which is too late for a character that came with it.
+    if csg.get_base().is_invalid() {
+        csg.try_call("_update_shape", &[]).ok();
+    }
+    csg.bake_collision_shape()
+}
+
 /// Hashing this many cells of a GridMap takes as long as looking at one shape.
 const CELLS_PER_SHAPE: usize = 16;
+
+/// A transform in a form that is equal to itself even if it holds a NaN.
+pub fn bits_of(transform: Transform3D) -> [u32; 12] {
+    glam::Affine3A::core(transform).to_cols_array().map(f32::to_bits)
+}
 
 fn kind_of(mode: BodyMode) -> BodyKind {
     match mode {

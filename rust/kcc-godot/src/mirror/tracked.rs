@@ -5,14 +5,13 @@ use std::hash::{DefaultHasher, Hasher};
 use std::rc::Rc;
 
 use glam::{Affine3A, Vec3, Vec4};
-use godot::classes::{Engine, PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use kcc_core::collision::{Body, BodyKind, Part, Travel};
 use kcc_core::{BodyId, World};
-use smallvec::SmallVec;
 
+use super::exceptions::Exceptions;
 use super::shapes::{Cached, ShapeCache};
-use super::source::Source;
+use super::source::{Source, bits_of};
 use crate::convert::Bridged;
 use crate::node::KinematicCharacterController;
 use crate::report;
@@ -39,11 +38,23 @@ pub struct Surroundings {
     pub clock: u64,
 }
 
+impl Surroundings {
+    pub fn new(space: Rid, root: InstanceId) -> Self {
+        Self { space, root, shapes: ShapeCache::default(), ids: HashMap::new(), clock: 0 }
+    }
+}
+
 pub struct Tracked {
     pub id: BodyId,
+    /// The engine's body, if it is one body.
+    pub rid: Option<Rid>,
+    /// The mirror's clock when it was last checked.
+    pub checked_at: u64,
+    /// Whether it has changed before, or is of a kind that does.
+    pub is_lively: bool,
     /// Whether it is in the mirror's list of restless bodies.
     pub is_listed: bool,
-    /// Whether it is in the mirror's list of carriers.
+    /// Whether it carries a processor.
     pub is_carrier: bool,
     source: Source,
     transform: Transform3D,
@@ -53,7 +64,8 @@ pub struct Tracked {
     shapes: Vec<Rc<Cached>>,
     /// The character that it is a child of.
     owner: Option<InstanceId>,
-    exceptions: SmallVec<[(InstanceId, Rid); 1]>,
+    exceptions: Exceptions,
+    is_new: bool,
     can_move: bool,
     watched_until: u64,
     next_check: u64,
@@ -66,6 +78,9 @@ impl Tracked {
         let transform = source.transform();
         Self {
             id: world.insert(Body::default(), Affine3A::core(transform), Vec::new()),
+            rid: source.rid(),
+            checked_at: 0,
+            is_lively: source.is_lively(),
             is_listed: false,
             is_carrier: false,
             source,
@@ -74,7 +89,8 @@ impl Tracked {
             fingerprint: None,
             shapes: Vec::new(),
             owner: None,
-            exceptions: SmallVec::new(),
+            exceptions: Exceptions::default(),
+            is_new: true,
             can_move: false,
             watched_until: 0,
             next_check: 0,
@@ -101,22 +117,30 @@ impl Tracked {
         self.shapes.iter().any(|shape| shape.is_stale())
     }
 
+    pub fn has_exceptions(&self) -> bool {
+        !self.exceptions.is_empty()
+    }
+
     pub fn is_restless(&self, clock: u64) -> bool {
         self.can_move || clock < self.watched_until
     }
 
-    /// A sphere round it. A character has none, and is simply visited in rotation.
+    /// A sphere round it. A character's is nowhere, as its capsule is not mirrored.
     pub fn sphere(&self) -> Vec4 {
+        if self.source.is_character() {
+            return Vec4::NAN;
+        }
         Vec3::core(self.transform.origin).extend(self.radius * stretch(&self.transform))
     }
 
     /// Compares the transform alone. Returns whether it has changed.
     pub fn glance(&mut self, surroundings: &Surroundings, world: &mut World) -> bool {
-        if !self.source.is_alive() {
-            return false;
-        }
+        self.source.is_alive(surroundings.space) && self.follow(surroundings, world)
+    }
+
+    fn follow(&mut self, surroundings: &Surroundings, world: &mut World) -> bool {
         let transform = self.source.transform();
-        if transform == self.transform {
+        if bits_of(transform) == bits_of(self.transform) {
             return false;
         }
         let limit = if self.is_restless(surroundings.clock) { MOVER_JUMP } else { STATIC_JUMP };
@@ -125,6 +149,7 @@ impl Tracked {
         } else {
             Travel::Jump
         };
+        self.is_lively |= !self.can_move;
         world.set_transform(self.id, Affine3A::core(transform), travel);
         (self.transform, self.watched_until) = (transform, surroundings.clock + WATCH_TICKS);
         true
@@ -132,26 +157,33 @@ impl Tracked {
 
     /// Compares everything. Returns false if the source is gone.
     pub fn check(&mut self, surroundings: &mut Surroundings, world: &mut World) -> bool {
-        if !self.source.is_alive() {
+        if !self.source.is_alive(surroundings.space) {
             return false;
         }
-        self.glance(surroundings, world);
-        let mut body = self.source.describe(surroundings.space);
+        self.checked_at = surroundings.clock;
+        self.follow(surroundings, world);
+        let mut body = self.source.describe(self.rid, surroundings.space);
         self.can_move = matches!(body.kind, BodyKind::Kinematic | BodyKind::Rigid);
-        body.has_processor = self.source.node().is_some_and(|node| carried_processor(&node).is_some());
+        self.is_carrier = self.source.object().is_some_and(|object| carried_processor(&object).is_some());
+        body.has_processor = self.is_carrier;
         body.owner = self.owner.and_then(|owner| surroundings.ids.get(&owner).copied());
         if let Source::Body(node) | Source::Character(node) = &self.source {
-            read_exceptions(node, &mut self.exceptions);
+            self.exceptions.read(node);
             body.exceptions =
-                self.exceptions.iter().filter_map(|other| surroundings.ids.get(&other.0).copied()).collect();
+                self.exceptions.nodes().filter_map(|other| surroundings.ids.get(&other).copied()).collect();
         }
+        let is_new = std::mem::take(&mut self.is_new);
+        let is_off = body.layer == 0 && !self.source.is_character();
+        self.is_lively |= is_off || !is_new && world.body(self.id) != Some(&body);
         world.set_body(self.id, body);
 
         if surroundings.clock >= self.next_check {
             let mut hasher = DefaultHasher::new();
             self.next_check =
                 surroundings.clock + (self.source.hash_shapes(&mut hasher) / SHAPES_PER_TICK) as u64;
-            if self.fingerprint.replace(hasher.finish()) != Some(hasher.finish()) {
+            let old = self.fingerprint.replace(hasher.finish());
+            if old != self.fingerprint {
+                self.is_lively |= old.is_some();
                 world.set_parts(self.id, self.read_shapes(&mut surroundings.shapes));
             }
         }
@@ -165,6 +197,7 @@ impl Tracked {
         let mut parts = Vec::new();
         self.radius = 0.0;
         self.source.visit_shapes(&mut |shape, transform, is_enabled| {
+            self.is_lively |= !is_enabled;
             let cached = cache.get(shape);
             self.radius =
                 self.radius.max(transform.origin.length() + cached.reading.radius * stretch(&transform));
@@ -191,20 +224,4 @@ impl Tracked {
 /// The most that a transform can lengthen anything.
 fn stretch(transform: &Transform3D) -> f32 {
     transform.basis.to_cols().iter().map(|axis| axis.length_squared()).fold(0.0, f32::max).sqrt()
-}
-
-/// Asks a node for its collision exceptions, which the server does not give out.
-fn read_exceptions(node: &Gd<PhysicsBody3D>, known: &mut SmallVec<[(InstanceId, Rid); 1]>) {
-    // The engine keeps an exception after its body is freed, and then logs an error at each reading. Those that we
-    // know of are removed, and the rest are read in silence.
-    for (_, rid) in known.drain(..).filter(|(other, _)| !other.lookup_validity()) {
-        PhysicsServer3D::singleton().body_remove_collision_exception(node.get_rid(), rid);
-    }
-    let mut engine = Engine::singleton();
-    let prints = engine.is_printing_error_messages();
-    engine.set_print_error_messages(false);
-    let exceptions = node.get_collision_exceptions().upcast_any_array();
-    engine.set_print_error_messages(prints);
-    let bodies = exceptions.iter_shared().filter_map(|other| other.try_to::<Gd<PhysicsBody3D>>().ok());
-    known.extend(bodies.map(|other| (other.instance_id(), other.get_rid())));
 }

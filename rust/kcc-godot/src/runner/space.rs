@@ -9,11 +9,11 @@ use godot::prelude::*;
 use kcc_core::character::Pass;
 use kcc_core::collision::CrowdMember;
 use kcc_core::settings::BodyShape;
-use kcc_core::{Character, Tick, World};
+use kcc_core::{Character, PeerId, Tick, World};
 use kcc_net::CharacterId;
 
 use crate::agent::Agent;
-use crate::mirror::{Inbox, Mirror, is_within};
+use crate::mirror::{Inbox, Mirror, Visitor, is_within};
 
 /// A mirror is kept for this many ticks after its last character has left, so that a respawn need not rebuild it.
 const IDLE_TICKS: u32 = 600;
@@ -28,6 +28,7 @@ pub struct Space {
     owner: InstanceId,
     mirror: RefCell<Mirror>,
     crowd: RefCell<Vec<CrowdMember>>,
+    visitors: RefCell<Vec<Visitor>>,
     /// Spheres round the bodies that carry a processor.
     carriers: RefCell<Vec<Vec4>>,
     idle_ticks: Cell<u32>,
@@ -44,6 +45,7 @@ impl Space {
             owner: owner.instance_id(),
             mirror: RefCell::new(Mirror::new(owner.get_space(), root)),
             crowd: RefCell::default(),
+            visitors: RefCell::default(),
             carriers: RefCell::default(),
             idle_ticks: Cell::new(0),
         }
@@ -76,29 +78,38 @@ impl Space {
         stand_ins: &[(CharacterId, Vec3)],
     ) {
         self.ensure_built();
-        let (mut mirror, mut world, mut crowd) =
-            (self.mirror.borrow_mut(), self.world.borrow_mut(), self.crowd.borrow_mut());
+        let (mut mirror, mut world) = (self.mirror.borrow_mut(), self.world.borrow_mut());
+        let (mut crowd, mut visitors) = (self.crowd.borrow_mut(), self.visitors.borrow_mut());
         crowd.clear();
+        visitors.clear();
         self.idle_ticks.set(self.idle_ticks.get() + 1);
         for agent in roster.iter().filter(|agent| agent.is_in(self)) {
             self.idle_ticks.set(0);
-            if agent.body.get().is_none() {
-                agent.body.set(mirror.body_of(agent.node().instance_id_unchecked()));
+            let (node, is_new) = (agent.node().instance_id_unchecked(), agent.body.get().is_none());
+            if is_new {
+                agent.body.set(mirror.body_of(node));
             }
             let character = agent.character.borrow();
-            if let Some(body) = agent.body.get().filter(|_| character.settings.shape == BodyShape::Capsule) {
-                let member = character.as_crowd_member(body);
-                let stand_in =
-                    stand_ins.iter().find(|stand_in| agent.seat().is_some_and(|seat| seat.id == stand_in.0));
-                crowd.push(CrowdMember {
-                    feet: stand_in.map_or(member.feet, |stand_in| stand_in.1),
-                    ..member
-                });
-            }
+            let is_solid = character.settings.shape == BodyShape::Capsule && agent.is_in_view(&character) && !agent.is_out_of_space();
+            let Some(body) = agent.body.get().filter(|_| is_solid) else { continue };
+            let member = character.as_crowd_member(body);
+            let stand_in =
+                stand_ins.iter().find(|stand_in| agent.seat().is_some_and(|seat| seat.id == stand_in.0));
+            crowd.push(CrowdMember { feet: stand_in.map_or(member.feet, |stand_in| stand_in.1), ..member });
+
+            let teleport = character.pending_teleport();
+            visitors.push(Visitor {
+                node,
+                body,
+                center: teleport.unwrap_or(member.feet) + member.capsule.up * (member.capsule.height * 0.5),
+                mask: member.mask,
+                has_jumped: is_new || teleport.is_some() || character.fixed.has_teleported,
+                is_player: character.settings.input_authority != PeerId::NONE,
+            });
         }
         if pass == Pass::Forward {
             if self.owner.lookup_validity() {
-                mirror.update(&self.inbox, &crowd, &mut world);
+                mirror.update(&self.inbox, &visitors, &mut world);
             }
             world.advance(tick);
         } else {
