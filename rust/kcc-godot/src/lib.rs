@@ -8,12 +8,16 @@
 //! | `agent` | what a controller shares with the runner: its character, its transform, its scripts |
 //! | `runner` | ticking and drawing all controllers, and carrying their packets |
 //! | `mirror` | a copy of the engine's colliders in the core's world |
+//! | `editor` | the gizmo, the configuration warnings and the script template |
+//! | `debug` | what the debug overlay draws, and recordings |
 //!
 //! One rule keeps panics from the engine: no borrow that a script could need is held while a script runs. The
 //! node is a thin shell round a shared `Agent`, and the runner never binds it.
 
 mod agent;
 mod convert;
+mod debug;
+mod editor;
 mod entry;
 mod mirror;
 mod node;

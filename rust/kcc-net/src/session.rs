@@ -1,5 +1,7 @@
 //! The public face of the crate, and the order of a frame.
 
+mod heard;
+
 use kcc_core::character::Pass;
 use kcc_core::data::Moment;
 use kcc_core::{PeerId, Tick};

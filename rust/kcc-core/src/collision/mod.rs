@@ -15,11 +15,13 @@ mod hull;
 mod index;
 mod mesh;
 mod neighborhood;
+mod outline;
 mod pose;
 pub(crate) mod primitives;
 mod queries;
 mod shape;
 mod sweep;
+mod tree;
 mod world;
 
 pub use body::{Body, BodyId, BodyKind, Part};
@@ -28,10 +30,12 @@ pub use capsule::Capsule;
 pub use crowd::CrowdMember;
 pub use filter::Filter;
 pub(crate) use neighborhood::{Contact, Neighborhood, Source};
+pub use outline::Line;
 pub use pose::Travel;
 pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
 pub(crate) use sweep::{MAX_TURN, Path};
+pub(crate) use world::Revision;
 pub use world::World;
 
 /// Gaps and overlaps smaller than this are rounding, in metres.

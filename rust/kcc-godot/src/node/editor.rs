@@ -1,19 +1,20 @@
-//! Making a node, and how it looks in the editor.
+//! Making a node, and what it tells the editor and the debug overlay.
 
-use godot::classes::{AnimatableBody3D, CollisionShape3D, IAnimatableBody3D};
+use godot::classes::{AnimatableBody3D, IAnimatableBody3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::{KinematicCharacterController, life_cycle};
 use crate::agent::Agent;
-use crate::runner::synchronizers;
+use crate::{debug, editor};
 
-/// Inherited properties that mean nothing for a character, or that it must decide itself.
-const HIDDEN: [&str; 4] = [
+/// How the names begin of the inherited properties that mean nothing for a character, or that it must decide itself.
+const HIDDEN: [&str; 5] = [
     "sync_to_physics",
     "constant_linear_velocity",
     "constant_angular_velocity",
     "physics_interpolation_mode",
+    "axis_lock_",
 ];
 
 #[godot_api]
@@ -30,32 +31,26 @@ impl IAnimatableBody3D for KinematicCharacterController {
         let name = property.property_name.to_string();
         if let Some(hint) = Self::hint_of(&name) {
             property.hint_info = hint;
-        } else if HIDDEN.contains(&name.as_str()) {
+        } else if HIDDEN.iter().any(|start| name.starts_with(start)) {
             property.usage = PropertyUsageFlags::NONE;
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let node = self.agent.node();
-        let mut warnings = Vec::new();
-        let basis = if node.is_inside_tree() { node.get_global_basis() } else { node.get_basis() };
-        if (basis.get_scale() - Vector3::ONE).length() > 1.0e-3 {
-            warnings.push("Scale is lost when the game runs. Reset it on this node and its parents, set Radius and Height, and scale the mesh instead.".to_owned());
-        }
-        if node.get_collision_mask() == 0 {
-            warnings.push("The collision mask is empty, so the character falls through everything. Tick the layers that the level is on.".to_owned());
-        }
-        if node.get_children().iter_shared().any(|child| child.try_cast::<CollisionShape3D>().is_ok()) {
-            warnings.push("The character makes its own capsule, and does not move by a child CollisionShape3D. Remove that and set Radius and Height.".to_owned());
-        }
-        for (synchronizer, property) in synchronizers::transform_senders(&node.clone().upcast()) {
-            warnings.push(format!("{synchronizer} sends this node's {property}, which fights its prediction. Remove that property: the character sends its own state."));
-        }
-        for name in self.agent.options.borrow().networked_properties.as_slice() {
-            if node.get(&StringName::from(name)).is_nil() {
-                warnings.push(format!("Networked Properties lists \"{name}\", but the script has no such variable of a type that can be sent. Correct the name or remove it."));
-            }
-        }
-        warnings.iter().map(GString::from).collect()
+        editor::warnings(&self.agent)
+    }
+}
+
+// These are for the addon's own scripts and tests. The underscore keeps them out of the class reference.
+#[godot_api(secondary)]
+impl KinematicCharacterController {
+    #[func(rename = _get_debug_view)]
+    fn debug_view(&self, shape_range: f32) -> VarDictionary {
+        debug::view(&self.agent, shape_range)
+    }
+
+    #[func(rename = _get_kcc_warnings)]
+    fn warnings(&self) -> PackedStringArray {
+        editor::warnings(&self.agent)
     }
 }

@@ -24,7 +24,9 @@ use godot::prelude::*;
 pub use realm::{Realm, path_name};
 pub use space::Space;
 
+use crate::agent::Agent;
 use crate::mirror::Inbox;
+use crate::node::KinematicCharacterController;
 
 thread_local! {
     static RUNTIME: RefCell<Option<Rc<Runtime>>> = const { RefCell::new(None) };
@@ -92,9 +94,11 @@ impl Runtime {
         };
         let tree = self.tree.clone().upcast::<Object>();
         listen(tree.clone(), "physics_frame", |runtime, _| runtime.begin_physics_frame());
-        listen(tree.clone(), "node_added", |runtime, arguments| runtime.note_node(arguments[0]));
-        listen(tree.clone(), "node_removed", |runtime, arguments| runtime.note_node(arguments[0]));
-        listen(tree, "node_renamed", |runtime, _| runtime.each_realm(Realm::note_renamed));
+        listen(tree.clone(), "node_added", |runtime, arguments| runtime.note_node(arguments[0], Agent::enter_tree));
+        listen(tree.clone(), "node_removed", |runtime, arguments| runtime.note_node(arguments[0], |agent| agent.exit_tree()));
+        listen(tree, "node_renamed", |runtime, arguments| {
+            arguments[0].try_to().into_iter().for_each(|node| runtime.each_realm(|realm| realm.note_renamed(&node)));
+        });
         if let Some(root) = self.tree.get_root() {
             self.synchronizers.note_all_under(&root);
             listen(root.upcast(), "window_input", |runtime, arguments| runtime.note_input(arguments[0]));
@@ -148,8 +152,15 @@ impl Runtime {
         root.add_child_ex(&runner).internal(InternalMode::FRONT).done();
     }
 
-    fn note_node(&self, node: &Variant) {
+    /// A node has come or gone. `tell` passes that on to a controller that has blocked its own signals.
+    fn note_node(&self, node: &Variant, tell: fn(&Rc<Agent>)) {
         let Ok(node) = node.try_to::<Gd<Node>>() else { return };
+        if node.is_blocking_signals()
+            && let Ok(controller) = node.clone().try_cast::<KinematicCharacterController>()
+        {
+            let agent = controller.bind().agent();
+            tell(&agent);
+        }
         self.synchronizers.note(&node);
         let has_spaces = self.realms.borrow().iter().any(|realm| realm.has_spaces());
         if let Some(collider) = has_spaces.then(|| Inbox::collider_of(&node)).flatten() {

@@ -12,6 +12,7 @@
 
 mod delay;
 mod directory;
+mod heard;
 mod lead;
 mod link;
 mod local;

@@ -1,0 +1,5 @@
+//! Seeing what happens: what the overlay in `addons/kcc/debug` draws, and recordings.
+
+mod view;
+
+pub use view::{ends_of, view};

@@ -1,0 +1,6 @@
+extends KinematicCharacterController
+## Variables of several types, for the configuration warnings to look up.
+
+var stamina := 1.0
+var anything: Variant
+var target: Node
