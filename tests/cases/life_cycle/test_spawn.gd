@@ -107,3 +107,28 @@ func test_a_paused_character_stands_still_and_resumes() -> void:
 	get_tree().paused = false
 	await ticks(11)
 	check_near(character.position.x, before.x + 1.0, 1e-4, "resumed")
+
+
+func test_a_pause_leaves_a_rider_on_its_platform() -> void:
+	var platform := KCCPlatform.new()
+	platform.spin = Vector3(0, 2, 0)
+	Build.with_box(platform, self, Vector3(-4, -1, -0.5), Vector3(4, 0, 0.5))
+	await ticks(2)
+	var character := Build.character(self, platform.to_global(Vector3(3, 0.5, 0)))
+	await ticks(10)
+	var spot := platform.to_local(character.position)
+	get_tree().paused = true
+	await ticks(40)
+	get_tree().paused = false
+	await ticks(5)
+	check_near(platform.to_local(character.position), spot, 0.001, "its spot")
+
+
+func test_a_character_that_blocks_its_signals_still_comes_and_goes() -> void:
+	var character := KinematicCharacterController.new()
+	character.set_block_signals(true)
+	add_child(character)
+	await ticks(5)
+	check(character.position.y < 0.0, "it falls")
+	character.free()
+	await ticks(2)

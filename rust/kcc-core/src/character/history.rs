@@ -19,6 +19,8 @@ pub struct Record {
 pub struct History {
     records: VecDeque<Record>,
     limit: usize,
+    /// Kept beside the records, as it is asked for several times a frame and they are seldom in the cache.
+    latest_tick: Option<Tick>,
 }
 
 impl History {
@@ -28,7 +30,7 @@ impl History {
     /// An empty history that keeps at least a second.
     pub(super) fn new(tick_rate: u32) -> Self {
         let limit = tick_rate.max(Self::MIN_TICKS) as usize;
-        Self { records: VecDeque::with_capacity(limit), limit }
+        Self { records: VecDeque::with_capacity(limit), limit, latest_tick: None }
     }
 
     /// How many ticks are kept.
@@ -47,6 +49,11 @@ impl History {
         self.records.back()
     }
 
+    /// The tick of the newest record.
+    pub fn latest_tick(&self) -> Option<Tick> {
+        self.latest_tick
+    }
+
     /// The record before the newest.
     pub fn previous(&self) -> Option<&Record> {
         self.records.get(self.records.len().checked_sub(2)?)
@@ -63,11 +70,13 @@ impl History {
             self.records.pop_front();
         }
         self.records.push_back(Record { data: data.clone(), settings });
+        self.latest_tick = Some(data.tick);
     }
 
     pub(super) fn forget_from(&mut self, tick: Tick) {
-        while self.latest().is_some_and(|record| record.data.tick >= tick) {
+        while self.latest_tick.is_some_and(|latest| latest >= tick) {
             self.records.pop_back();
+            self.latest_tick = self.latest().map(|record| record.data.tick);
         }
     }
 }

@@ -64,8 +64,11 @@ impl Character {
             preview.pressed = Buttons::clone(&pressed);
 
             let kept = (self.settings, std::mem::replace(&mut self.input, input));
+            let settings = preview.settings.get_or_insert_with(|| Box::new(self.settings));
+            self.settings = **settings;
             let seconds = (alpha - preview.alpha) * context.tick_seconds;
             self.update(&Context { pass: Pass::Render, ..*context }, seconds, behavior, scratch);
+            **settings = self.settings;
             (self.settings, self.input) = kept;
             (preview.alpha, preview.step_rise) = (alpha, preview.step_rise + self.render.step_rise);
         }

@@ -19,6 +19,8 @@ pub(super) struct Preview {
     /// The presses that it has already acted on.
     pub pressed: Buttons,
     pub step_rise: f32,
+    /// The settings as its hooks have left them. Boxed, as most characters never predict.
+    pub settings: Option<Box<Settings>>,
 }
 
 #[derive(Clone, Debug, Default)]

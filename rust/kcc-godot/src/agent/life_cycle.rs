@@ -70,7 +70,7 @@ impl Agent {
         self.body.set(None);
         self.seat.replace(Some(Seat { realm: realm.clone(), space, id }));
         self.character.borrow_mut().local_peer = realm.local_peer();
-        self.placement.note_parent(&node);
+        self.placement.attach(&mut node);
         if is_spawn {
             self.pull_layers();
             self.character.borrow_mut().spawn(Vec3::ZERO, realm.tick(), realm.tick_rate());

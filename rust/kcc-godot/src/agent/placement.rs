@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use glam::Vec3;
-use godot::classes::physics_server_3d::BodyMode;
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{AnimatableBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use kcc_core::character::Pose;
@@ -24,19 +24,31 @@ pub struct Placement {
     /// Its local transform just after that. A script's write changes this; a parent's move does not.
     local: Cell<Transform3D>,
     has_spatial_parent: Cell<bool>,
+    /// A handle for writing. gdext checks an object at each clone and each upcast, and this one needs neither.
+    writer: Cell<Option<Gd<Node3D>>>,
+    /// The node's body on the physics server, and the pose that it was last given.
+    body: Cell<Option<Rid>>,
+    body_pose: Cell<Option<Pose>>,
 }
 
 impl Placement {
-    pub fn note_parent(&self, node: &Gd<AnimatableBody3D>) {
+    /// The node has entered the tree.
+    pub fn attach(&self, node: &mut Gd<AnimatableBody3D>) {
         self.has_spatial_parent
             .set(node.get_parent().is_some_and(|parent| parent.try_cast::<Node3D>().is_ok()));
+        self.body.set(Some(node.get_rid()));
+        self.body_pose.set(None);
+        // The engine would move the body after every write, drawn poses too. `move_body` does it once a tick.
+        if !node.get_tree().is_debugging_collisions_hint() {
+            node.set_notify_transform(false);
+        }
     }
 }
 
 impl Agent {
     /// Gives the node a pose, unless it has it already.
     pub fn write_pose(&self, pose: Pose) {
-        let Placement { pose: written, local, has_spatial_parent } = &self.placement;
+        let Placement { pose: written, local, has_spatial_parent, writer, .. } = &self.placement;
         let is_same = written.get() == Some(pose);
         if is_same && !has_spatial_parent.get() {
             return;
@@ -46,7 +58,7 @@ impl Agent {
             return;
         }
         written.set(Some(pose));
-        let mut node = self.node.clone();
+        let mut node = writer.take().unwrap_or_else(|| self.node.clone().upcast());
         if has_spatial_parent.get() {
             node.set_global_transform(transform);
             local.set(node.get_transform());
@@ -54,15 +66,24 @@ impl Agent {
             local.set(transform);
             node.set_transform(transform);
         }
+        writer.set(Some(node));
     }
 
-    /// Gives the node a pose without the physics engine taking the jump for a speed.
-    pub fn jump_to(&self, pose: Pose) {
-        let (mut server, body) = (PhysicsServer3D::singleton(), self.node.get_rid());
-        server.body_set_mode(body, BodyMode::STATIC);
-        self.write_pose(pose);
-        self.node.clone().force_update_transform();
-        server.body_set_mode(body, BodyMode::KINEMATIC);
+    /// Moves the physics body to the node. After a jump the engine must not take the distance for a speed.
+    pub(super) fn move_body(&self, server: &mut PhysicsServer3D, is_jump: bool) {
+        let (Some(body), Some(pose)) = (self.placement.body.get(), self.placement.pose.get()) else { return };
+        let before = self.placement.body_pose.replace(Some(pose));
+        if before == Some(pose) {
+            return;
+        }
+        let is_jump = is_jump || before.is_none();
+        if is_jump {
+            server.body_set_mode(body, BodyMode::STATIC);
+        }
+        server.body_set_state(body, BodyState::TRANSFORM, &transform_of(pose).to_variant());
+        if is_jump {
+            server.body_set_mode(body, BodyMode::KINEMATIC);
+        }
     }
 
     /// Makes the node's transform the place where the character starts.
@@ -85,7 +106,7 @@ impl Agent {
         let local = self.node.get_transform();
         let (is_new, role) = {
             let character = self.character.borrow();
-            (character.history().latest().is_none() && character.pass().is_none(), character.role())
+            (character.history().latest_tick().is_none() && character.pass().is_none(), character.role())
         };
         // Until its first tick a character is still being put in place, perhaps by moving its parent.
         if local == self.placement.local.get() && !(is_new && self.placement.has_spatial_parent.get()) {

@@ -24,7 +24,7 @@ impl Agent {
         self.adopt_transform();
         self.pull_layers();
         let character = self.character.borrow();
-        let (tick, has_ticked) = (character.fixed.tick, character.history().latest().is_some());
+        let (tick, has_ticked) = (character.fixed.tick, character.history().latest_tick().is_some());
         let mut encoded = self.snapshots.encoded.borrow_mut();
         if let Some((_, bytes)) = encoded.as_ref().filter(|encoded| encoded.0 == tick && has_ticked) {
             return bytes.clone();

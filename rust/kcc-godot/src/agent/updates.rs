@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use glam::Affine3A;
+use godot::classes::PhysicsServer3D;
 use godot::prelude::*;
 use kcc_core::character::{Desync, Frame, Pass};
 use kcc_core::settings::RenderBehavior;
@@ -70,11 +71,13 @@ impl Agent {
         self.capture_properties();
         let checks = self.options.borrow().sync_test && context.pass == Pass::Forward;
         let outcome = self.update(context.world, |character, hooks| {
-            if checks {
-                return character.checked_fixed_update(context, hooks, scratch);
-            }
-            character.fixed_update(context, hooks, scratch);
-            Ok(())
+            self.recorders.around(character, context, |character| {
+                if checks {
+                    return character.checked_fixed_update(context, hooks, scratch);
+                }
+                character.fixed_update(context, hooks, scratch);
+                Ok(())
+            })
         });
         if !self.is_seated() {
             return;
@@ -94,16 +97,17 @@ impl Agent {
     }
 
     /// After a physics frame's ticks: makes the node match the character.
-    pub fn finish_tick(self: &Rc<Self>) {
-        let (pose, role, has_teleported) = {
-            let character = self.character.borrow();
-            (character.fixed_pose(), character.role(), character.fixed.has_teleported)
-        };
-        match role {
-            Role::Proxy if self.has_anchor() => {}
-            _ if has_teleported => self.jump_to(pose),
-            _ => self.write_pose(pose),
+    pub fn finish_tick(&self, server: &mut PhysicsServer3D) {
+        let character = self.character.borrow();
+        let (pose, role, has_teleported) =
+            (character.fixed_pose(), character.role(), character.fixed.has_teleported);
+        // A proxy that rides a platform is only in its place where it is drawn.
+        let stays = role == Role::Proxy && character.fixed.state.anchor.is_some();
+        drop(character);
+        if !stays {
+            self.write_pose(pose);
         }
+        self.move_body(server, has_teleported);
         self.push_layers();
         self.sync_collider();
         if !role.has_state_authority() {
@@ -117,7 +121,7 @@ impl Agent {
         let (role, is_current, predicts) = {
             let character = self.character.borrow();
             let is_current =
-                character.history().latest().is_some_and(|record| record.data.tick == context.tick);
+                character.history().latest_tick() == Some(context.tick) && self.is_in_view(&character);
             (
                 character.role(),
                 is_current && !self.is_paused.get(),
@@ -184,10 +188,6 @@ impl Agent {
     fn has_processors(self: &Rc<Self>) -> bool {
         !self.is_plain() && !self.local_processors().is_empty()
             || !self.character.borrow().render.state.interactions.is_empty()
-    }
-
-    fn has_anchor(&self) -> bool {
-        self.character.borrow().fixed.state.anchor.is_some()
     }
 
     /// Where the body that the character rides is drawn.

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use glam::Affine3A;
-use godot::classes::{Engine, Os};
+use godot::classes::{Engine, Os, PhysicsServer3D};
 use godot::prelude::*;
 use kcc_core::character::{Frame, Pass, SLIP_RATE};
-use kcc_core::{Context, Role, Tick, World};
+use kcc_core::{Context, PeerId, Role, Tick, World};
 
 use super::{Realm, Runtime};
 use crate::agent::{Agent, Announcement, SignalNames};
@@ -19,7 +19,6 @@ use crate::scripting::KCCPlatform;
 const SURROUNDING_CHECKS: usize = 2;
 /// After a jump of the tick, platforms are worked out for this many ticks before it, for the resimulation that follows.
 const PLATFORM_BACKFILL: u32 = 120;
-
 
 /// Where a realm is in time.
 pub(super) struct Frames {
@@ -81,12 +80,7 @@ impl Realm {
         self.show_platforms(f64::from(self.frames.platform_tick.get().0));
         let roster = self.roster();
         for agent in roster.iter().filter(|agent| agent.is_seated()) {
-            // A node that blocks its signals leaves without a word.
-            if agent.node().is_instance_valid() && agent.node().is_inside_tree() {
-                agent.show_fixed_pose();
-            } else {
-                agent.exit_tree();
-            }
+            agent.show_fixed_pose();
         }
         let first = self.frames.count() as usize * SURROUNDING_CHECKS % roster.len().max(1);
         roster
@@ -109,11 +103,12 @@ impl Realm {
                 "manual_fixed_update must be called from _physics_process, at a physics priority below 1000000",
             );
         }
-        self.open_frame(if self.frames.is_open.get() {
-            std::slice::from_ref(agent).into()
+        if self.frames.is_open.get() {
+            self.prepare(std::slice::from_ref(agent));
         } else {
-            self.roster()
-        });
+            self.prepare(&self.roster());
+        }
+        self.open_frame();
         if let Some(seat) = agent.seat() {
             self.session.borrow_mut().step(&mut &*self, seat.id);
             self.finish(std::slice::from_ref(agent));
@@ -122,7 +117,11 @@ impl Realm {
 
     /// After the game's scripts: ticks, sends, and emits the signals.
     pub(super) fn end_physics_frame(&self) {
-        self.open_frame(self.roster());
+        self.prepare(&self.roster());
+        if !self.frames.is_open.get() && self.is_at_a_standstill() {
+            return;
+        }
+        self.open_frame();
         let notices = {
             let mut session = self.session.borrow_mut();
             session.end_frame(&mut &*self);
@@ -205,11 +204,23 @@ impl Realm {
         self.announce(announcements);
     }
 
-    /// Takes in what scripts have done to these agents and, once a frame, lets the session reconcile.
-    fn open_frame(&self, agents: Rc<[Rc<Agent>]>) {
+    /// Whether this is a paused server. Its ticks then stop, or its platforms would run on from under their riders.
+    fn is_at_a_standstill(&self) -> bool {
+        let is_paused = Runtime::running().is_some_and(|runtime| runtime.tree.is_paused());
+        is_paused
+            && self.local_peer() == PeerId::SERVER
+            && self.roster().iter().all(|agent| agent.is_paused.get())
+    }
+
+    /// Takes in what scripts have done to these agents.
+    fn prepare(&self, agents: &[Rc<Agent>]) {
         for agent in agents.iter().filter(|agent| agent.is_seated() && agent.prepare_tick()) {
             agent.seat().into_iter().for_each(|seat| self.register(seat.id));
         }
+    }
+
+    /// Hands the session its mail and, once a frame, lets it reconcile.
+    fn open_frame(&self) {
         let mut session = self.session.borrow_mut();
         if self.frames.is_open.replace(true) {
             return self.deliver(&mut session);
@@ -225,12 +236,12 @@ impl Realm {
 
     /// Makes the nodes match their characters, and emits their signals.
     fn finish(&self, agents: &[Rc<Agent>]) {
-        let mut announcements = Vec::new();
+        let (mut announcements, server) = (Vec::new(), &mut *PhysicsServer3D::singleton());
         for space in self.spaces() {
             let world = space.world.borrow();
             for agent in agents.iter().filter(|agent| agent.is_in(&space)) {
                 agent.collect_signals(&world, &mut announcements);
-                agent.finish_tick();
+                agent.finish_tick(server);
             }
         }
         self.announce(announcements);

@@ -22,28 +22,22 @@ impl Realm {
     fn simulate_space(&self, space: &Rc<Space>, agents: &[Rc<Agent>], tick: Tick, pass: Pass) {
         let world = space.world.borrow();
         let context = self.frames.context(&world, tick, pass);
-        let (mut plain, scripted): (Vec<_>, Vec<_>) = agents
-            .iter()
-            .filter(|agent| agent.is_in(space))
-            .partition(|agent| agent.runs_no_script(space, context.tick_seconds));
-        for agent in scripted.iter().filter(|agent| agent.is_in(space)) {
-            agent.run_tick(&Context { body: agent.body.get(), ..context }, &mut self.scratch.borrow_mut());
-        }
-        if !scripted.is_empty() {
-            // Their scripts may have removed the others, or given them commands.
-            for agent in plain
-                .extract_if(.., |agent| {
-                    !agent.is_in(space) || !agent.runs_no_script(space, context.tick_seconds)
-                })
-                .collect::<Vec<_>>()
-            {
-                if agent.is_in(space) {
+        let mut plain: Vec<_> = agents.iter().collect();
+        // A script may remove a character that was found plain, or give it a command, so those are asked again.
+        let mut has_run_scripts = true;
+        while std::mem::take(&mut has_run_scripts) {
+            plain.retain(|agent| {
+                let is_here = agent.is_in(space);
+                let is_plain = is_here && agent.runs_no_script(space, context.tick_seconds);
+                if is_here && !is_plain {
                     agent.run_tick(
                         &Context { body: agent.body.get(), ..context },
                         &mut self.scratch.borrow_mut(),
                     );
+                    has_run_scripts = true;
                 }
-            }
+                is_plain
+            });
         }
         let mut borrows: Vec<_> = plain.iter().map(|agent| agent.character.borrow_mut()).collect();
         let mut jobs: Vec<_> = borrows

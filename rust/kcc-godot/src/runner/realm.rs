@@ -212,9 +212,18 @@ impl Realm {
         self.spaces.borrow().iter().for_each(|space| space.inbox.note_collider(collider));
     }
 
-    pub(super) fn note_renamed(&self) {
-        self.spaces.borrow().iter().for_each(|space| space.inbox.note_renamed());
-        self.register_all();
+    /// A new name changes the path of everything under the node.
+    pub(super) fn note_renamed(&self, node: &Gd<Node>) {
+        self.spaces.borrow().iter().for_each(|space| space.inbox.note(node.clone()));
+        let (is_parent, id) = (node.get_child_count() > 0, node.instance_id());
+        let is_renamed = |agent: &&Rc<Agent>| {
+            agent.node().instance_id_unchecked() == id || is_parent && node.is_ancestor_of(agent.node())
+        };
+        self.roster()
+            .iter()
+            .filter(is_renamed)
+            .filter_map(|agent| agent.seat())
+            .for_each(|seat| self.register(seat.id));
     }
 
     /// Asks the local players for input as a key goes down or up, so that a tap between two ticks is not missed.
@@ -335,9 +344,7 @@ impl Realm {
     }
 
     fn register_all(&self) {
-        self.changed
-            .borrow_mut()
-            .extend(self.seats.borrow().keys().map(id_of));
+        self.changed.borrow_mut().extend(self.seats.borrow().keys().map(id_of));
     }
 
     fn take_census(&self, is_urgent: bool) {
