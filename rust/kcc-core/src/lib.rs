@@ -12,12 +12,14 @@
 //! | [`processors`] | the stages of a tick, and the built-in behaviour that runs in them |
 //! | `movement` | turning a wanted move into a possible one |
 //! | [`collision`] | shapes, the world, contacts and queries |
+//! | [`recording`] | keeping a character's ticks in a file, and running them again |
 
 pub mod character;
 pub mod collision;
 pub mod data;
 mod movement;
 pub mod processors;
+pub mod recording;
 pub mod settings;
 
 pub use character::{Character, Command, Role};

@@ -1,6 +1,7 @@
 //! Orders from the game, and when each takes effect.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::{Character, Role};
 use crate::data::{EventKind, InteractionKind, Key, Look, Name};
@@ -8,7 +9,7 @@ use crate::settings::{InvalidValue, Rule};
 
 /// An order to a character. Inside an update it takes effect at once. Outside, it waits for the next tick on
 /// the server; on the controlling client it becomes input if it can.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// Walk this way until told otherwise.
     SetInputDirection(Vec3),

@@ -17,6 +17,7 @@ pub use history::{History, Record};
 pub use intent::InputDraft;
 pub use render::{Frame, Pose};
 pub use rollback::Prediction;
+pub use smoothing::SLIP_RATE;
 pub use tick::Desync;
 
 use crate::data::{Moment, Name};
@@ -79,13 +80,14 @@ pub struct Character {
 
     history: History,
     pass: Option<Pass>,
-    queued: Vec<Command>,
+    pub(crate) queued: Vec<Command>,
     intent: intent::Intent,
     smoothing: smoothing::Smoothing,
     announcer: announcer::Announcer,
     left_out: Vec<Name>,
     pub(crate) pushes: Vec<Push>,
     pub(crate) suppresses_lower: bool,
+    pub(crate) sleep: Option<crate::processors::Sleep>,
     backup: Option<(Settings, LocalSettings)>,
 }
 
@@ -114,6 +116,7 @@ impl Character {
             left_out: Vec::new(),
             pushes: Vec::new(),
             suppresses_lower: false,
+            sleep: None,
             backup: None,
         }
     }

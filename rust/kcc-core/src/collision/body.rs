@@ -1,6 +1,7 @@
 //! What a world is made of.
 
 use glam::{Affine3A, Vec3};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Shape;
@@ -11,7 +12,7 @@ slotmap::new_key_type! {
 }
 
 /// How a body behaves towards characters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BodyKind {
     /// Solid, and expected to stay where it is.
     #[default]

@@ -8,10 +8,10 @@ use crate::settings::MAX_MAGNITUDE;
 /// A grid of unit cells centred on the origin in x and z. It needs no tree: a box names its cells.
 #[derive(Debug)]
 pub(super) struct HeightMap {
-    width: usize,
-    depth: usize,
+    pub width: usize,
+    pub depth: usize,
     /// Row by row along x. A NaN is a hole.
-    heights: Vec<f32>,
+    pub heights: Vec<f32>,
     pub bounds: Bounds,
 }
 
@@ -46,9 +46,7 @@ impl HeightMap {
             for x in span(cells.min.x, cells.max.x, self.width) {
                 let (right, front) = (corner(x + 1, z), corner(x, z + 1));
                 for corners in [[corner(x, z), front, right], [right, front, corner(x + 1, z + 1)]] {
-                    if corners.iter().all(|corner| !corner.y.is_nan())
-                        && Bounds::of(corners).intersects(bounds)
-                    {
+                    if corners.iter().all(|corner| !corner.y.is_nan()) && bounds.touches_triangle(corners) {
                         visit(corners);
                     }
                 }

@@ -20,6 +20,7 @@ mod pose;
 pub(crate) mod primitives;
 mod queries;
 mod shape;
+mod stored;
 mod sweep;
 mod tree;
 mod world;
@@ -34,8 +35,9 @@ pub use outline::Line;
 pub use pose::Travel;
 pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
+pub(crate) use stored::{ShapeIdentity, StoredShape};
 pub(crate) use sweep::{MAX_TURN, Path};
-pub(crate) use world::Revision;
+pub(crate) use world::{Placement, Revision};
 pub use world::World;
 
 /// Gaps and overlaps smaller than this are rounding, in metres.

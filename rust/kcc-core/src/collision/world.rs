@@ -1,7 +1,11 @@
 //! The bodies that characters collide with, now and in the recent past.
 
-use std::collections::HashMap;
+mod copy;
 
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub(crate) use copy::Placement;
 use glam::{Affine3A, Mat3A};
 use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
@@ -16,6 +20,17 @@ use crate::{Name, Tick};
 
 /// Stands in for the box of an endless shape that moves.
 const EVERYWHERE: Bounds = Bounds { min: glam::Vec3::splat(-1.0e12), max: glam::Vec3::splat(1.0e12) };
+
+/// Stands for the still bodies of one world as they are now. No other world or moment has the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Revision(u64);
+
+impl Revision {
+    fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
 
 /// What every query reads of a body.
 #[derive(Debug)]
@@ -59,6 +74,7 @@ pub struct World {
     mover_grid: Grid,
     pub(super) crowd: Crowd,
     tick: Tick,
+    revision: Revision,
 }
 
 impl World {
@@ -82,6 +98,7 @@ impl World {
         if let Some(source) = self.sources.remove(id) {
             source.slots.into_iter().for_each(|slot| self.still.remove(slot));
             self.bodies.remove(id);
+            self.revision = Revision::fresh();
         }
     }
 
@@ -206,6 +223,18 @@ impl World {
         self.crowd.fill(members);
     }
 
+    pub(crate) fn revision(&self) -> Revision {
+        self.revision
+    }
+
+    /// Whether a character's move within a box could meet nothing but still bodies.
+    pub(crate) fn is_calm(&self, bounds: Bounds, own: &CrowdMember) -> bool {
+        let mut is_calm = true;
+        self.visit_movers(bounds, |_, _| is_calm = false);
+        self.crowd.visit(own.concern(bounds), own.mask, |member| is_calm &= member.body == own.body);
+        is_calm
+    }
+
     pub(crate) fn has_movers(&self) -> bool {
         !self.movers.is_empty()
     }
@@ -232,6 +261,7 @@ impl World {
         if source.is_mover {
             return;
         }
+        self.revision = Revision::fresh();
         source.is_mover = source.next.is_some() || !source.trail.is_empty() || placed.body.is_conveyor();
         if source.is_mover {
             self.movers.push(id);

@@ -93,6 +93,7 @@ impl Agent {
                 && survey.collides_with.is_none()
                 && survey.properties.is_empty()
                 && self.local_processors().is_empty()
+                && self.recorders.is_empty()
                 && !self.options.borrow().sync_test;
             self.scripts.is_plain.set(Some(is_plain));
             is_plain
@@ -151,6 +152,25 @@ impl Agent {
         self.survey().properties.name_of(NODE, key)
     }
 
+    /// Runs a hook of the simulation. It may read and write the node's transform and layers, which are those of the
+    /// running update even in a resimulation, and it is watched for changes to the node's other variables.
+    pub(super) fn run_hook<T>(
+        &self,
+        character: &mut Character,
+        hook: &StringName,
+        script: impl FnOnce() -> T,
+    ) -> T {
+        let (survey, state) = (self.survey(), &character.data().state);
+        let pose = Pose { position: state.position, rotation: state.rotation() };
+        self.lend(character, || {
+            self.write_pose(pose);
+            let result = survey.properties.watching(&survey.object, hook, script);
+            self.adopt_transform();
+            self.pull_layers();
+            result
+        })
+    }
+
     /// Runs a script with the character in the place where the node's methods look for it.
     pub(super) fn lend<T>(&self, character: &mut Character, script: impl FnOnce() -> T) -> T {
         std::mem::swap(character, &mut self.character.borrow_mut());
@@ -188,6 +208,8 @@ impl Behavior for Hooks<'_> {
     fn load(&self, character: &mut Character) {
         if self.agent.is_seated() {
             self.agent.lend(character, || {
+                // Another character's hook may have moved this node since the frame began.
+                self.agent.adopt_transform();
                 self.agent.load_properties();
                 self.agent.push_layers();
             });
@@ -195,26 +217,17 @@ impl Behavior for Hooks<'_> {
     }
 
     fn tick(&self, update: &mut Update) {
-        let (agent, Survey { object, tick, properties, .. }) = (self.agent, &*self.survey);
+        let (agent, Survey { object, tick, .. }) = (self.agent, &*self.survey);
         let Some(method) = tick.as_ref().filter(|_| agent.is_seated()) else { return };
         let (input, data) = (agent.scripts.applied_input(update.character), update.character.data());
-        let pose = Pose { position: data.state.position, rotation: data.state.rotation() };
         let arguments = [input.to_variant(), f64::from(data.update_delta_time).to_variant()];
-        agent.lend(update.character, || {
-            // The script may read its own transform, which must be that of this tick even in a resimulation.
-            agent.write_pose(pose);
-            properties.watching(object, method, || call(object, method, &arguments));
-            agent.adopt_transform();
-            agent.pull_layers();
-        });
+        agent.run_hook(update.character, method, || call(object, method, &arguments));
     }
 
     fn save(&self, character: &mut Character) {
         let (agent, survey) = (self.agent, &self.survey);
-        agent.scripts.processors.drop_ended_variables(&mut character.data_mut().state);
+        agent.scripts.processors.drop_ended_variables(character.data_mut(), self.world);
         agent.lend(character, || {
-            agent.adopt_transform();
-            agent.pull_layers();
             survey.properties.save(&survey.object, NODE, |key, value| {
                 agent.character.borrow_mut().data_mut().state.set_variable(key, value)
             });

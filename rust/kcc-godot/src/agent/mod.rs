@@ -7,6 +7,7 @@ mod life_cycle;
 mod names;
 mod placement;
 mod processors;
+mod recording;
 mod signals;
 mod snapshots;
 mod updates;
@@ -65,6 +66,7 @@ pub struct Agent {
     life: life_cycle::Life,
     placement: placement::Placement,
     collider: collider::Collider,
+    recorders: recording::Recorders,
     signals: signals::Signals,
     snapshots: snapshots::Snapshots,
     /// The warnings that have been given, each of which is given once.
@@ -86,6 +88,7 @@ impl Agent {
             life: life_cycle::Life::default(),
             placement: placement::Placement::default(),
             collider: collider::Collider::default(),
+            recorders: recording::Recorders::default(),
             signals: signals::Signals::default(),
             snapshots: snapshots::Snapshots::default(),
             warnings: RefCell::default(),

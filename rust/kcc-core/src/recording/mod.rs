@@ -1,0 +1,168 @@
+//! Recording one character's ticks, and running them again to the same bits.
+//!
+//! A tick is a pure function, so a [`Recorder`] keeps all that goes into each one and the state that comes out. A
+//! [`Replay`] sets a world and a character up for each tick in turn, and compares. Neither runs the tick: the game
+//! does, with its own [`Behavior`](crate::Behavior).
+//!
+//! Users keep these files, so every later release must read them. Fields are stored under their Rust names: **never
+//! rename one** that is reachable from `Entry` or `Subject` without a `#[serde(alias)]`, and give a new field of a type
+//! that sits in a list or an `Option` a `#[serde(default)]`. `docs/debugging.md` describes the format.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `file` | the header, the checksum and the list of entries |
+//! | `subject` | the character's part of an entry, as changes to a tree of named fields |
+//! | `scenery` | the world's part, as the bodies that have changed |
+
+mod file;
+mod scenery;
+mod subject;
+
+pub use file::{Recording, RecordingError};
+use rmpv::Value as Tree;
+use scenery::{Changes, SceneReader, SceneWriter};
+use serde::{Deserialize, Serialize};
+use subject::Subject;
+
+use crate::character::Pass;
+use crate::data::Key;
+use crate::{BodyId, Character, Context, Name, Tick, World};
+
+/// One tick.
+#[derive(Debug, Serialize, Deserialize)]
+struct Entry {
+    tick: Tick,
+    seconds: f32,
+    /// The number of the character's own body.
+    body: Option<u64>,
+    world: Changes,
+    /// What had changed since the last entry as the tick began: input, commands, settings, a server's correction.
+    before: Tree,
+    /// What the tick changed.
+    after: Tree,
+}
+
+/// Makes a [`Recording`]. Call [`begin_tick`](Self::begin_tick) and [`end_tick`](Self::end_tick) round each forward tick.
+#[derive(Debug, Default)]
+pub struct Recorder {
+    recording: Recording,
+    scene: SceneWriter,
+    /// The character as the entries so far describe it.
+    known: Option<Tree>,
+    open: Option<Entry>,
+}
+
+impl Recorder {
+    /// Notes all that the tick will read.
+    pub fn begin_tick(&mut self, character: &Character, context: &Context) {
+        let (world, before) = (self.scene.changes(context.world), self.changes(character));
+        let body = context.body.map(scenery::number_of);
+        let (tick, seconds) = (context.tick, context.tick_seconds);
+        self.open = Some(Entry { tick, seconds, body, world, before, after: Tree::Nil });
+    }
+
+    /// Notes the tick's result.
+    pub fn end_tick(&mut self, character: &Character) {
+        if let Some(entry) = self.open.take() {
+            let after = self.changes(character);
+            self.recording.push(&Entry { after, ..entry });
+        }
+    }
+
+    /// The ticks so far.
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    /// Ends the recording.
+    pub fn finish(self) -> Recording {
+        self.recording
+    }
+
+    fn changes(&mut self, character: &Character) -> Tree {
+        let now = Subject::of(character).to_tree();
+        let changes = subject::changes(self.known.as_ref().unwrap_or(&Tree::Nil), &now);
+        self.known = Some(now);
+        changes.unwrap_or(Tree::Map(Vec::new()))
+    }
+}
+
+/// Runs through a [`Recording`]: [`prepare`](Self::prepare), run the tick, [`compare`](Self::compare), and so on.
+#[derive(Debug)]
+pub struct Replay<'a> {
+    entries: &'a [u8],
+    scene: SceneReader,
+    /// The character as the entries so far describe it. It lacks the fields that are newer than the file.
+    recorded: Tree,
+    is_begun: bool,
+}
+
+/// A tick that is ready to run.
+#[derive(Clone, Copy, Debug)]
+pub struct Cue {
+    body: Option<BodyId>,
+    seconds: f32,
+}
+
+impl Cue {
+    /// The context to run it in. It is a resimulation, so that it pushes nothing.
+    pub fn context(self, world: &World) -> Context<'_> {
+        Context { body: self.body, pass: Pass::Resimulation, ..Context::new(world, self.seconds) }
+    }
+}
+
+/// The first thing that a replayed tick left different.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    /// The path of the field, such as `state.ground.normal`.
+    pub field: String,
+    /// If that is `state.variables`, which of them.
+    pub variable: Option<Key>,
+    /// Its value in the recording, as text.
+    pub recorded: String,
+    /// Its value now.
+    pub replayed: String,
+}
+
+impl<'a> Replay<'a> {
+    /// A replay that is yet to prepare its first tick.
+    pub fn new(recording: &'a Recording) -> Self {
+        Self {
+            entries: recording.entries(),
+            scene: SceneReader::default(),
+            recorded: Tree::Nil,
+            is_begun: false,
+        }
+    }
+
+    /// Sets up the next tick, if there is one. The world must be empty at first, and the same one each time. `tag_of`
+    /// gives the game's present [tag](crate::collision::Body::tag) for a named body.
+    pub fn prepare(
+        &mut self,
+        world: &mut World,
+        character: &mut Character,
+        tag_of: impl Fn(&Name) -> u64,
+    ) -> Result<Option<Cue>, RecordingError> {
+        let Some(entry) = file::next_entry(&mut self.entries)? else { return Ok(None) };
+        if !std::mem::replace(&mut self.is_begun, true) {
+            // Settings that are newer than the file take their defaults.
+            *character = Character::default();
+            character.spawn(
+                glam::Vec3::ZERO,
+                entry.tick - 1,
+                entry.seconds.recip().round().min(1000.0) as u32,
+            );
+        }
+        self.scene.apply(entry.world, entry.tick, world, tag_of).ok_or(RecordingError::Damaged)?;
+        let start = Subject::of(character).changed(&entry.before).filter(|_| entry.seconds > 0.0);
+        start.ok_or(RecordingError::Damaged)?.give_to(character);
+        subject::merge(&mut self.recorded, &entry.before);
+        subject::merge(&mut self.recorded, &entry.after);
+        Ok(Some(Cue { body: entry.body.and_then(|number| self.scene.id_of(number)), seconds: entry.seconds }))
+    }
+
+    /// Compares the character with the recorded result of the tick that was last prepared.
+    pub fn compare(&self, character: &Character) -> Option<Difference> {
+        Subject::of(character).first_difference(&self.recorded)
+    }
+}

@@ -1,0 +1,168 @@
+//! The recorded character as a tree of named fields. A file holds changes to that tree, and is laid over and compared
+//! with today's tree name by name. So a field that only one of the two has does no harm.
+
+use rmpv::Value as Tree;
+use serde::{Deserialize, Serialize};
+
+use super::Difference;
+use crate::data::Value;
+use crate::{Character, Command, Input, LocalSettings, PeerId, Settings, State};
+
+/// All of a character that a tick reads. Causes come before their effects, as differences are sought in this order.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Subject {
+    peer: PeerId,
+    input: Input,
+    commands: Vec<Command>,
+    local: LocalSettings,
+    settings: Settings,
+    state: State,
+}
+
+impl Subject {
+    pub fn of(character: &Character) -> Self {
+        Self {
+            peer: character.local_peer,
+            input: character.input.clone(),
+            commands: character.queued.clone(),
+            local: character.local,
+            settings: character.settings,
+            state: character.fixed.state.clone(),
+        }
+    }
+
+    pub fn give_to(self, character: &mut Character) {
+        (character.local_peer, character.input, character.queued) = (self.peer, self.input, self.commands);
+        (character.local, character.settings, character.fixed.state) =
+            (self.local, self.settings, self.state);
+    }
+
+    pub fn to_tree(&self) -> Tree {
+        let bytes = rmp_serde::to_vec_named(self).unwrap_or_default();
+        rmpv::decode::read_value(&mut bytes.as_slice()).unwrap_or(Tree::Nil)
+    }
+
+    /// This with some changes, unless the result means nothing.
+    pub fn changed(&self, changes: &Tree) -> Option<Self> {
+        let (mut tree, mut bytes) = (self.to_tree(), Vec::new());
+        merge(&mut tree, changes);
+        rmpv::encode::write_value(&mut bytes, &tree).ok()?;
+        let changed: Self = rmp_serde::from_slice(&bytes).ok()?;
+        let is_valid = changed.settings.validate().and(changed.local.validate()).is_ok();
+        (is_valid && changed.state.position.is_finite()).then_some(changed)
+    }
+
+    pub fn first_difference(&self, recorded: &Tree) -> Option<Difference> {
+        let in_tree = first_difference(recorded, &self.to_tree())?;
+        // A script's variable is more likely the cause than the effect.
+        Some(
+            self.changed(recorded)
+                .and_then(|then| variable_difference(&then.state, &self.state))
+                .unwrap_or(in_tree),
+        )
+    }
+}
+
+/// What has to be merged into one tree to make it another, if anything.
+pub(super) fn changes(old: &Tree, new: &Tree) -> Option<Tree> {
+    match (old, new) {
+        (Tree::Map(old), Tree::Map(new)) => {
+            let changed = new.iter().filter_map(|(name, value)| {
+                let change =
+                    field(old, name).map_or_else(|| Some(value.clone()), |old| changes(old, value))?;
+                Some((name.clone(), change))
+            });
+            Some(changed.collect::<Vec<_>>()).filter(|changed| !changed.is_empty()).map(Tree::Map)
+        }
+        _ => first_difference(old, new).map(|_| new.clone()),
+    }
+}
+
+/// Maps are merged by name, and anything else is replaced.
+pub(super) fn merge(tree: &mut Tree, changes: &Tree) {
+    let (Tree::Map(fields), Tree::Map(changed)) = (&mut *tree, changes) else {
+        return tree.clone_from(changes);
+    };
+    for (name, change) in changed {
+        match fields.iter_mut().find(|field| field.0 == *name) {
+            Some(field) => merge(&mut field.1, change),
+            None => fields.push((name.clone(), change.clone())),
+        }
+    }
+}
+
+fn field<'a>(fields: &'a [(Tree, Tree)], name: &Tree) -> Option<&'a Tree> {
+    fields.iter().find(|field| field.0 == *name).map(|field| &field.1)
+}
+
+/// Numbers are compared by their bits, and maps by the names that both have. A list differs as a whole.
+fn first_difference(recorded: &Tree, replayed: &Tree) -> Option<Difference> {
+    let is_same = match (recorded, replayed) {
+        (Tree::Map(then), Tree::Map(now)) if now.iter().any(|(name, _)| field(then, name).is_some()) => {
+            return now.iter().find_map(|(name, value)| {
+                let mut found = first_difference(field(then, name)?, value)?;
+                let dot = if found.field.is_empty() { "" } else { "." };
+                found.field = format!("{}{dot}{}", name.as_str().unwrap_or_default(), found.field);
+                Some(found)
+            });
+        }
+        (Tree::Array(then), Tree::Array(now)) => {
+            then.len() == now.len() && then.iter().zip(now).all(|(a, b)| first_difference(a, b).is_none())
+        }
+        (Tree::F32(then), Tree::F32(now)) => then.to_bits() == now.to_bits(),
+        (Tree::F64(then), Tree::F64(now)) => then.to_bits() == now.to_bits(),
+        _ => recorded == replayed,
+    };
+    (!is_same).then(|| Difference {
+        field: String::new(),
+        variable: None,
+        recorded: recorded.to_string(),
+        replayed: replayed.to_string(),
+    })
+}
+
+fn variable_difference(recorded: &State, replayed: &State) -> Option<Difference> {
+    let mut keys = recorded.variables.iter().chain(replayed.variables.iter()).map(|variable| variable.0);
+    let key = keys.find(|&key| recorded.variable(key) != replayed.variable(key))?;
+    let text =
+        |value: Option<&Value>| value.map_or_else(|| "missing".to_owned(), |value| format!("{value:?}"));
+    Some(Difference {
+        field: "state.variables".to_owned(),
+        variable: Some(key),
+        recorded: text(recorded.variable(key)),
+        replayed: text(replayed.variable(key)),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn map(name: &str, value: Tree) -> Tree {
+        Tree::Map(vec![(name.into(), value)])
+    }
+
+    #[test]
+    fn a_file_may_lack_fields_or_have_unknown_ones() {
+        let mut file = map("settings", map("radius", Tree::F32(0.5)));
+        merge(&mut file, &map("settings", map("buoyancy", Tree::F32(2.0))));
+
+        let subject = Subject::of(&Character::default()).changed(&file).unwrap();
+
+        assert_eq!(subject.settings, Settings { radius: 0.5, ..Settings::default() });
+        assert_eq!(subject.first_difference(&file), None);
+    }
+
+    #[test]
+    fn the_sign_of_a_zero_is_a_difference() {
+        let file = map("state", map("coyote_left", Tree::F32(-0.0)));
+        let found = Subject::of(&Character::default()).first_difference(&file).unwrap();
+        assert_eq!(found.field, "state.coyote_left");
+    }
+
+    #[test]
+    fn a_meaningless_setting_is_refused() {
+        let file = map("settings", map("radius", Tree::F32(f32::NAN)));
+        assert!(Subject::of(&Character::default()).changed(&file).is_none());
+    }
+}
