@@ -3,8 +3,12 @@ extends "res://support/test_case.gd"
 
 
 func test_every_setting_is_in_the_reference() -> void:
-	var page := FileAccess.get_file_as_string(ProjectSettings.globalize_path("res://../docs/settings.md"))
-	for property: Dictionary in ClassDB.class_get_property_list("KinematicCharacterController", true):
+	var page := FileAccess.get_file_as_string(
+		ProjectSettings.globalize_path("res://../docs/settings.md")
+	)
+	for property: Dictionary in ClassDB.class_get_property_list(
+		"KinematicCharacterController", true
+	):
 		if property.usage & PROPERTY_USAGE_EDITOR:
 			check("`%s`" % property.name in page, property.name)
 	for setting: Dictionary in ProjectSettings.get_property_list():

@@ -59,6 +59,10 @@ impl Connection {
         !self.remotes.is_empty()
     }
 
+    pub fn knows(&self, peer: PeerId) -> bool {
+        self.remotes.iter().any(|remote| remote.id == peer)
+    }
+
     /// Compares the API's peers with the known ones, and reports each change: true for one that has come.
     pub fn update(
         &mut self,
@@ -94,7 +98,7 @@ impl Connection {
             self.has_tuned_host = true;
         }
         for id in ids {
-            if self.remotes.iter().all(|remote| remote.id != id) {
+            if !self.knows(id) {
                 let mut enet = enet.as_ref().and_then(|enet| enet.get_peer(id.0 as i32));
                 if let Some(enet) = enet.as_mut().filter(|enet| tunes_enet && enet.is_active()) {
                     enet.throttle_configure(OPEN_THROTTLE.0, OPEN_THROTTLE.1, OPEN_THROTTLE.2);

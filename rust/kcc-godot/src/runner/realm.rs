@@ -268,6 +268,9 @@ impl Realm {
         if self.identity.replace(identity) != identity {
             *session = Session::new(identity.peer, options.config, self.tick());
             connection.reset();
+            // Spawn state may already be here for the new connection, but packets are the old one's.
+            self.mail.borrow_mut().retain(|mail| matches!(mail, Mail::Snapshot(..)));
+            self.delayed_mail.replace(BadLink::new(identity.peer.0.into()));
             self.roster().iter().for_each(|agent| agent.character.borrow_mut().local_peer = identity.peer);
             self.register_all();
         }
@@ -313,10 +316,16 @@ impl Realm {
                 }
             }
         }
+        if Identity::of(&self.api, self.identity.get()) != self.identity.get() {
+            return;
+        }
         let now = self.frames.seconds(self.tick_rate());
+        let is_server = self.identity.get().peer == PeerId::SERVER;
         let delayed: Vec<_> = std::iter::from_fn(|| self.delayed_mail.borrow_mut().pop(now)).collect();
         for mail in delayed.into_iter().chain(self.mail.take()) {
             match mail {
+                // A peer that has only just come or gone has done nothing wrong, and a newcomer repeats itself.
+                Mail::Packet(from, _) if is_server && !self.connection.borrow().knows(from) => {}
                 Mail::Packet(from, packet) => session.receive(from, &packet),
                 Mail::Snapshot(id, bytes) => session.receive_snapshot(id, &bytes),
                 Mail::Outgoing(to, packet) => self.connection.borrow_mut().send(&self.api, to, &packet),
