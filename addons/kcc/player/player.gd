@@ -39,8 +39,10 @@ var _has_control := false
 
 # Unlike `_ready` and `_exit_tree`, this still runs when a script that extends it has its own.
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_ENTER_TREE:
+	if what == NOTIFICATION_READY:
 		_add_missing_actions()
+		# A player that the server no longer sends would otherwise stand where it was last seen.
+		view_changed.connect(set_visible)
 	elif what == NOTIFICATION_EXIT_TREE:
 		_set_control(false)
 

@@ -1,4 +1,4 @@
-//! Starts a host and a client of the demo.
+//! Starts a host and a client of the demo, or its scripted tour.
 
 use std::env;
 use std::process::Command;
@@ -12,6 +12,8 @@ use crate::group::{Echo, Group};
 use crate::project::Project;
 
 const SCRIPTED_TIME_LIMIT: Duration = Duration::from_secs(90);
+/// The tour takes about 15 seconds of one core.
+const TOUR_TIME_LIMIT: Duration = Duration::from_secs(240);
 /// In pixels. Two such windows and their margins fit across a screen of 1,920.
 const WINDOW_SIZE: (u32, u32) = (900, 600);
 const WINDOW_MARGIN: u32 = 40;
@@ -37,7 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
     let time_limit = if headless { SCRIPTED_TIME_LIMIT } else { Duration::MAX };
     Group::run(time_limit, Echo::Live, |group| {
         let mut host = player(&godot, headless, 0);
-        host.args(["--host", &format!("--port={}", options.port)]);
+        host.args(["--host", "--bind=127.0.0.1", &format!("--port={}", options.port)]);
         group.start("host", host)?;
         let port = group.wait_for_port("host")?;
 
@@ -50,6 +52,17 @@ pub fn run(options: &Options) -> Result<()> {
             // A desktop may log errors that are none of the demo's, such as a missing audio device.
             group.finish()?.iter().try_for_each(|player| player.check_exit())
         }
+    })
+}
+
+/// Sends a client with a bad connection through every area, as fast as the processor allows.
+pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
+    Project::Demo.prepare(godot)?;
+    let mut command = godot.command(Project::Demo);
+    command.args(["--headless", "--fixed-fps", "60", "-s", "res://scripted/tour.gd"]);
+    Group::run(TOUR_TIME_LIMIT, echo, |group| {
+        group.start("tour", command)?;
+        group.check_all_pass()
     })
 }
 

@@ -1,0 +1,136 @@
+extends RefCounted
+## Plays the tour's client through the input actions, and judges it by the server's copy.
+##
+## Places are relative to the area that is being visited.
+
+const Player := preload("res://player/player.gd")
+
+## The longest that any one step may take, in ticks.
+const PATIENCE := 900
+## A walk ends this close to its goal, in metres.
+const ARRIVAL := 0.3
+## How long the two copies of the player have to stay the same before they count as agreed, in ticks.
+const AGREEMENT_TICKS := 20
+
+var on_client: Player
+var on_server: Player
+## The area, as the client and the server have it.
+var area: Node3D
+var server_area: Node3D
+
+var _server: Node
+var _client: Node
+var _problems := PackedStringArray()
+
+
+func _init(server: Node, client: Node) -> void:
+	_server = server
+	_client = client
+
+
+## Connects, and returns what went wrong.
+func join(least_round_trip: float) -> PackedStringArray:
+	var host: KCCLobby = _server.lobby
+	var guest: KCCLobby = _client.lobby
+	host.bind_address = "127.0.0.1"
+	host.port = 0
+	host.host(true)
+	guest.port = host.port
+	guest.join()
+	if await until("a player spawns", func() -> bool: return not guest.get_players().is_empty()):
+		on_client = guest.get_players()[0]
+		on_server = host.get_players()[0]
+		await ticks(120)
+		var round_trip: float = on_client.get_network_stats().round_trip
+		check(round_trip >= least_round_trip, "the round trip is only %.3f s" % round_trip)
+	return _take_problems()
+
+
+func enter(new_area: Node3D) -> void:
+	area = new_area
+	server_area = _server.get_node(_client.get_path_to(area))
+	on_client.travel(area.get_index())
+	await reaches("the entrance", on_client.playground.ENTRANCE)
+
+
+## Waits until the client predicts exactly what the server finds, and returns what went wrong.
+func conclude() -> PackedStringArray:
+	var agreed := [0]
+	var has_settled := func() -> bool:
+		var truth := on_server.fixed_data
+		var guess := on_client.get_history_data(truth.tick)
+		agreed[0] = agreed[0] + 1 if guess and guess.target_position == truth.target_position else 0
+		return agreed[0] >= AGREEMENT_TICKS
+	await until("client and server agree", has_settled)
+	return _take_problems()
+
+
+## Where the server has the player's feet.
+func feet() -> Vector3:
+	return area.to_local(on_server.fixed_data.target_position)
+
+
+func check(condition: bool, complaint: String) -> void:
+	if not condition:
+		_problems.append("%s, at %s" % [complaint, feet()] if on_server and area else complaint)
+
+
+func ticks(count: int) -> void:
+	for i: int in count:
+		await _client.get_tree().physics_frame
+
+
+## Waits for a condition, which is asked once a tick. Running out of patience is a problem.
+func until(description: String, condition: Callable) -> bool:
+	for i: int in PATIENCE:
+		if condition.call():
+			return true
+		await ticks(1)
+	check(false, "gave up waiting until " + description)
+	return false
+
+
+## Waits until the server has the player within a metre of a place.
+func reaches(title: String, place: Vector3) -> void:
+	await until("it reaches " + title, func() -> bool: return feet().distance_to(place) < 1.0)
+
+
+## Waits until the server has the player standing at this height.
+func stands_at(height: float) -> void:
+	var is_there := func() -> bool:
+		return on_server.fixed_data.is_grounded and absf(feet().y - height) < 0.1
+	await until("it stands at a height of %s m" % height, is_there)
+
+
+## Walks straight to a place, whatever its height.
+func walk_to(x: float, z: float) -> void:
+	var has_arrived := func() -> bool:
+		face(x, z)
+		var at := area.to_local(on_client.fixed_data.target_position)
+		return Vector2(at.x, at.z).distance_to(Vector2(x, z)) < ARRIVAL
+	await hold_until(&"move_forward", "it has walked to (%s, %s)" % [x, z], has_arrived)
+
+
+func face(x: float, z: float) -> void:
+	var now := on_client.fixed_data
+	var way := (area.to_global(Vector3(x, 0.0, z)) - now.target_position).slide(Vector3.UP)
+	var turn := (now.transform_rotation * Vector3.FORWARD).signed_angle_to(way, Vector3.UP)
+	on_client.set_look_rotation(0.0, now.look_yaw + turn)
+
+
+func hold_until(action: StringName, description: String, condition: Callable) -> void:
+	Input.action_press(action)
+	await until(description, condition)
+	Input.action_release(action)
+
+
+func hold(action: StringName, count := 2) -> void:
+	Input.action_press(action)
+	await ticks(count)
+	Input.action_release(action)
+
+
+func _take_problems() -> PackedStringArray:
+	var taken := _problems
+	_problems = PackedStringArray()
+	return taken
