@@ -104,3 +104,20 @@ func test_a_character_out_of_range_is_not_sent() -> void:
 	ProjectSettings.set_setting("kcc/network/range", 0.0)
 	check(network.clients[0].get_node("Bot10").position.z > 4.0, "near")
 	check_eq(network.clients[0].get_node("Bot40").position.z, 0.0, "far")
+
+
+func test_a_proxy_is_smoothed_on_stairs() -> void:
+	var add_step := func(machine: Node) -> void:
+		Build.box(machine, Vector3(1, 0, -2), Vector3(50, 0.3, 2))
+	await start({}, add_step)
+	on_client.set_input_direction(Vector3.RIGHT)
+	var steepest := Vector2.ZERO
+	for frame: int in 70:
+		var before := Vector2(on_onlooker.fixed_data.target_position.y, on_onlooker.position.y)
+		await drawn()
+		var after := Vector2(on_onlooker.fixed_data.target_position.y, on_onlooker.position.y)
+		steepest = steepest.max(after - before)
+	check(
+		steepest.y < steepest.x * 0.5, "the largest rise in a frame, real and drawn: %s" % steepest
+	)
+	check_near(on_onlooker.position.y, 0.3, 0.001, "it catches up")

@@ -26,6 +26,12 @@ impl Character {
             self.announcer.skip(&reached.state.events);
         }
 
+        let on_stairs = from.state.ground.zip(to.state.ground).is_some_and(|(a, b)| a.on_edge || b.on_edge);
+        if on_stairs && !teleports && !is_first && state.anchor.is_none() {
+            let rise = (state.position - self.fixed.state.position).dot(reached.settings.up_direction);
+            self.smoothing.climb(rise, &reached.settings);
+        }
+
         let data = &mut self.fixed;
         if reached.settings.proxy_interpolation_mode == ProxyMode::Full {
             if is_new_tick {

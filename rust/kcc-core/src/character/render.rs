@@ -85,6 +85,8 @@ impl Character {
                 self.interpolate_ticks(frame.alpha);
             }
             self.render.alpha = frame.alpha;
+        } else {
+            self.smoothing.catch_up_on_stairs(frame.seconds);
         }
         self.render.frame = frame.number;
 
@@ -142,7 +144,8 @@ impl Character {
         let previous = self.history.previous().filter(|record| record.data.tick + 1 == self.fixed.tick);
         let from = previous.filter(|_| !self.fixed.has_teleported).map_or(to, |record| &record.data.state);
         let [waiting, made] = self.smoothing.shown_turns;
-        let look = if self.local.force_predicted_look_rotation && self.role().gathers_input() {
+        let is_forced = self.local.force_predicted_look_rotation && self.role().gathers_input();
+        let look = if is_forced {
             self.intended_look()
         } else if self.fixed.has_teleported || previous.is_none() {
             to.look.turned(waiting)
@@ -151,6 +154,10 @@ impl Character {
         };
         blend(&mut self.render.state, from, to, alpha);
         self.render.state.look = look;
+        // Back on level ground, a frame hands its twist to the yaw. Half of that must not be drawn twice.
+        if is_forced && to.up_frame == Quat::IDENTITY {
+            self.render.state.up_frame = to.up_frame;
+        }
     }
 }
 

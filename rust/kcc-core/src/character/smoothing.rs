@@ -76,10 +76,9 @@ impl Smoothing {
             return;
         }
         if self.stairs != [0.0; 2] || fixed.step_rise != 0.0 {
-            let limit = settings.step_height.max(settings.snap_distance);
-            let lag = ((self.stairs[1] - fixed.step_rise) * fade(STAIR_RATE, fixed.update_delta_time))
-                .clamp(-limit, limit);
-            self.stairs = [self.stairs[1], if lag.abs() < SLOP { 0.0 } else { lag }];
+            self.stairs[0] = self.stairs[1];
+            self.climb(fixed.step_rise, settings);
+            self.catch_up_on_stairs(fixed.update_delta_time);
         }
         if let Some(preview) = &self.preview {
             let up = settings.up_direction;
@@ -88,6 +87,17 @@ impl Smoothing {
                 from.lerp(fixed.state.position - fixed.platform_delta - up * fixed.step_rise, preview.alpha);
             self.correct(predicted - simulated, Look::default(), local);
         }
+    }
+
+    /// Leaves the drawn height behind by the rise of a stair.
+    pub fn climb(&mut self, rise: f32, settings: &Settings) {
+        let limit = settings.step_height.max(settings.snap_distance);
+        self.stairs[1] = (self.stairs[1] - rise).clamp(-limit, limit);
+    }
+
+    pub fn catch_up_on_stairs(&mut self, seconds: f32) {
+        let lag = self.stairs[1];
+        self.stairs[1] = if lag.abs() < SLOP { 0.0 } else { lag * fade(STAIR_RATE, seconds) };
     }
 
     /// Throws the render data away for a copy of the fixed data.
