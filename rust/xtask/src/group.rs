@@ -107,8 +107,7 @@ impl Group {
 
     /// Waits until the process `name` has printed a line that starts with `prefix`, and returns the rest of it.
     pub fn wait_for_line(&mut self, name: &str, prefix: &str) -> Result<String> {
-        let index = self.members.iter().position(|member| member.transcript.name == name);
-        let index = index.with_context(|| format!("no process is named {name}"))?;
+        let index = self.index_of(name)?;
         let waiting = || format!("waiting for the {name} to print `{prefix}`");
         loop {
             if let Some(rest) = self.members[index].transcript.line_after(prefix) {
@@ -157,6 +156,22 @@ impl Group {
                 .with_context(|| format!("the {} printed no PASS line", transcript.name))?;
         }
         Ok(())
+    }
+
+    /// Like [`Self::check_all_pass`], and no process may have logged a warning.
+    pub fn check_all_pass_silently(&mut self) -> Result<()> {
+        self.check_all_pass()?;
+        self.members.iter().try_for_each(|member| member.transcript.check_silent())
+    }
+
+    /// What the process `name` has printed so far.
+    pub fn transcript(&self, name: &str) -> Result<&Transcript> {
+        Ok(&self.members[self.index_of(name)?].transcript)
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize> {
+        let index = self.members.iter().position(|member| member.transcript.name == name);
+        index.with_context(|| format!("no process is named {name}"))
     }
 
     fn poll(&mut self) -> Result<()> {

@@ -1,7 +1,6 @@
 //! The Godot projects of the checkout, and what they need before they can run.
 
 use std::fs;
-use std::io;
 #[cfg(unix)]
 use std::os::unix::fs::symlink as symlink_dir;
 #[cfg(windows)]
@@ -13,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::godot::Godot;
 use crate::group::{Echo, Group};
-use crate::{addon, workspace};
+use crate::{addon, files, workspace};
 
 const IMPORT_TIME_LIMIT: Duration = Duration::from_secs(180);
 
@@ -48,7 +47,7 @@ impl Project {
         let (name, path) = (self.name(), self.path());
         ensure!(path.join("project.godot").is_file(), "{name}/project.godot is missing");
         link_addon(&path).with_context(|| format!("cannot put the addon into {name}/"))?;
-        list_extension(&path).with_context(|| format!("cannot write to {name}/.godot"))?;
+        list_extension(&path)?;
 
         eprintln!("Importing {name}/");
         let mut command = godot.command(self);
@@ -58,7 +57,7 @@ impl Project {
     }
 }
 
-fn link_addon(project: &Path) -> io::Result<()> {
+fn link_addon(project: &Path) -> Result<()> {
     let link = project.join(addon::FOLDER);
     // Relative, so that the checkout can move.
     let target: PathBuf = Path::new("../..").join(addon::FOLDER).components().collect();
@@ -70,31 +69,16 @@ fn link_addon(project: &Path) -> io::Result<()> {
     }
     fs::create_dir_all(project.join("addons"))?;
     // Windows allows links only in developer mode, and some file systems have none.
-    symlink_dir(target, &link).or_else(|_| copy_folder(&workspace::root().join(addon::FOLDER), &link))
+    symlink_dir(target, &link).or_else(|_| files::copy_folder(&workspace::root().join(addon::FOLDER), &link))
 }
 
-fn copy_folder(source: &Path, destination: &Path) -> io::Result<()> {
-    fs::create_dir_all(destination)?;
-    for entry in fs::read_dir(source)? {
-        let entry = entry?;
-        let copy = destination.join(entry.file_name());
-        if entry.path().is_dir() {
-            copy_folder(&entry.path(), &copy)?;
-        } else {
-            fs::copy(entry.path(), copy)?;
-        }
-    }
-    Ok(())
-}
-
-/// An import that has to discover the extension by itself aborts on exit.
-fn list_extension(project: &Path) -> io::Result<()> {
+/// Tells a project of the extension. A headless import that has to discover it by itself aborts on exit.
+pub fn list_extension(project: &Path) -> Result<()> {
     let extension = format!("res://{}/kcc.gdextension", addon::FOLDER);
     let file = project.join(".godot/extension_list.cfg");
     let listed = fs::read_to_string(&file).unwrap_or_default();
     if listed.lines().any(|line| line == extension) {
         return Ok(());
     }
-    fs::create_dir_all(project.join(".godot"))?;
-    fs::write(file, format!("{extension}\n{listed}"))
+    files::replace(&file, format!("{extension}\n{listed}").as_bytes())
 }

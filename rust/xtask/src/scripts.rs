@@ -15,8 +15,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// Compiles each script in the project that it belongs to.
 pub fn check() -> Result<()> {
-    let tracked =
-        output_of(Command::new("git").args(["ls-files", "-z", "*.gd"]).current_dir(workspace::root()))?;
+    // A template is not a script until the editor has filled it in. An in-engine test does that.
+    let list = ["ls-files", "-z", "*.gd", ":!*/script_templates/*"];
+    let tracked = output_of(Command::new("git").args(list).current_dir(workspace::root()))?;
     let scripts: Vec<_> = tracked.split_terminator('\0').map(locate).collect();
     let godot = addon::build_for(&Project::ALL)?;
     for project in Project::ALL {

@@ -8,10 +8,15 @@ use anyhow::{Context, Result, bail, ensure};
 
 /// Ends the label of every kind of error: `ERROR: `, `SCRIPT ERROR: `, `SHADER ERROR: `.
 const ERROR_LABEL: &str = "ERROR: ";
+const WARNING_LABEL: &str = "WARNING: ";
 /// Starts the line by which a test claims one logged error, quoting it.
 const CLAIM_LABEL: &str = "expected error: ";
 /// How the standard library and gdext report a panic.
 const PANIC_MARKS: [&str; 3] = ["panicked at", "function panicked", "[panic"];
+/// How an error starts and ends that release templates log about the engine's own signals, even with no addon
+/// (godotengine/godot#89657, #123751). Only those templates have callables without a name.
+const TEMPLATE_FAULT: (&str, &str) =
+    ("ERROR: Attempt to disconnect a nonexistent connection", "callable: ''.");
 /// The exit code of a runner that found nothing to run.
 const NOTHING_MATCHED: i32 = 3;
 
@@ -42,6 +47,15 @@ impl Transcript {
         self.check_exit()
     }
 
+    /// Checks that the run was clean, and logged no warning either.
+    pub fn check_silent(&self) -> Result<()> {
+        self.check_clean()?;
+        match self.lines.iter().find_map(|line| line.split_once(WARNING_LABEL)) {
+            Some((_, warning)) => bail!("{} logged a warning: {warning}", self.subject()),
+            None => Ok(()),
+        }
+    }
+
     /// Checks that the process exited 0.
     pub fn check_exit(&self) -> Result<()> {
         let status = self.status.with_context(|| format!("{} did not end", self.subject()))?;
@@ -58,6 +72,8 @@ impl Transcript {
         for line in &self.lines {
             if PANIC_MARKS.iter().any(|mark| line.contains(mark)) {
                 bail!("{} panicked: {line}", self.subject());
+            } else if line.starts_with(TEMPLATE_FAULT.0) && line.ends_with(TEMPLATE_FAULT.1) {
+                continue;
             } else if let Some(claim) = line.strip_prefix(CLAIM_LABEL) {
                 if let Some(index) = unclaimed.iter().rposition(|&error| error == claim) {
                     unclaimed.remove(index);
@@ -126,6 +142,12 @@ mod tests {
     }
 
     #[test]
+    fn a_warning_is_not_silence() {
+        assert!(transcript("PASS").check_silent().is_ok());
+        assert!(transcript("WARNING: hm").check_silent().unwrap_err().to_string().ends_with("hm"));
+    }
+
+    #[test]
     fn an_error_fails_a_run_that_exits_zero() {
         assert!(failure("SCRIPT ERROR: null instance\n1 passed, 0 failed").ends_with("null instance"));
         assert!(failure("1 passed, 0 failed\nERROR: 1 RID leaked").ends_with("1 RID leaked"));
@@ -141,6 +163,13 @@ mod tests {
         ] {
             assert!(failure(&format!("{log}\n1 passed, 0 failed")).contains("logged an error"), "{log}");
         }
+    }
+
+    #[test]
+    fn only_the_fault_of_release_templates_is_excused() {
+        let log = |callable| format!("{} from 'A'. Signal: 'b', callable: '{callable}'.", TEMPLATE_FAULT.0);
+        assert!(transcript(&log("")).check_log().is_ok());
+        assert!(transcript(&log("Node::on_b")).check_log().is_err());
     }
 
     #[test]

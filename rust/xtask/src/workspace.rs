@@ -16,6 +16,13 @@ pub fn root() -> PathBuf {
     path
 }
 
+/// The folder that cargo builds in.
+pub fn target_folder() -> Result<PathBuf> {
+    let metadata = output_of(cargo().args(["metadata", "--format-version=1", "--no-deps"]))?;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+    Ok(metadata["target_directory"].as_str().context("cargo names no target folder")?.into())
+}
+
 /// A `cargo` command for this workspace.
 pub fn cargo() -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));

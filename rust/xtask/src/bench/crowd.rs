@@ -24,7 +24,7 @@ const ROWS: &[Row] = &[
 ];
 const RUNS: usize = 3;
 /// In m/s. Walkers ask for 6 and lose some to walls; a stuck crowd would be cheap for the wrong reason.
-const WALKING_SPEED: RangeInclusive<f64> = 3.0..=12.0;
+pub const WALKING_SPEED: RangeInclusive<f64> = 3.0..=12.0;
 /// In m/s. A packed crowd mostly blocks itself, but must keep pushing through.
 const PACKED_SPEED: RangeInclusive<f64> = 0.3..=6.0;
 const IDLE_SPEED: RangeInclusive<f64> = 0.0..=0.01;
@@ -123,7 +123,8 @@ pub fn run_memory(godot: &Godot, options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn check_walk(figures: &Figures, speed: RangeInclusive<f64>) -> Result<()> {
+/// Checks that the walkers kept to a speed, and that none fell.
+pub fn check_walk(figures: &Figures, speed: RangeInclusive<f64>) -> Result<()> {
     let fallen = figures.get("fallen")?;
     ensure!(fallen == 0.0, "{fallen} walkers fell through the level");
     figures.check("mean_speed", speed)

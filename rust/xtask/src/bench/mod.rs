@@ -2,7 +2,9 @@
 
 mod crowd;
 mod figures;
+mod level;
 mod lossy;
+mod server;
 mod table;
 
 use std::num::NonZeroUsize;
@@ -51,10 +53,14 @@ enum Benchmark {
     Crowd,
     /// The cost of a move without the engine, beside rapier's controller.
     Core,
+    /// The cost of many static bodies, and of loading a large mesh.
+    Level,
     /// Memory per character.
     Memory,
     /// Prediction and bandwidth over a link with delay and loss.
     Lossy,
+    /// An exported dedicated server with 64 clients, for five minutes.
+    Server,
 }
 
 /// Runs the chosen benchmarks.
@@ -64,8 +70,10 @@ pub fn run(options: &Options) -> Result<()> {
         match benchmark {
             Benchmark::Crowd => crowd::run(&godot()?, options),
             Benchmark::Core => run_core(options),
+            Benchmark::Level => level::run(&godot()?, options),
             Benchmark::Memory => crowd::run_memory(&godot()?, options),
             Benchmark::Lossy => lossy::run(&godot()?, options),
+            Benchmark::Server => server::run(&godot()?, options),
         }?;
     }
     Ok(())

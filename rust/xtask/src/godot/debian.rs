@@ -28,7 +28,7 @@ pub fn fetch() -> Result<PathBuf> {
         eprintln!("Unpacking Godot from Debian {SUITE} into {}", root.display());
         unpack(&root)?;
         relocate(&root)?;
-        version::check(&editor)
+        version::check(&editor).map(drop)
     })?;
     Ok(editor)
 }

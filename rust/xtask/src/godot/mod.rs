@@ -4,6 +4,7 @@ mod apt;
 mod cache;
 mod debian;
 mod release;
+mod template;
 mod version;
 
 use std::env;
@@ -12,6 +13,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use self::version::Version;
 use crate::project::Project;
 
 const NAMES_ON_PATH: [&str; 2] = ["godot4", "godot"];
@@ -19,6 +21,7 @@ const NAMES_ON_PATH: [&str; 2] = ["godot4", "godot"];
 /// A Godot editor binary that runs and is new enough.
 pub struct Godot {
     path: PathBuf,
+    version: Version,
 }
 
 impl Godot {
@@ -41,8 +44,7 @@ impl Godot {
     }
 
     fn at(path: PathBuf) -> Result<Self> {
-        version::check(&path)?;
-        Ok(Self { path })
+        Ok(Self { version: version::check(&path)?, path })
     }
 
     /// The path of the binary.
@@ -50,11 +52,21 @@ impl Godot {
         &self.path
     }
 
-    /// A command that runs Godot in a project.
+    /// The path of the template for release exports, which is fetched if the machine has none.
+    pub fn release_template(&self) -> Result<PathBuf> {
+        template::find(&self.path, &self.version)
+    }
+
+    /// A command that runs Godot in a project of the checkout.
     pub fn command(&self, project: Project) -> Command {
+        self.command_in(&project.path())
+    }
+
+    /// A command that runs Godot in the project that `folder` holds.
+    pub fn command_in(&self, folder: &Path) -> Command {
         let mut command = Command::new(&self.path);
         // Containers run as root, and the warning would head every run's output.
-        command.env("GODOT_SILENCE_ROOT_WARNING", "1").arg("--no-header").arg("--path").arg(project.path());
+        command.env("GODOT_SILENCE_ROOT_WARNING", "1").arg("--no-header").arg("--path").arg(folder);
         command
     }
 

@@ -1,11 +1,15 @@
 //! Runs one in-engine suite.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
 
 use super::suites::{Kind, Suite};
 use crate::godot::{Clock, Godot};
 use crate::group::{Echo, Group};
 
+/// A suite counts as hung after this long.
+const TIME_LIMIT: Duration = Duration::from_secs(240);
 const PEER_SCRIPT: &str = "res://process/peer.gd";
 
 /// Runs the part of `suite` that `filter` selects, and returns how many tests passed.
@@ -16,16 +20,17 @@ pub fn run(godot: &Godot, suite: &Suite, filter: Option<&str>, echo: Echo) -> Re
         Kind::Runner { script, features, environment } => {
             let mut command = godot.script(script, Clock::Unthrottled, features);
             command.envs(environment.iter().copied()).args(only.map(|only| format!("--only={only}")));
-            Group::run_one(command, suite.time_limit, echo, |run| {
+            Group::run_one(command, TIME_LIMIT, echo, |run| {
                 let passed = run.passed_tests()?;
                 run.check_features(features)?;
                 ensure!(passed > 0 || only.is_some(), "{script} found no test");
                 Ok(passed)
             })
         }
-        Kind::Peers { .. } if only.is_some() => Ok(0),
+        _ if only.is_some() => Ok(0),
+        Kind::Steps(steps) => steps(godot, echo).map(|()| 1),
         Kind::Peers { flags } => {
-            Group::run(suite.time_limit, echo, |group| play_match(godot, flags, group)).map(|()| 1)
+            Group::run(TIME_LIMIT, echo, |group| play_match(godot, flags, group)).map(|()| 1)
         }
     }
 }

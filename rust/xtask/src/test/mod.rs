@@ -1,6 +1,7 @@
 //! Runs the Rust tests, and then the in-engine suites that [`suites`] lists.
 
 mod engine;
+mod new_user;
 mod rust;
 mod suites;
 

@@ -1,11 +1,17 @@
 //! The table of in-engine suites. To add a suite, add a row.
 
-use std::time::Duration;
+use anyhow::Result;
+
+use super::new_user;
+use crate::godot::Godot;
+use crate::group::Echo;
 
 /// Every in-engine suite.
 pub const SUITES: &[Suite] = &[
     runner("cases/godot-physics", CASES, GODOT_PHYSICS, &[]),
     runner("cases/jolt", CASES, JOLT, &[]),
+    runner("threaded/godot-physics", PHYSICS_CASES, &["physics_thread"], &[]),
+    runner("threaded/jolt", PHYSICS_CASES, &["jolt", "physics_thread"], &[]),
     runner("course/substep/godot-physics", COURSE, GODOT_PHYSICS, SUBSTEP),
     runner("course/substep/jolt", COURSE, JOLT, SUBSTEP),
     runner("course/speculative/godot-physics", COURSE, GODOT_PHYSICS, SPECULATIVE),
@@ -14,9 +20,14 @@ pub const SUITES: &[Suite] = &[
     peers("process/synchronizer/enet", &["--carrier=synchronizer", "--transport=enet"]),
     peers("process/builtin/websocket", &["--carrier=builtin", "--transport=websocket"]),
     peers("process/synchronizer/websocket", &["--carrier=synchronizer", "--transport=websocket"]),
+    steps("demo/tour", crate::demo::tour),
+    steps("package/zip", new_user::from_zip),
+    steps("package/clone", new_user::from_clone),
+    steps("package/core-from-git", new_user::core_from_git),
 ];
 
 const CASES: &str = "res://run.gd";
+const PHYSICS_CASES: &str = "res://cases/mirror/run.gd";
 const COURSE: &str = "res://course/run.gd";
 
 const GODOT_PHYSICS: Features = &[];
@@ -29,6 +40,7 @@ const SPECULATIVE: Environment = &[("KCC_CCD_MODE", "1")];
 type Features = &'static [&'static str];
 /// Environment variables and their values.
 type Environment = &'static [(&'static str, &'static str)];
+type Steps = fn(&Godot, Echo) -> Result<()>;
 
 /// One row of the table.
 pub struct Suite {
@@ -36,8 +48,6 @@ pub struct Suite {
     pub name: &'static str,
     /// What it starts.
     pub kind: Kind,
-    /// It counts as hung after this long.
-    pub time_limit: Duration,
 }
 
 /// The ways to run a suite.
@@ -46,6 +56,8 @@ pub enum Kind {
     Runner { script: &'static str, features: Features, environment: Environment },
     /// A server, a client and a late joiner, each a process in real time.
     Peers { flags: &'static [&'static str] },
+    /// One test that starts whatever it needs, each with its own time limit.
+    Steps(Steps),
 }
 
 impl Suite {
@@ -61,9 +73,13 @@ const fn runner(
     features: Features,
     environment: Environment,
 ) -> Suite {
-    Suite { name, kind: Kind::Runner { script, features, environment }, time_limit: Duration::from_secs(240) }
+    Suite { name, kind: Kind::Runner { script, features, environment } }
 }
 
 const fn peers(name: &'static str, flags: &'static [&'static str]) -> Suite {
-    Suite { name, kind: Kind::Peers { flags }, time_limit: Duration::from_secs(180) }
+    Suite { name, kind: Kind::Peers { flags } }
+}
+
+const fn steps(name: &'static str, steps: Steps) -> Suite {
+    Suite { name, kind: Kind::Steps(steps) }
 }

@@ -1,10 +1,11 @@
-//! Downloads the pinned official release of Godot and checks it against its published SHA-512 sum.
+//! Downloads an official release of Godot, or its export template, and checks it against the published SHA-512 sum.
 
 #[cfg(test)]
 mod tests;
 
 use std::env::consts::{ARCH, OS};
-use std::io::Cursor;
+use std::fs::{self, File};
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,20 +23,22 @@ const RELEASES: &str = "https://github.com/godotengine/godot/releases/download";
 const SUMS: &str = "SHA512-SUMS.txt";
 const CONNECT_TIME_LIMIT: Duration = Duration::from_secs(30);
 const DOWNLOAD_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
-/// Several times the largest editor archive.
-const MAX_BYTES: u64 = 1 << 30;
+/// Several times the largest archive, which is that of the templates.
+const MAX_BYTES: u64 = 4 << 30;
 
 /// The download for one platform.
 struct Asset {
     archive: String,
-    /// The editor's path inside the archive.
-    editor: String,
+    /// The path inside the archive of the file that is wanted.
+    file: String,
+    /// Whether the file is of no use without the rest of the archive.
+    needs_rest: bool,
 }
 
 impl Asset {
     fn for_platform(os: &str, arch: &str) -> Result<Self> {
         let name = |platform: &str| format!("Godot_v{VERSION}_{platform}");
-        let (archive, editor) = match (os, arch) {
+        let (archive, file) = match (os, arch) {
             ("linux", "x86_64") => (name("linux.x86_64.zip"), name("linux.x86_64")),
             ("linux", "aarch64") => (name("linux.arm64.zip"), name("linux.arm64")),
             ("macos", _) => (name("macos.universal.zip"), "Godot.app/Contents/MacOS/Godot".to_owned()),
@@ -44,19 +47,27 @@ impl Asset {
             ("windows", "aarch64") => (name("windows_arm64.exe.zip"), name("windows_arm64_console.exe")),
             _ => bail!("no official build of Godot is known for {os} on {arch}"),
         };
-        Ok(Self { archive, editor })
+        Ok(Self { archive, file, needs_rest: true })
+    }
+
+    fn template(version: &str, name: &str) -> Self {
+        let archive = format!("Godot_v{version}_export_templates.tpz");
+        Self { archive, file: format!("templates/{name}"), needs_rest: false }
     }
 }
 
 /// The path of the editor, downloaded now if it is not in the cache.
 pub fn fetch() -> Result<PathBuf> {
-    let folder = cache::folder(&format!("godot-{VERSION}"))?;
-    install(
-        &client().build().into(),
-        &format!("{RELEASES}/{VERSION}"),
-        &Asset::for_platform(OS, ARCH)?,
-        &folder,
-    )
+    fetch_asset(VERSION, &Asset::for_platform(OS, ARCH)?, &format!("godot-{VERSION}"))
+}
+
+/// The path of one export template of a release, downloaded now if it is not in the cache.
+pub fn fetch_template(version: &str, name: &str) -> Result<PathBuf> {
+    fetch_asset(version, &Asset::template(version, name), &format!("template-{version}"))
+}
+
+fn fetch_asset(version: &str, asset: &Asset, folder: &str) -> Result<PathBuf> {
+    install(&client().build().into(), &format!("{RELEASES}/{version}"), asset, &cache::folder(folder)?)
 }
 
 fn client() -> ConfigBuilder<AgentScope> {
@@ -66,34 +77,48 @@ fn client() -> ConfigBuilder<AgentScope> {
 }
 
 fn install(agent: &Agent, base_url: &str, asset: &Asset, folder: &Path) -> Result<PathBuf> {
-    let Asset { archive, editor } = asset;
+    let archive = &asset.archive;
     cache::fill_once(folder, || {
         eprintln!("Downloading {archive} into {}", folder.display());
-        let sums = download(agent, &format!("{base_url}/{SUMS}"))?;
-        let sums = String::from_utf8_lossy(&sums);
+        let sums = io::read_to_string(download(agent, &format!("{base_url}/{SUMS}"), folder)?)?;
         let published =
             sum_of(archive, &sums).with_context(|| format!("{SUMS} has no entry for {archive}"))?;
-        let bytes = download(agent, &format!("{base_url}/{archive}"))?;
-        let found = format!("{:x}", Sha512::digest(&bytes));
+        let mut downloaded = download(agent, &format!("{base_url}/{archive}"), folder)?;
+        let mut hash = Sha512::new();
+        io::copy(&mut downloaded, &mut hash)?;
+        let found = format!("{:x}", hash.finalize());
         ensure!(
             found.eq_ignore_ascii_case(published),
             "{archive} does not match {SUMS}: its sum is {found}, not {published}"
         );
-        ZipArchive::new(Cursor::new(bytes))
-            .and_then(|mut zip| zip.extract(folder))
-            .with_context(|| format!("cannot unpack {archive}"))?;
-        ensure!(folder.join(editor).is_file(), "{archive} does not hold {editor}");
-        Ok(())
+        unpack(downloaded, asset, folder).with_context(|| format!("cannot unpack {archive}"))
     })?;
-    Ok(folder.join(editor))
+    Ok(folder.join(&asset.file))
 }
 
-fn download(agent: &Agent, url: &str) -> Result<Vec<u8>> {
-    agent
-        .get(url)
-        .call()
-        .and_then(|mut response| response.body_mut().with_config().limit(MAX_BYTES).read_to_vec())
-        .with_context(|| format!("cannot download {url}"))
+/// Returns a nameless file in `folder`, since the templates take over a gigabyte.
+fn download(agent: &Agent, url: &str, folder: &Path) -> Result<File> {
+    let save = || -> Result<File> {
+        let mut file = tempfile::tempfile_in(folder)?;
+        let body = agent.get(url).call()?.into_body();
+        io::copy(&mut body.into_with_config().limit(MAX_BYTES).reader(), &mut file)?;
+        file.rewind()?;
+        Ok(file)
+    };
+    save().with_context(|| format!("cannot download {url}"))
+}
+
+fn unpack(archive: File, asset: &Asset, folder: &Path) -> Result<()> {
+    let mut zip = ZipArchive::new(archive)?;
+    let index =
+        zip.index_for_name(&asset.file).with_context(|| format!("it does not hold {}", asset.file))?;
+    if asset.needs_rest {
+        return Ok(zip.extract(folder)?);
+    }
+    let path = folder.join(&asset.file);
+    fs::create_dir_all(path.with_file_name(""))?;
+    io::copy(&mut zip.by_index(index)?, &mut File::create(path)?)?;
+    Ok(())
 }
 
 /// Looks a file up in the output of `sha512sum`, which marks names with `*` in binary mode.

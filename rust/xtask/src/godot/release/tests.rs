@@ -1,7 +1,6 @@
 //! The download, against a server on loopback.
 
-use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Cursor, Write};
 use std::net::{TcpListener, TcpStream};
 use std::thread;
 
@@ -14,25 +13,27 @@ const EDITOR: &str = "the editor's bytes";
 
 /// What the server offers.
 struct Release {
+    asset: Asset,
     sums: String,
     archive: Vec<u8>,
     /// The length that it announces for the archive.
     announced: usize,
 }
 
-fn asset() -> Asset {
-    Asset::for_platform("linux", "x86_64").unwrap()
-}
-
 impl Release {
     fn intact() -> Self {
+        Self::of(Asset::for_platform("linux", "x86_64").unwrap())
+    }
+
+    fn of(asset: Asset) -> Self {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        zip.start_file(asset().editor, SimpleFileOptions::default().unix_permissions(0o755)).unwrap();
+        zip.start_file(&asset.file, SimpleFileOptions::default().unix_permissions(0o755)).unwrap();
         zip.write_all(EDITOR.as_bytes()).unwrap();
+        zip.start_file("other", SimpleFileOptions::default()).unwrap();
         let archive = zip.finish().unwrap().into_inner();
-        let (name, sum) = (asset().archive, Sha512::digest(&archive));
+        let (name, sum) = (&asset.archive, Sha512::digest(&archive));
         let sums = format!("{:x}  {name}.sig\n{sum:x}  {name}\n", Sha512::digest("another file"));
-        Self { sums, announced: archive.len(), archive }
+        Self { asset, sums, announced: archive.len(), archive }
     }
 
     /// Serves this release for the length of one installation.
@@ -42,7 +43,7 @@ impl Release {
         thread::scope(|scope| {
             scope.spawn(|| while self.answer(&listener.accept().unwrap().0) {});
             let agent = client().proxy(None).timeout_global(Some(Duration::from_secs(30))).build().into();
-            let result = install(&agent, &format!("http://{address}"), &asset(), folder);
+            let result = install(&agent, &format!("http://{address}"), &self.asset, folder);
             drop(TcpStream::connect(address).unwrap());
             result
         })
@@ -55,7 +56,7 @@ impl Release {
         let Some(request) = head.first() else { return false };
         let (status, length, body) = match request.split(' ').nth(1).unwrap().trim_start_matches('/') {
             SUMS => ("200 OK", self.sums.len(), self.sums.as_bytes()),
-            file if file == asset().archive => ("200 OK", self.announced, &self.archive[..]),
+            file if file == self.asset.archive => ("200 OK", self.announced, &self.archive[..]),
             _ => ("404 Not Found", 0, &[][..]),
         };
         write!(stream, "HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n").unwrap();
@@ -82,13 +83,22 @@ fn a_good_sum_installs_the_editor_once() {
     assert_eq!(fs::read_to_string(&editor).unwrap(), EDITOR);
     assert!(cfg!(windows) || which::which(&editor).is_ok(), "the editor is not executable");
 
-    let gone = Release { sums: String::new(), archive: Vec::new(), announced: 0 };
+    let gone = Release { sums: String::new(), archive: Vec::new(), announced: 0, ..Release::intact() };
     assert_eq!(gone.install_into(&folder).unwrap(), editor);
 }
 
 #[test]
+fn of_the_templates_only_the_wanted_one_is_kept() {
+    let cache = tempfile::tempdir().unwrap();
+    let folder = cache.path().join("template");
+    let release = Release::of(Asset::template(VERSION, "linux_release.x86_64"));
+    assert_eq!(fs::read_to_string(release.install_into(&folder).unwrap()).unwrap(), EDITOR);
+    assert!(!folder.join("other").exists());
+}
+
+#[test]
 fn a_bad_sum_is_refused() {
-    let sums = format!("{:x}  {}\n", Sha512::digest("other bytes"), asset().archive);
+    let sums = format!("{:x}  {}\n", Sha512::digest("other bytes"), Release::intact().asset.archive);
     Release { sums, ..Release::intact() }.assert_refused("does not match SHA512-SUMS.txt");
 }
 

@@ -1,0 +1,59 @@
+//! An exported dedicated server under a full load of clients.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Options;
+use super::figures::Figures;
+use super::table::{self, Target};
+use crate::files;
+use crate::game::{Export, Game};
+use crate::godot::Godot;
+use crate::group::{Echo, Group};
+use crate::package::Package;
+use crate::project::Project;
+
+/// What the export needs of `tests/`, beside its own folder.
+const SHARED_SCRIPTS: [&str; 4] =
+    ["bench/usage.gd", "process/walker.gd", "support/build.gd", "support/flags.gd"];
+const OWN_FOLDER: &str = "bench/server";
+/// The script ends by itself, and fails if the clients do not come. This stops a run that hangs.
+const TIME_LIMIT: Duration = Duration::from_secs(3600);
+/// In m/s. Nothing is in the players' way, and jumps add to the 6 that they ask for.
+const PLAYER_SPEED: RangeInclusive<f64> = 5.5..=9.0;
+
+/// Exports the server, runs it with its clients, and prints the table.
+pub fn run(godot: &Godot, options: &Options) -> Result<()> {
+    let game = Game::new(godot, &format!("res://{OWN_FOLDER}/main.tscn"), "")?;
+    let (tests, folder) = (Project::Tests.path(), game.folder());
+    Package::gather()?.write_into(&folder)?;
+    files::copy_folder(&tests.join(OWN_FOLDER), &folder.join(OWN_FOLDER))?;
+    for script in SHARED_SCRIPTS {
+        files::copy(&tests.join(script), &folder.join(script))?;
+    }
+    game.import()?;
+    let export = game.export(Export::DedicatedServer)?;
+
+    let figures = Group::run(TIME_LIMIT, Echo::Live, |group| {
+        let (mut server, mut clients) = (export.command(), export.command());
+        server.arg("--").args(&options.flags);
+        group.start("server", server)?;
+        clients.arg("--").args(&options.flags).arg(format!("--port={}", group.wait_for_port("server")?));
+        group.start("clients", clients)?;
+        group.check_all_pass()?;
+        Figures::read(group.transcript("server")?)
+    })?;
+    figures.check("mean_speed", PLAYER_SPEED)?;
+    let lines = [
+        Target::AtLeast(64.0).row("Clients at the end", figures.get("clients")?),
+        // The clocks are read a frame apart, so an exact 60 cannot be asked for.
+        Target::AtLeast(59.9).row("Ticks a second", figures.get("tick_rate")?),
+        Target::AtMost(16.6).row("Processor time per tick, ms", figures.get("ms_per_tick")?),
+        Target::AtMost(1.0).row("Memory growth in the second half, MB", figures.get("mb_grown")?),
+    ];
+    println!("An exported dedicated server, for {} s, with no error logged:", figures.get("seconds")?);
+    table::print(&Target::HEADER, &lines);
+    Ok(())
+}
