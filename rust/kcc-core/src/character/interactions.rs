@@ -10,7 +10,16 @@ impl Character {
         let is_forward = self.pass == Some(Pass::Forward);
         let list = &mut self.data_mut().state.interactions;
         match (list.binary_search_by(|entry| (entry.kind, &entry.target).cmp(&(kind, &target))), active) {
-            (Ok(index), false) => drop(list.edit().remove(index)),
+            (Ok(index), false) => {
+                let list = list.edit();
+                // Its place goes to one that was left out.
+                if list.remove(index).networked
+                    && let Some(heir) =
+                        list.iter_mut().find(|entry| !entry.networked && entry.target.is_stable())
+                {
+                    heir.networked = true;
+                }
+            }
             (Err(index), true) => {
                 let has_room = list.iter().filter(|entry| entry.networked).count() < limit;
                 let networked = has_room && target.is_stable();

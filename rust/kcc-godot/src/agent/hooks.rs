@@ -10,6 +10,7 @@ use kcc_core::data::{InteractionKind, Key};
 use kcc_core::{Behavior, BodyId, Character, Name, Processor, Update, World};
 
 use super::Agent;
+use super::modifiers::Modifiers;
 use super::processors::Processors;
 use crate::convert::object_of;
 use crate::report;
@@ -30,6 +31,7 @@ pub(super) struct Survey {
 #[derive(Default)]
 pub struct Scripts {
     pub(super) processors: Processors,
+    pub(super) modifiers: Modifiers,
     survey: RefCell<Option<Rc<Survey>>>,
     /// Whether the survey found nothing that an update would have to call.
     is_plain: Cell<Option<bool>>,
@@ -210,6 +212,7 @@ impl Behavior for Hooks<'_> {
             self.agent.lend(character, || {
                 // Another character's hook may have moved this node since the frame began.
                 self.agent.adopt_transform();
+                self.agent.check_given_modifier();
                 self.agent.load_properties();
                 self.agent.push_layers();
             });
@@ -226,7 +229,8 @@ impl Behavior for Hooks<'_> {
 
     fn save(&self, character: &mut Character) {
         let (agent, survey) = (self.agent, &self.survey);
-        agent.scripts.processors.drop_ended_variables(character.data_mut(), self.world);
+        agent.scripts.processors.end_update(character, self.world);
+        agent.scripts.modifiers.end_update();
         agent.lend(character, || {
             survey.properties.save(&survey.object, NODE, |key, value| {
                 agent.character.borrow_mut().data_mut().state.set_variable(key, value)

@@ -4,6 +4,7 @@ mod audience;
 mod collider;
 mod hooks;
 mod life_cycle;
+mod modifiers;
 mod names;
 mod placement;
 mod processors;

@@ -93,7 +93,8 @@ impl Default for SignalNames {
             "event_emitted",
             "collision_entered",
             "collision_exited",
-            "corrected", "view_changed",
+            "corrected",
+            "view_changed",
         ];
         Self(names.map(StringName::from))
     }

@@ -22,7 +22,7 @@ use kcc_core::{Character, PeerId};
 
 use crate::agent::Agent;
 use crate::report;
-use crate::scripting::{KCCData, KCCInput, KCCProcessor, View};
+use crate::scripting::{KCCData, KCCInput, ProcessorList, View};
 
 /// Flattens the core's table into rows of `[attributes] scope name: Type, hint, getter, setter;`.
 macro_rules! flatten {
@@ -85,7 +85,7 @@ macro_rules! declare_class {
             /// Keep the list the same on every peer.
             #[export]
             #[var(get, set)]
-            processors: PhantomVar<Array<Option<Gd<KCCProcessor>>>>,
+            processors: PhantomVar<ProcessorList>,
             /// Leaves it to you to call `manual_fixed_update` in each physics frame and `manual_render_update`
             /// in each process frame, so that you decide what runs before and after.
             #[export]
@@ -201,13 +201,19 @@ macro_rules! declare_class {
             )*
 
             #[func]
-            fn get_processors(&self) -> Array<Option<Gd<KCCProcessor>>> {
-                self.agent.options.borrow().processors.clone()
+            fn get_processors(&self) -> ProcessorList {
+                ProcessorList(self.agent.options.borrow().processors.clone().upcast_any_array())
             }
 
             #[func]
-            fn set_processors(&mut self, processors: Array<Option<Gd<KCCProcessor>>>) {
-                self.agent.edit_options(|options| options.processors = processors);
+            fn set_processors(&mut self, processors: ProcessorList) {
+                match processors.typed() {
+                    Ok(processors) => self.agent.edit_options(|options| options.processors = processors),
+                    Err(item) => report::error(
+                        self.agent.node(),
+                        format!("processors must hold KCCProcessors, but got {item}. It keeps its old value."),
+                    ),
+                }
             }
 
             #[func]

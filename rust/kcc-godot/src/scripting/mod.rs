@@ -5,11 +5,13 @@ mod data;
 mod input;
 mod platform;
 mod processor;
+mod processor_list;
 mod properties;
 
-pub use carrier::carried_processor;
+pub use carrier::{KCCProcessorCarrier, carried_processor};
 pub use data::{KCCData, View};
 pub use input::KCCInput;
 pub use platform::KCCPlatform;
 pub use processor::{Hook, KCCProcessor, Survey};
+pub use processor_list::ProcessorList;
 pub use properties::Properties;

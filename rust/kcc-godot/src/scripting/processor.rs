@@ -4,11 +4,14 @@ use std::rc::Rc;
 
 use godot::classes::{Resource, ResourceLoader, Script};
 use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
 use kcc_core::{Name, Stage};
 
+use super::properties::script_variables;
 use super::{KCCData, Properties};
-use crate::convert::object_of;
+use crate::convert::{object_of, variant_of};
 use crate::node::KinematicCharacterController;
+use crate::report;
 
 /// A method that a processor's script may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,10 +80,31 @@ pub struct KCCProcessor {
 #[allow(unused_variables, reason = "the names of the parameters are shown to scripts")]
 impl KCCProcessor {
     /// During a call: the body or area through which the character met this processor. It is null for a local
-    /// processor, for a modifier, and when that body has been freed.
+    /// processor, for a modifier, and when that body has been freed or has left the tree.
     #[func]
     fn get_collider(&self) -> Option<Gd<Object>> {
-        object_of(self.carrier)
+        Self::collider_of(self.carrier)
+    }
+
+    /// One character's value of one of the `networked_properties`, for a HUD or an animation. Outside a hook the
+    /// variable itself holds the value of whichever character ran last.
+    #[func(gd_self)]
+    fn get_networked_property(
+        this: Gd<Self>,
+        character: Option<Gd<KinematicCharacterController>>,
+        name: GString,
+    ) -> Variant {
+        let (survey, name) = (Self::survey(&this), name.to_string());
+        let problem = match (character, survey.properties.initial(&name)) {
+            (Some(character), Some(initial)) => {
+                let own = character.bind().agent().processor_property(&this, &name);
+                return variant_of(own.as_ref().unwrap_or(initial));
+            }
+            (None, _) => "needs a character, but got null".to_owned(),
+            (_, None) => format!("was asked for \"{name}\", which networked_properties does not list"),
+        };
+        report::error(&this, format!("get_networked_property {problem}"));
+        Variant::nil()
     }
 
     /// The first stage. Change the data's `features`, `friction` and `acceleration` here.
@@ -174,6 +198,12 @@ impl KCCProcessor {
 }
 
 impl KCCProcessor {
+    /// The carrier that a tag stands for, while it is in the game.
+    pub fn collider_of(tag: u64) -> Option<Gd<Object>> {
+        object_of(tag)
+            .filter(|object| object.clone().try_cast::<Node>().is_ok_and(|node| node.is_inside_tree()))
+    }
+
     /// Looks at the script when the processor is first used.
     pub fn survey(this: &Gd<Self>) -> Rc<Survey> {
         if let Some(survey) = &this.bind().survey {
@@ -195,6 +225,17 @@ impl KCCProcessor {
         let paths = [this.get_path(), this.get_script().map(|script| script.get_path()).unwrap_or_default()];
         let path = paths.iter().map(GString::to_string).find(|path| path.starts_with("res://"));
         path.unwrap_or_else(|| format!("@{}", this.instance_id())).as_str().into()
+    }
+
+    /// What another peer would get wrong, given only a modifier's name.
+    pub fn lost_in_transit(this: &Gd<Self>) -> Option<String> {
+        let Some(copy) = Self::load_modifier(&Self::modifier_name(this)) else {
+            return Some("neither it nor its script is a file".to_owned());
+        };
+        let exported = script_variables(&this.clone().upcast(), PropertyUsageFlags::STORAGE);
+        let mut settings = exported.iter().map(StringName::from).chain(["priority".into()]);
+        let changed = settings.find(|name| this.get(name) != copy.get(name))?;
+        Some(format!("\"{changed}\" is not at its default"))
     }
 
     /// Finds the modifier that the server has named. Only the project's own files are looked at.

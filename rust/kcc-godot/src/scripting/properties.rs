@@ -24,6 +24,22 @@ struct Networked {
     has_failed: Cell<bool>,
 }
 
+impl Networked {
+    fn find(object: &Gd<Object>, name: &GString, variables: &[GString]) -> Result<Self, String> {
+        // The engine's own properties are left out: those that move the character are in the state already.
+        if !variables.contains(name) {
+            return Err("the script has no such variable".to_owned());
+        }
+        let value = object.get(&StringName::from(name));
+        let initial = value_of(&value).ok_or_else(|| {
+            let found = godot::global::type_string(value.get_type().ord().into());
+            format!("its type is {found}, and it must be {VALUE_TYPES}")
+        })?;
+        let (held, has_failed) = Default::default();
+        Ok(Self { name: name.into(), text: name.to_string(), initial, held, has_failed })
+    }
+}
+
 /// The variables of one node or processor. That object owns this, so each method is handed it.
 pub struct Properties {
     networked: Vec<Networked>,
@@ -34,50 +50,25 @@ pub struct Properties {
 impl Properties {
     /// Looks the names up, and reports each one that is unknown or cannot be sent.
     pub fn new(object: &Gd<Object>, networked: &PackedStringArray, exempt: &PackedStringArray) -> Self {
-        let names_with = |usage: PropertyUsageFlags| {
-            let properties: Vec<_> = object.get_property_list().iter_shared().collect();
-            let has_usage = move |entry: &VarDictionary| {
-                entry
-                    .get_or_nil("usage")
-                    .try_to::<i64>()
-                    .is_ok_and(|bits| bits as u64 & usage.ord() == usage.ord())
-            };
-            properties.into_iter().filter(has_usage).map(|entry| entry.get_or_nil("name").stringify())
-        };
+        let variables = script_variables(object, PropertyUsageFlags::NONE);
         let resolve = |name: &GString| {
-            let value = object.get(&StringName::from(name));
-            let problem = match value_of(&value) {
-                Some(initial) => {
-                    let (held, has_failed) = Default::default();
-                    return Some(Networked {
-                        name: name.into(),
-                        text: name.to_string(),
-                        initial,
-                        held,
-                        has_failed,
-                    });
-                }
-                None if names_with(PropertyUsageFlags::NONE).all(|known| known != *name) => {
-                    "there is no such property".to_owned()
-                }
-                None => format!(
-                    "its type is {}, and it must be {VALUE_TYPES}",
-                    godot::global::type_string(value.get_type().ord().into())
-                ),
-            };
-            report::error(object, format!("networked_properties lists \"{name}\", but {problem}"));
-            None
+            Networked::find(object, name, &variables)
+                .inspect_err(|problem| {
+                    report::error(object, format!("networked_properties lists \"{name}\", but {problem}"))
+                })
+                .ok()
         };
-        let mut watched = Vec::new();
-        if Os::singleton().is_debug_build() && object.get_script().is_some() {
-            let is_free = |name: &GString| !networked.contains(name) && !exempt.contains(name);
-            watched.extend(
-                names_with(PropertyUsageFlags::SCRIPT_VARIABLE)
-                    .filter(is_free)
-                    .map(|name| StringName::from(&name)),
-            );
+        let is_debug = Os::singleton().is_debug_build();
+        let is_watched = |name: &&GString| is_debug && !networked.contains(*name) && !exempt.contains(*name);
+        Self {
+            networked: networked.as_slice().iter().filter_map(resolve).collect(),
+            watched: RefCell::new(variables.iter().filter(is_watched).map(StringName::from).collect()),
         }
-        Self { networked: networked.as_slice().iter().filter_map(resolve).collect(), watched: watched.into() }
+    }
+
+    /// The value that a networked property has until a character changes it.
+    pub fn initial(&self, name: &str) -> Option<&Value> {
+        self.networked.iter().find(|variable| variable.text == name).map(|variable| &variable.initial)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -150,6 +141,19 @@ impl Properties {
         }
         result
     }
+}
+
+/// The names of the variables that an object's script declares, of those that have some further usage.
+pub(super) fn script_variables(object: &Gd<Object>, usage: PropertyUsageFlags) -> Vec<GString> {
+    if object.get_script().is_none() {
+        return Vec::new();
+    }
+    let wanted = (usage | PropertyUsageFlags::SCRIPT_VARIABLE).ord();
+    let is_variable = |entry: &VarDictionary| {
+        entry.get_or_nil("usage").try_to::<i64>().is_ok_and(|bits| bits as u64 & wanted == wanted)
+    };
+    let properties = object.get_property_list();
+    properties.iter_shared().filter(is_variable).map(|entry| entry.get_or_nil("name").stringify()).collect()
 }
 
 fn fingerprint(object: &Gd<Object>, name: &StringName) -> u32 {
