@@ -23,8 +23,6 @@ func _init() -> void:
 
 
 func _begin_move(character: KinematicCharacterController, data: KCCData) -> void:
-	time_left = maxf(time_left - data.delta_time, 0.0)
-	cooldown_left = maxf(cooldown_left - data.delta_time, 0.0)
 	if cooldown_left > 0.0 or not character.get_input().is_just_pressed(button):
 		return
 	direction = data.input_direction.slide(character.up_direction).normalized()
@@ -37,10 +35,20 @@ func _begin_move(character: KinematicCharacterController, data: KCCData) -> void
 
 
 func _prepare_dynamic_velocity(character: KinematicCharacterController, data: KCCData) -> void:
-	if time_left > 0.0 and data.dynamic_velocity.dot(character.up_direction) < 0.0:
+	if _is_dashing(data) and data.dynamic_velocity.dot(character.up_direction) < 0.0:
 		data.dynamic_velocity = data.dynamic_velocity.slide(character.up_direction)
 
 
 func _prepare_kinematic_velocity(_character: KinematicCharacterController, data: KCCData) -> void:
-	if time_left > 0.0:
+	if _is_dashing(data):
 		data.kinematic_velocity = direction * speed
+
+
+func _end_move(_character: KinematicCharacterController, data: KCCData) -> void:
+	time_left = maxf(time_left - data.delta_time, 0.0)
+	cooldown_left = maxf(cooldown_left - data.delta_time, 0.0)
+
+
+# Rounds to the nearest whole update, so that ticks and the shorter render updates agree.
+func _is_dashing(data: KCCData) -> bool:
+	return time_left > data.delta_time / 2.0

@@ -10,7 +10,7 @@ extends KCCProcessor
 ## The speed of climbing, and of moving sideways.
 @export_range(0.5, 10.0, 0.1, "or_greater", "suffix:m/s") var speed := 3.5
 ## The speed of the leap, both upwards and away from the wall.
-@export_range(0.0, 15.0, 0.1, "or_greater", "suffix:m/s") var leap_speed := 5.0
+@export_range(0.0, 15.0, 0.1, "or_greater", "suffix:m/s") var leap_speed := 4.0
 
 
 func _prepare_gravity(character: KinematicCharacterController, data: KCCData) -> void:
@@ -24,8 +24,7 @@ func _prepare_gravity(character: KinematicCharacterController, data: KCCData) ->
 	if is_jumping or (data.is_grounded and climb <= 0.0):
 		return
 	if character.get_input().is_just_pressed(jump_button):
-		character.jump(up * leap_speed * character.mass)
-		data.kinematic_velocity = -inwards * leap_speed
+		character.jump((up - inwards) * leap_speed * character.mass)
 		return
 	data.gravity = Vector3.ZERO
 	data.dynamic_velocity = Vector3.ZERO

@@ -13,6 +13,8 @@ extends NavigationAgent3D
 ## How quickly the character turns to face its way. At zero it does not turn.
 @export_range(0.0, 1080.0, 1.0, "radians_as_degrees", "suffix:°/s") var turn_speed := TAU
 
+var _is_walking := false
+
 @onready var _character: KinematicCharacterController = get_parent()
 
 
@@ -20,8 +22,13 @@ func _ready() -> void:
 	velocity_computed.connect(_walk)
 
 
+func _exit_tree() -> void:
+	_let_go()
+
+
 func _physics_process(_delta: float) -> void:
 	if not _is_in_charge():
+		_let_go()
 		return
 	if is_instance_valid(target) and target.is_inside_tree():
 		var has_moved := target.global_position.distance_to(target_position) > repath_distance
@@ -41,11 +48,19 @@ func _walk(walk_velocity: Vector3) -> void:
 	if not _is_in_charge() or _character.kinematic_speed == 0.0:
 		return
 	_character.set_input_direction(walk_velocity / _character.kinematic_speed)
-	if not walk_velocity.is_zero_approx():
+	_is_walking = not walk_velocity.is_zero_approx()
+	if _is_walking:
 		var facing := -_character.global_basis.z
 		var turn := facing.signed_angle_to(walk_velocity, _character.up_direction)
 		var most := turn_speed * get_physics_process_delta_time()
 		_character.add_look_rotation(0.0, clampf(turn, -most, most))
+
+
+# An input direction holds until it is changed.
+func _let_go() -> void:
+	if _is_walking and _character.has_state_authority():
+		_character.set_input_direction(Vector3.ZERO)
+	_is_walking = false
 
 
 func _is_in_charge() -> bool:

@@ -12,6 +12,9 @@ extends Node
 ## The node in whose space the root moves: usually the skeleton. If empty, the character.
 @export var model: Node3D
 
+# The physics frame and the process frame of the last stride, while the character follows it.
+var _stride_frames := Vector2i.MAX
+
 @onready var _character: KinematicCharacterController = get_parent()
 
 
@@ -22,12 +25,26 @@ func _ready() -> void:
 	animation_tree.mixer_applied.connect(_follow_animation)
 
 
+# An input direction holds until it is changed, and a tree that has stopped says nothing.
+func _physics_process(_delta: float) -> void:
+	var now := _frames()
+	if now.x - 1 > _stride_frames.x and now.y - 1 > _stride_frames.y:
+		_stride_frames = Vector2i.MAX
+		if _character.is_locally_controlled():
+			_character.set_input_direction(Vector3.ZERO)
+
+
+func _frames() -> Vector2i:
+	return Vector2i(Engine.get_physics_frames(), Engine.get_process_frames())
+
+
 func _follow_animation() -> void:
 	var is_physics := Engine.is_in_physics_frame()
 	var delta := get_physics_process_delta_time() if is_physics else get_process_delta_time()
 	var full_stride := _character.kinematic_speed * delta
 	if full_stride == 0.0 or not _character.is_locally_controlled():
 		return
+	_stride_frames = _frames()
 	var stride := animation_tree.get_root_motion_position()
 	if not animation_tree.root_motion_local:
 		stride = animation_tree.get_root_motion_rotation_accumulator().inverse() * stride
