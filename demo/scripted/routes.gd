@@ -14,6 +14,10 @@ func stairs() -> void:
 	await _v.walk_to(2, -2)
 	await _v.walk_to(2, -15)
 	await _v.stands_at(2.4)
+	for degrees: int in range(0, 316, 45):
+		var step := Vector2(0, -20.5) + Vector2(0, 2).rotated(-deg_to_rad(degrees))
+		await _v.walk_to(step.x, step.y)
+	await _v.until("it is up the spiral", _is_above.bind(5.5))
 	await _v.walk_to(-6, -15)
 	await _v.walk_to(-6, -4)
 	await _v.stands_at(0.0)
@@ -123,8 +127,8 @@ func zones() -> void:
 
 
 func crates() -> void:
-	var crate: Node3D = _v.server_area.get_node("Crate1")
-	var copy: Node3D = _v.area.get_node("Crate1")
+	var crate: Node3D = _v.server_area.get_node("Crates/Crate1")
+	var copy: Node3D = _v.area.get_node("Crates/Crate1")
 	_v.face(0, -5)
 	var is_pushed := func() -> bool: return crate.position.z < -7.0
 	await _v.hold_until(&"move_forward", "the crate is pushed", is_pushed)
@@ -143,14 +147,18 @@ func bots() -> void:
 func targets() -> void:
 	await _v.walk_to(0, -3)
 	var target: Node3D = _v.area.get_node("Target2")
-	var hits := [0]
-	_v.on_client.scored.connect(func() -> void: hits[0] += 1)
+	var count := {"fired": 0, "scored": 0}
+	_v.on_client.scored.connect(func() -> void: count.scored += 1)
+	_v.on_server.event_emitted.connect(
+		func(event: StringName) -> void: count.fired += int(event == &"fired")
+	)
 	# It aims where it sees the target, which is more than its width from where the server has it.
 	var has_scored := func() -> bool:
 		_v.face(target.position.x, target.position.z)
 		_v.on_client.add_look_rotation(-0.03, 0.0)
-		return hits[0] >= 5
-	await _v.hold_until(&"fire", "five shots hit", has_scored)
+		return count.scored >= 10
+	await _v.hold_until(&"fire", "ten shots hit", has_scored)
+	_v.check(count.fired <= 12, "ten hits took %d shots" % count.fired)
 
 
 func ccd() -> void:

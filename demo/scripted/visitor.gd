@@ -9,7 +9,7 @@ const Player := preload("res://player/player.gd")
 const PATIENCE := 900
 ## A walk ends this close to its goal, in metres.
 const ARRIVAL := 0.3
-## How long the two copies of the player have to stay the same before they count as agreed, in ticks.
+## The two copies of the player count as agreed after this many ticks with no difference.
 const AGREEMENT_TICKS := 20
 
 var on_client: Player

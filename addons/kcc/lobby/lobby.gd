@@ -1,3 +1,4 @@
+@icon("../icons/lobby.svg")
 class_name KCCLobby
 extends Node3D
 ## Hosts or joins a game over ENet, and gives every peer a player.
@@ -24,7 +25,8 @@ enum State { IDLE, SOLO, HOSTING, JOINING, JOINED }
 const CommandLine := preload("command_line.gd")
 const Endpoint := preload("endpoint.gd")
 const Roster := preload("roster.gd")
-const MENU := preload("menu.tscn")
+## Not preloaded: its script names this class, and the editor cannot load such a cycle.
+const MENU := "res://addons/kcc/lobby/menu.tscn"
 
 ## What each peer plays. Its root is a [KinematicCharacterController].
 @export var player_scene: PackedScene = preload("../player/third_person.tscn")
@@ -128,7 +130,7 @@ func _open() -> void:
 	multiplayer.connection_failed.connect(_on_connection_failed, CONNECT_DEFERRED)
 	multiplayer.server_disconnected.connect(_on_server_disconnected, CONNECT_DEFERRED)
 	if show_menu:
-		add_child(MENU.instantiate(), false, INTERNAL_MODE_BACK)
+		add_child(load(MENU).instantiate(), false, INTERNAL_MODE_BACK)
 	if use_command_line:
 		# Deferred, so that the rest of the scene can connect to the signals first.
 		_obey_command_line.call_deferred()

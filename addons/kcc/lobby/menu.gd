@@ -38,9 +38,6 @@ func _open(reason: String) -> void:
 
 
 func _start(action: Callable) -> void:
-	# A number that is still being typed counts too.
-	if _port.get_line_edit().has_focus():
-		_port.apply()
 	_lobby.address = _address.text
 	_lobby.port = int(_port.value)
 	action.call()
