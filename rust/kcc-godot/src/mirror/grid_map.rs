@@ -8,25 +8,29 @@ use godot::prelude::*;
 
 use super::shapes::ShapeRef;
 
-/// Hashes all that decides where its shapes are. No signal reports an edit of a cell. Returns the number of cells.
+/// Hashing this many cells takes as long as looking at one shape.
+const CELLS_PER_SHAPE: usize = 16;
+
+/// Hashes all that decides where its shapes are. No signal reports an edit of a cell. Returns the work that
+/// took, counted in shapes.
 pub fn hash(map: &Gd<GridMap>, hasher: &mut impl Hasher) -> usize {
     let data = map.get("data");
     let layout = [map.get_center_x(), map.get_center_y(), map.get_center_z()];
     (data.hash_u32(), layout, map.get_cell_size().to_variant().hash_u32(), map.get_cell_scale().to_bits())
         .hash(hasher);
+    let mut items = 0;
     if let Some(library) = map.get_mesh_library() {
-        library
-            .get_item_list()
-            .as_slice()
-            .iter()
-            .for_each(|&item| library.get_item_shapes(item).hash_u32().hash(hasher));
+        for &item in library.get_item_list().as_slice() {
+            items += 1;
+            library.get_item_shapes(item).hash_u32().hash(hasher);
+        }
     }
     let cells = data
         .try_to::<VarDictionary>()
         .ok()
         .and_then(|data| data.get("cells")?.try_to::<PackedInt32Array>().ok());
     // Each cell is three numbers.
-    cells.map_or(0, |cells| cells.len() / 3)
+    cells.map_or(0, |cells| cells.len() / 3) / CELLS_PER_SHAPE + items
 }
 
 /// Visits each shape of each cell, with its transform in the map.

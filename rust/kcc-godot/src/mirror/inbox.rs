@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 #[derive(Default)]
 pub struct Inbox {
     nodes: RefCell<IndexSet<InstanceId>>,
-    is_renamed: Cell<bool>,
+
     wants_refresh: Cell<bool>,
 }
 
@@ -45,25 +45,16 @@ impl Inbox {
         }
     }
 
-    /// Some node has been renamed, which changes the paths of all under it.
-    pub fn note_renamed(&self) {
-        self.is_renamed.set(true);
-    }
-
     pub fn refresh_all(&self) {
         self.wants_refresh.set(true);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.nodes.borrow().is_empty() && !self.is_renamed.get()
+        self.nodes.borrow().is_empty()
     }
 
     pub(super) fn take_nodes(&self) -> IndexSet<InstanceId> {
         self.nodes.take()
-    }
-
-    pub(super) fn take_renamed(&self) -> bool {
-        self.is_renamed.take()
     }
 
     pub(super) fn take_refresh(&self) -> bool {

@@ -12,16 +12,19 @@ mod probe;
 mod shapes;
 mod source;
 mod tracked;
+mod whereabouts;
 
 use glam::{Vec3, Vec4};
+
 use godot::prelude::*;
 pub use inbox::Inbox;
 use indexmap::{IndexMap, IndexSet};
 use kcc_core::{BodyId, World};
 use patrol::Patrol;
-use probe::{PROBE_RADIUS, Probe};
+use probe::{Find, PROBE_RADIUS, Probe};
 use source::Source;
 use tracked::{Surroundings, Tracked};
+use whereabouts::Whereabouts;
 
 /// The name of a character's own area under `is_trigger`. Characters reach the world as the crowd instead.
 pub const TRIGGER_NAME: &str = "_KCCTrigger";
@@ -49,14 +52,12 @@ enum Key {
 
 pub struct Mirror {
     bodies: IndexMap<Key, Box<Tracked>>,
-    /// The centre and radius of a sphere round each body, kept apart so that searching them is quick.
-    spheres: Vec<Vec4>,
+    whereabouts: Whereabouts,
     surroundings: Surroundings,
     /// The bodies that carry a processor.
     carriers: IndexSet<Key>,
     patrol: Patrol,
-    /// It is out of its place while it runs.
-    probe: Option<Probe>,
+    probe: Probe,
 }
 
 impl Mirror {
@@ -64,11 +65,11 @@ impl Mirror {
     pub fn new(space: Rid, root: InstanceId) -> Self {
         Self {
             bodies: IndexMap::new(),
-            spheres: Vec::new(),
+            whereabouts: Whereabouts::default(),
             surroundings: Surroundings::new(space, root),
             carriers: IndexSet::new(),
             patrol: Patrol::default(),
-            probe: Some(Probe::new(space)),
+            probe: Probe::new(space),
         }
     }
 
@@ -79,7 +80,7 @@ impl Mirror {
 
     /// Spheres round the bodies that carry a processor.
     pub fn carriers(&self) -> impl Iterator<Item = Vec4> {
-        self.carriers.iter().filter_map(|key| Some(self.spheres[self.bodies.get_index_of(key)?]))
+        self.carriers.iter().filter_map(|key| self.bodies.get(key)?.filed)
     }
 
     /// Takes in what the engine has announced. Unlike [`Self::update`], it may be called at any time.
@@ -98,18 +99,16 @@ impl Mirror {
         }
         // A body's exceptions may be among the nodes that came after it.
         with_exceptions.into_iter().for_each(|key| self.check(key, world));
-        if inbox.take_renamed() {
-            self.bodies.values_mut().for_each(|tracked| tracked.introduce(&self.surroundings, world));
-        }
     }
 
     /// Looks for changes that the engine does not announce. Call it once a tick, inside the physics frame.
     pub fn update(&mut self, inbox: &Inbox, visitors: &[Visitor], world: &mut World) {
+        self.probe.catch_up();
         self.surroundings.clock += 1;
         let is_refresh = inbox.take_refresh();
         if is_refresh {
             self.surroundings.shapes.distrust_all();
-            self.probe.iter_mut().for_each(Probe::restart);
+            self.probe.restart();
         }
         if self.surroundings.shapes.take_changed() {
             let stale = self.bodies.iter().filter(|(_, tracked)| is_refresh || tracked.has_stale_shape());
@@ -124,24 +123,29 @@ impl Mirror {
 
     /// Takes in the bodies that the engine finds round the characters, which are new or have been moved there.
     fn discover(&mut self, visitors: &[Visitor], world: &mut World) {
-        let Some(mut probe) = self.probe.take() else { return };
-        let known = |center| self.near(center, PROBE_RADIUS).filter_map(|(_, tracked)| tracked.rid).collect();
-        let found: IndexSet<_> = probe.run(visitors, &known).into_iter().collect();
-        self.probe = Some(probe);
-        for (rid, tag) in found {
-            match Source::of_hit(rid, tag, self.surroundings.space) {
-                Some((key, _)) if self.bodies.contains_key(&key) => self.check(key, world),
-                Some((key, source)) => self.track(key, source, world),
-                None => {}
-            }
+        let known = |center| {
+            self.whereabouts.near(center, PROBE_RADIUS).filter_map(|key| self.bodies[&key].rid).collect()
+        };
+        let found: IndexSet<_> = self.probe.run(visitors, &known).into_iter().collect();
+        found.into_iter().for_each(|find| self.admit(find, world));
+    }
+
+    /// Takes in the body that the engine finds first along a ray, which no character may have been near yet.
+    pub fn discover_along(&mut self, ray: [Vec3; 2], mask: u32, asker: Rid, world: &mut World) {
+        if let Some(find) = self.probe.cast(ray, mask, asker)
+            && let Some((key @ Key::Server(_), source)) = Source::of_hit(find, self.surroundings.space)
+            && !self.bodies.contains_key(&key)
+        {
+            self.track(key, source, world);
         }
     }
 
-    /// The bodies that may be within a distance of a point.
-    fn near(&self, point: Vec3, distance: f32) -> impl Iterator<Item = (Key, &Tracked)> {
-        let places =
-            self.spheres.iter().enumerate().filter(move |(_, sphere)| is_within(**sphere, point, distance));
-        places.filter_map(|(index, _)| self.bodies.get_index(index)).map(|(key, tracked)| (*key, &**tracked))
+    fn admit(&mut self, find: Find, world: &mut World) {
+        match Source::of_hit(find, self.surroundings.space) {
+            Some((key, _)) if self.bodies.contains_key(&key) => self.check(key, world),
+            Some((key, source)) => self.track(key, source, world),
+            None => {}
+        }
     }
 
     fn track(&mut self, key: Key, source: Source, world: &mut World) {
@@ -153,7 +157,6 @@ impl Mirror {
                 self.surroundings.ids.insert(node, tracked.id);
             }
             self.bodies.insert(key, tracked);
-            self.spheres.push(Vec4::NAN);
         }
         self.bodies[&key].introduce(&self.surroundings, world);
         self.check(key, world);
@@ -182,7 +185,8 @@ impl Mirror {
     /// Brings a body's sphere up to date, and puts it on the patrol's lists if it belongs there.
     fn list(&mut self, index: usize) {
         let Some((&key, tracked)) = self.bodies.get_index_mut(index) else { return };
-        self.spheres[index] = tracked.sphere();
+        let sphere = tracked.sphere();
+        self.whereabouts.update(key, &mut tracked.filed, sphere);
         if !tracked.is_listed && tracked.is_restless(self.surroundings.clock) {
             tracked.is_listed = true;
             self.patrol.restless.push(key);
@@ -193,15 +197,15 @@ impl Mirror {
     }
 
     fn forget(&mut self, key: Key, world: &mut World) {
-        let Some((index, _, tracked)) = self.bodies.swap_remove_full(&key) else { return };
-        self.spheres.swap_remove(index);
+        let Some(tracked) = self.bodies.swap_remove(&key) else { return };
+        self.whereabouts.remove(key, tracked.filed);
         world.remove(tracked.id);
         self.carriers.swap_remove(&key);
         self.patrol.lively.swap_remove(&key);
         match key {
             Key::Node(node) => drop(self.surroundings.ids.remove(&node)),
             // It may only be out of its space for a while, which looks the same as being freed.
-            Key::Server(_) => self.probe.iter_mut().for_each(Probe::lose_track),
+            Key::Server(_) => self.probe.lose_track(),
         }
     }
 }

@@ -21,9 +21,7 @@ const FEW_CHARACTERS: usize = 8;
 /// The most characters in a tick that have their surroundings read at once, after a spawn or a teleport.
 const ARRIVALS: usize = 4;
 /// A body within this many metres of a character's centre is near it.
-const NEAR: f32 = 3.0;
-/// Bodies that a beat measures against characters in each tick, to find the near ones. One search is always made.
-const DISTANCES: usize = 16_384;
+const NEAR: f32 = 2.5;
 
 #[derive(Default)]
 pub(super) struct Patrol {
@@ -79,9 +77,10 @@ impl Mirror {
 
     fn follow_restless(&mut self, world: &mut World) {
         self.patrol.restless.retain(|key| {
-            let Some((index, _, tracked)) = self.bodies.get_full_mut(key) else { return false };
+            let Some(tracked) = self.bodies.get_mut(key) else { return false };
             if tracked.glance(&self.surroundings, world) {
-                self.spheres[index] = tracked.sphere();
+                let sphere = tracked.sphere();
+                self.whereabouts.update(*key, &mut tracked.filed, sphere);
             }
             tracked.is_listed = tracked.is_restless(self.surroundings.clock);
             tracked.is_listed
@@ -91,7 +90,7 @@ impl Mirror {
     /// What is round a character that has been put somewhere may not have been looked at for a long time.
     fn receive_arrivals(&mut self, visitors: &[Visitor], world: &mut World) {
         for visitor in visitors.iter().filter(|visitor| visitor.has_jumped).take(ARRIVALS) {
-            let near: Vec<_> = self.near(visitor.center, NEAR).map(|(key, _)| key).collect();
+            let near: Vec<_> = self.whereabouts.near(visitor.center, NEAR).collect();
             for key in near {
                 self.check_once(key, world);
             }
@@ -99,14 +98,14 @@ impl Mirror {
     }
 
     fn walk(&mut self, beat: &mut Beat, visitors: &[Visitor], mut budget: usize, world: &mut World) {
-        let mut searches = (DISTANCES / self.bodies.len().max(1)).max(1).min(visitors.len());
+        let mut searches = budget.min(visitors.len());
         while budget > 0 {
             if let Some(key) = beat.pending.pop() {
                 budget -= usize::from(self.check_once(key, world));
             } else if searches > 0 {
                 searches -= 1;
                 let visitor = &visitors[advance(&mut beat.next_visitor, visitors.len())];
-                beat.pending.extend(self.near(visitor.center, NEAR).map(|(key, _)| key));
+                beat.pending.extend(self.whereabouts.near(visitor.center, NEAR));
                 // Its own collision exceptions may have changed.
                 beat.pending.push(Key::Node(visitor.node));
             } else {

@@ -4,10 +4,14 @@
 //! cubes, and a character's cube is probed from each of its corners with a sphere that covers all of it. A character
 //! can only run into the front of a triangle, and a plane with a point of a cube in front of it has a corner there too.
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
-use godot::classes::{PhysicsServer3D, PhysicsShapeQueryParameters3D, SphereShape3D};
+use godot::classes::{
+    Engine, PhysicsRayQueryParameters3D, PhysicsServer3D, PhysicsShapeQueryParameters3D, ProjectSettings,
+    SphereShape3D,
+};
 use godot::prelude::*;
 use kcc_core::BodyId;
 use slotmap::SecondaryMap;
@@ -45,13 +49,22 @@ struct Corner {
 
 #[derive(Clone, Copy)]
 struct Stay {
-    cell: IVec3,
+    /// The middle of the cube that a character is in.
+    center: Vec3,
     /// How many more ticks of its arrival are to come.
     arriving: u8,
 }
 
+impl Stay {
+    fn holds(&self, point: Vec3) -> bool {
+        (point - self.center).abs().max_element() <= CELL * 0.5
+    }
+}
+
 pub struct Probe {
     space: Rid,
+    /// Whether physics has its own thread, and so cannot be queried outside the physics frame.
+    is_threaded: bool,
     query: Gd<PhysicsShapeQueryParameters3D>,
     corners: HashMap<IVec3, Corner>,
     stays: SecondaryMap<BodyId, Stay>,
@@ -59,6 +72,8 @@ pub struct Probe {
     /// Counts the times that the corners' lists have gone out of date.
     era: u64,
     turn: usize,
+    player_turn: usize,
+    crowd_turn: usize,
     credit: i64,
     clock: u64,
 }
@@ -69,7 +84,23 @@ impl Probe {
         shape.set_radius(PROBE_RADIUS);
         query.set_shape(&shape);
         let (corners, stays) = Default::default();
-        Self { space, query, corners, stays, mask: 0, era: 0, turn: 0, credit: 0, clock: 0 }
+        let is_threaded = ProjectSettings::singleton()
+            .get_setting_with_override("physics/3d/run_on_separate_thread")
+            .booleanize();
+        Self {
+            space,
+            is_threaded,
+            query,
+            corners,
+            stays,
+            mask: 0,
+            era: 0,
+            turn: 0,
+            player_turn: 0,
+            crowd_turn: 0,
+            credit: 0,
+            clock: 0,
+        }
     }
 
     /// Has every character's surroundings probed afresh in the next run.
@@ -100,22 +131,48 @@ impl Probe {
         visitors.iter().for_each(|visitor| self.follow(visitor, known, &mut found));
         self.credit = (self.credit + BUDGET).min(BUDGET);
         while self.credit > 0 && !visitors.is_empty() {
+            // The players have every other turn to themselves.
             self.turn += 1;
-            let (round, index) = (self.turn / visitors.len(), self.turn % visitors.len());
-            let corner = corners_of(cell_of(visitors[index].center))[(round + index) % 8];
+            let player = self.turn.is_multiple_of(2).then(|| {
+                let players: Vec<_> = visitors.iter().filter(|visitor| visitor.is_player).collect();
+                (!players.is_empty()).then(|| corner_in_turn(&players, &mut self.player_turn))
+            });
+            let corner = player.flatten().unwrap_or_else(|| corner_in_turn(visitors, &mut self.crowd_turn));
             self.credit -= QUERY_COST + self.probe(corner, known, &mut found);
         }
         found
     }
 
+    /// With physics on its own thread, a getter first runs the commands that are queued. The direct states of bodies
+    /// and spaces do not, and would show bodies that are already freed and miss new ones.
+    pub fn catch_up(&self) {
+        PhysicsServer3D::singleton().space_is_active(self.space);
+    }
+
+    /// The first body along a ray, if the engine can be asked just now.
+    pub fn cast(&self, [from, to]: [Vec3; 2], mask: u32, asker: Rid) -> Option<Find> {
+        if self.is_threaded && !Engine::singleton().is_in_physics_frame() || from == to {
+            return None;
+        }
+        self.catch_up();
+        let mut ray = PhysicsRayQueryParameters3D::create(from.engine(), to.engine())?;
+        ray.set_collision_mask(mask);
+        ray.set_exclude(&array![asker]);
+        let hit = PhysicsServer3D::singleton().space_get_direct_state(self.space)?.intersect_ray(&ray);
+        (!hit.is_empty()).then(|| find_of(&hit))
+    }
+
     fn follow(&mut self, visitor: &Visitor, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Find>) {
-        let cell = cell_of(visitor.center);
         let arriving = match self.stays.get(visitor.body) {
-            Some(stay) if !visitor.has_jumped && stay.cell == cell && stay.arriving == 0 => return,
+            Some(stay) if !visitor.has_jumped && stay.arriving == 0 && stay.holds(visitor.center) => return,
             Some(stay) if !visitor.has_jumped => stay.arriving,
             _ => ARRIVAL_TICKS,
         };
-        self.stays.insert(visitor.body, Stay { cell, arriving: arriving.saturating_sub(1) });
+        let cell = cell_of(visitor.center);
+        self.stays.insert(
+            visitor.body,
+            Stay { center: cell.as_vec3() * CELL, arriving: arriving.saturating_sub(1) },
+        );
         for place in corners_of(cell) {
             match self.corners.get_mut(&place) {
                 Some(corner) if arriving == 0 => corner.is_used = true,
@@ -145,10 +202,10 @@ impl Probe {
             let hits = state.intersect_shape_ex(&self.query).max_results(RESULTS_PER_QUERY).done();
             let first = found.len();
             for hit in hits.iter_shared() {
-                let rid = hit.get_or_nil("rid").try_to().unwrap_or(Rid::Invalid);
-                if found[first..].iter().all(|known| known.0 != rid) {
-                    corner.seen.push(rid);
-                    found.push((rid, hit.get_or_nil("collider_id").try_to::<i64>().unwrap_or(0) as u64));
+                let find = find_of(&hit);
+                if !found[first..].contains(&find) {
+                    corner.seen.push(find.0);
+                    found.push(find);
                 }
             }
             if hits.len() < RESULTS_PER_QUERY as usize {
@@ -156,6 +213,18 @@ impl Probe {
             }
         }
     }
+}
+
+fn find_of(hit: &VarDictionary) -> Find {
+    let tag = hit.get_or_nil("collider_id").try_to::<i64>().unwrap_or(0);
+    (hit.get_or_nil("rid").try_to().unwrap_or(Rid::Invalid), tag as u64)
+}
+
+/// The next corner in a round of all the corners of some characters.
+fn corner_in_turn(visitors: &[impl Borrow<Visitor>], turn: &mut usize) -> IVec3 {
+    *turn += 1;
+    let (round, index) = (*turn / visitors.len(), *turn % visitors.len());
+    corners_of(cell_of(visitors[index].borrow().center))[(round + index) % 8]
 }
 
 /// The origin is in the middle of a cube, so that those who walk a floor at zero stay in one layer of them.

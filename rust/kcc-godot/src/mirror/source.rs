@@ -10,6 +10,7 @@ use godot::classes::{
 use godot::prelude::*;
 use kcc_core::collision::{Body, BodyKind};
 
+use super::probe::Find;
 use super::shapes::ShapeRef;
 use super::{Key, TRIGGER_NAME, grid_map};
 use crate::convert::{Bridged, object_of, tag_of};
@@ -17,7 +18,8 @@ use crate::node::KinematicCharacterController;
 
 /// Something that has collision shapes.
 pub enum Source {
-    Body(Gd<PhysicsBody3D>),
+    /// A body, which is also given as a static one if it is that.
+    Body(Gd<PhysicsBody3D>, Option<Gd<StaticBody3D>>),
     Area(Gd<Area3D>),
     /// A controller. It is mirrored for its name and its exceptions; its capsule is in the crowd.
     Character(Gd<PhysicsBody3D>),
@@ -37,7 +39,9 @@ impl Source {
             node.try_cast::<KinematicCharacterController>().map(|node| Self::Character(node.upcast()))
         };
         let source = character(node)
-            .or_else(|node| node.try_cast().map(Self::Body))
+            .or_else(|node| {
+                node.try_cast().map(|body: Gd<PhysicsBody3D>| Self::Body(body.clone(), body.try_cast().ok()))
+            })
             .or_else(|node| node.try_cast().map(Self::Area))
             .or_else(|node| node.try_cast().map(Self::Csg))
             .or_else(|node| node.try_cast().map(Self::Grid));
@@ -49,14 +53,14 @@ impl Source {
     }
 
     /// What a body that the engine's query has found belongs to.
-    pub(super) fn of_hit(rid: Rid, tag: u64, space: Rid) -> Option<(Key, Self)> {
+    pub(super) fn of_hit((rid, tag): Find, space: Rid) -> Option<(Key, Self)> {
         let node = object_of(tag).and_then(|object| object.try_cast::<Node3D>().ok());
         let source = node
             .and_then(|node| Self::of(node, space))
             .filter(|source| source.rid().is_none_or(|own| own == rid));
         match source {
             Some(source) => Some((Key::Node(source.node()?.instance_id()), source)),
-            None => Some((Key::Server(rid), Self::Server(rid, tag))).filter(|found| found.1.is_alive(space)),
+            None => Some((Key::Server(rid), Self::Server(rid, tag))).filter(|found| found.1.is_alive()),
         }
     }
 
@@ -64,27 +68,32 @@ impl Source {
         matches!(self, Self::Character(_))
     }
 
+    /// The engine builds a CSG tree at the end of the frame, which is too late for a character that came with it.
+    pub fn hurry(&self) {
+        if let Self::Csg(csg) = self
+            && bake(csg).is_some_and(|shape| shape.get_faces().is_empty())
+        {
+            csg.clone().try_call("_update_shape", &[]).ok();
+        }
+    }
+
     /// Whether it is of a kind that games change as they run.
     pub fn is_lively(&self) -> bool {
         match self {
-            Self::Body(body) => body.get_script().is_some() || body.is_class("AnimatableBody3D"),
+            Self::Body(body, _) => body.get_script().is_some() || body.is_class("AnimatableBody3D"),
             Self::Character(_) => false,
             _ => true,
         }
     }
 
-    /// The node, if it is alive. For a server's body, the object attached to it.
-    pub fn object(&self) -> Option<Gd<Object>> {
-        object_of(self.tag())
-    }
-
+    /// The node, if it is alive. For a server's body, the node attached to it.
     pub fn node(&self) -> Option<Gd<Node>> {
-        self.object()?.try_cast().ok()
+        object_of(self.tag())?.try_cast().ok()
     }
 
     pub fn tag(&self) -> u64 {
         match self {
-            Self::Body(node) | Self::Character(node) => tag_of(node),
+            Self::Body(node, _) | Self::Character(node) => tag_of(node),
             Self::Area(node) => tag_of(node),
             Self::Csg(node) => tag_of(node),
             Self::Grid(node) => tag_of(node),
@@ -93,26 +102,21 @@ impl Source {
     }
 
     /// Whether it can still be read. Every other method needs that.
-    pub fn is_alive(&self, space: Rid) -> bool {
+    pub fn is_alive(&self) -> bool {
         match self {
-            Self::Body(node) | Self::Character(node) => node.is_instance_valid() && node.is_inside_tree(),
+            Self::Body(node, _) | Self::Character(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Area(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Csg(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Grid(node) => node.is_instance_valid() && node.is_inside_tree(),
-            Self::Server(rid, _) => {
-                // The direct state is the one getter that logs no error for a freed body. It is also the one that does
-                // not first run the commands that are queued for the physics thread, so another has to.
-                let mut server = PhysicsServer3D::singleton();
-                server.space_is_active(space);
-                server.body_get_direct_state(*rid).is_some()
-            }
+            // This is the one getter that does not log an error for a freed body.
+            Self::Server(rid, _) => PhysicsServer3D::singleton().body_get_direct_state(*rid).is_some(),
         }
     }
 
     /// A node's own transform is used, as the server's is a tick behind and not exact.
     pub fn transform(&self) -> Transform3D {
         match self {
-            Self::Body(node) => node.get_global_transform(),
+            Self::Body(node, _) => node.get_global_transform(),
             Self::Area(node) => node.get_global_transform(),
             Self::Csg(node) => node.get_global_transform(),
             Self::Grid(node) => node.get_global_transform(),
@@ -135,7 +139,7 @@ impl Source {
             }
             Self::Csg(csg) if is_in_space(csg) => (BodyKind::Static, csg.get_collision_layer(), 0),
             Self::Grid(map) if is_in_space(map) => (BodyKind::Static, map.get_collision_layer(), 0),
-            Self::Body(_) | Self::Server(..) => {
+            Self::Body(..) | Self::Server(..) => {
                 match rid.filter(|&rid| server.body_get_space(rid) == space) {
                     Some(rid) => {
                         (kind_of(server.body_get_mode(rid)), server.body_get_collision_layer(rid), 0)
@@ -148,6 +152,7 @@ impl Source {
         let [surface_velocity, surface_spin] = self
             .surface_motion(kind)
             .map(|motion| if motion.is_finite() { Bridged::core(motion) } else { glam::Vec3::ZERO });
+
         Body { layer, mask, surface_velocity, surface_spin, tag: self.tag(), ..Body::new(kind) }
     }
 
@@ -157,7 +162,7 @@ impl Source {
         match self {
             // The base is made anew by each rebuild, which has no signal.
             Self::Csg(csg) => (csg.get_base(), csg.is_root_shape() && csg.is_using_collision()).hash(hasher),
-            Self::Grid(map) => count = grid_map::hash(map, hasher) / CELLS_PER_SHAPE,
+            Self::Grid(map) => count = grid_map::hash(map, hasher),
             _ => self.visit_shapes(&mut |shape, transform, is_enabled| {
                 count += 1;
                 (shape.rid(), is_enabled, bits_of(transform)).hash(hasher);
@@ -174,7 +179,7 @@ impl Source {
                 return grid_map::visit_shapes(map, &mut |shape, transform| visit(shape, transform, true));
             }
             Self::Csg(csg) => {
-                return bake(csg.clone()).into_iter().for_each(|shape| {
+                return bake(csg).into_iter().for_each(|shape| {
                     visit(&ShapeRef::Resource(shape.upcast()), Transform3D::IDENTITY, true)
                 });
             }
@@ -182,7 +187,7 @@ impl Source {
                 visit_owned_shapes(area, visit);
                 return;
             }
-            Self::Body(body) => visit_owned_shapes(body, visit),
+            Self::Body(body, _) => visit_owned_shapes(body, visit),
             Self::Server(..) => 0,
         };
         // Addons also add shapes to a node's body behind the node's back.
@@ -198,7 +203,7 @@ impl Source {
 
     pub fn rid(&self) -> Option<Rid> {
         match self {
-            Self::Body(node) | Self::Character(node) => Some(node.get_rid()),
+            Self::Body(node, _) | Self::Character(node) => Some(node.get_rid()),
             Self::Area(node) => Some(node.get_rid()),
             Self::Server(rid, _) => Some(*rid),
             Self::Csg(_) | Self::Grid(_) => None,
@@ -208,9 +213,8 @@ impl Source {
     /// A conveyor's velocity and spin.
     fn surface_motion(&self, kind: BodyKind) -> [Vector3; 2] {
         let motion = match self {
-            Self::Body(body) => {
-                let body = body.clone().try_cast::<StaticBody3D>().ok();
-                body.map(|body| [body.get_constant_linear_velocity(), body.get_constant_angular_velocity()])
+            Self::Body(_, Some(body)) => {
+                Some([body.get_constant_linear_velocity(), body.get_constant_angular_velocity()])
             }
             Self::Server(rid, _) if kind == BodyKind::Static => {
                 let state = PhysicsServer3D::singleton().body_get_direct_state(*rid);
@@ -223,19 +227,9 @@ impl Source {
 }
 
 /// A CSG tree's triangles.
-fn bake(mut csg: Gd<CsgShape3D>) -> Option<Gd<ConcavePolygonShape3D>> {
-    if !csg.is_root_shape() || !csg.is_using_collision() {
-        return None;
-    }
-    // The engine first builds it at the end of the frame, which is too late for a character that came with it.
-    if csg.get_base().is_invalid() {
-        csg.try_call("_update_shape", &[]).ok();
-    }
-    csg.bake_collision_shape()
+fn bake(csg: &Gd<CsgShape3D>) -> Option<Gd<ConcavePolygonShape3D>> {
+    (csg.is_root_shape() && csg.is_using_collision()).then(|| csg.clone().bake_collision_shape())?
 }
-
-/// Hashing this many cells of a GridMap takes as long as looking at one shape.
-const CELLS_PER_SHAPE: usize = 16;
 
 /// A transform in a form that is equal to itself even if it holds a NaN.
 pub fn bits_of(transform: Transform3D) -> [u32; 12] {

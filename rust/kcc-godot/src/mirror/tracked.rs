@@ -16,7 +16,7 @@ use crate::convert::Bridged;
 use crate::node::KinematicCharacterController;
 use crate::report;
 use crate::runner::path_name;
-use crate::scripting::carried_processor;
+use crate::scripting::{KCCProcessorCarrier, carried_processor};
 
 /// A moving body that gets further than this in one tick has been put there, and hits nothing on the way. In metres.
 const MOVER_JUMP: f32 = 5.0;
@@ -48,6 +48,8 @@ pub struct Tracked {
     pub id: BodyId,
     /// The engine's body, if it is one body.
     pub rid: Option<Rid>,
+    /// The sphere that the mirror has it filed under.
+    pub filed: Option<Vec4>,
     /// The mirror's clock when it was last checked.
     pub checked_at: u64,
     /// Whether it has changed before, or is of a kind that does.
@@ -64,6 +66,8 @@ pub struct Tracked {
     shapes: Vec<Rc<Cached>>,
     /// The character that it is a child of.
     owner: Option<InstanceId>,
+    /// Whether a processor's carrier is among its children. Those that have none are spared the question.
+    may_carry: bool,
     exceptions: Exceptions,
     is_new: bool,
     can_move: bool,
@@ -75,10 +79,12 @@ pub struct Tracked {
 impl Tracked {
     /// Adds a body with no shapes. [`Self::check`] fills it in.
     pub fn new(source: Source, world: &mut World) -> Self {
+        source.hurry();
         let transform = source.transform();
         Self {
             id: world.insert(Body::default(), Affine3A::core(transform), Vec::new()),
             rid: source.rid(),
+            filed: None,
             checked_at: 0,
             is_lively: source.is_lively(),
             is_listed: false,
@@ -89,6 +95,7 @@ impl Tracked {
             fingerprint: None,
             shapes: Vec::new(),
             owner: None,
+            may_carry: false,
             exceptions: Exceptions::default(),
             is_new: true,
             can_move: false,
@@ -98,7 +105,7 @@ impl Tracked {
         }
     }
 
-    /// Reads what depends on its place in the tree: its name, and whose child it is.
+    /// Reads what depends on its place in the tree: its name, whose child it is, and what is under it.
     pub fn introduce(&mut self, surroundings: &Surroundings, world: &mut World) {
         let Some(node) = self.source.node().filter(|node| node.is_inside_tree()) else { return };
         let root = Gd::try_from_instance_id(surroundings.root).ok();
@@ -106,6 +113,8 @@ impl Tracked {
         let mut ancestors = std::iter::successors(node.get_parent(), |parent| parent.get_parent());
         let owner = ancestors.find_map(|parent| parent.try_cast::<KinematicCharacterController>().ok());
         self.owner = owner.map(|owner| owner.instance_id());
+        let mut children = (0..node.get_child_count()).filter_map(|index| node.get_child(index));
+        self.may_carry = children.any(|child| child.try_cast::<KCCProcessorCarrier>().is_ok());
     }
 
     /// Makes the next check read its shapes again.
@@ -125,17 +134,15 @@ impl Tracked {
         self.can_move || clock < self.watched_until
     }
 
-    /// A sphere round it. A character's is nowhere, as its capsule is not mirrored.
-    pub fn sphere(&self) -> Vec4 {
-        if self.source.is_character() {
-            return Vec4::NAN;
-        }
-        Vec3::core(self.transform.origin).extend(self.radius * stretch(&self.transform))
+    /// A sphere round it. A character has none, as its capsule is not mirrored.
+    pub fn sphere(&self) -> Option<Vec4> {
+        let sphere = Vec3::core(self.transform.origin).extend(self.radius * stretch(&self.transform));
+        (!self.source.is_character() && !sphere.is_nan()).then_some(sphere)
     }
 
     /// Compares the transform alone. Returns whether it has changed.
     pub fn glance(&mut self, surroundings: &Surroundings, world: &mut World) -> bool {
-        self.source.is_alive(surroundings.space) && self.follow(surroundings, world)
+        self.source.is_alive() && self.follow(surroundings, world)
     }
 
     fn follow(&mut self, surroundings: &Surroundings, world: &mut World) -> bool {
@@ -157,17 +164,18 @@ impl Tracked {
 
     /// Compares everything. Returns false if the source is gone.
     pub fn check(&mut self, surroundings: &mut Surroundings, world: &mut World) -> bool {
-        if !self.source.is_alive(surroundings.space) {
+        if !self.source.is_alive() {
             return false;
         }
         self.checked_at = surroundings.clock;
         self.follow(surroundings, world);
         let mut body = self.source.describe(self.rid, surroundings.space);
         self.can_move = matches!(body.kind, BodyKind::Kinematic | BodyKind::Rigid);
-        self.is_carrier = self.source.object().is_some_and(|object| carried_processor(&object).is_some());
+        let carrier = self.may_carry.then(|| self.source.node()).flatten();
+        self.is_carrier = carrier.is_some_and(|node| carried_processor(&node).is_some());
         body.has_processor = self.is_carrier;
         body.owner = self.owner.and_then(|owner| surroundings.ids.get(&owner).copied());
-        if let Source::Body(node) | Source::Character(node) = &self.source {
+        if let Source::Body(node, _) | Source::Character(node) = &self.source {
             self.exceptions.read(node);
             body.exceptions =
                 self.exceptions.nodes().filter_map(|other| surroundings.ids.get(&other).copied()).collect();

@@ -19,6 +19,16 @@ impl KinematicCharacterController {
     /// dictionary. A mask of -1 stands for `collision_mask`. The character itself and what it ignores are left out.
     #[func]
     fn cast_ray(&self, from: Vector3, to: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
+        if let (Some(space), Ok(from), Ok(to)) =
+            (self.agent.space(), point("cast_ray", from), point("cast_ray", to))
+        {
+            let node = self.agent.node();
+            space.discover_along(
+                [from, to],
+                mask.try_into().unwrap_or(node.get_collision_mask()),
+                node.get_rid(),
+            );
+        }
         self.query(mask, |world, _, filter| {
             Ok(describe(world, world.cast_ray(point("cast_ray", from)?, point("cast_ray", to)?, filter)))
         })
@@ -79,7 +89,7 @@ impl KinematicCharacterController {
     }
 
     /// Reads the whole level again before the next tick. Call it after changing a shape straight on PhysicsServer3D,
-    /// which the engine does not announce.
+    /// which the engine does not announce. It takes about as long as the first reading did.
     #[func]
     fn refresh_collision(&self) {
         if let Some(space) = self.agent.space() {

@@ -69,6 +69,13 @@ impl Space {
         }
     }
 
+    /// Takes in a body with no node that lies along a ray, unless a simulation is using the world.
+    pub fn discover_along(&self, ray: [Vec3; 2], mask: u32, asker: Rid) {
+        if let (Ok(mut mirror), Ok(mut world)) = (self.mirror.try_borrow_mut(), self.world.try_borrow_mut()) {
+            mirror.discover_along(ray, mask, asker, &mut world);
+        }
+    }
+
     /// Puts the world at a tick, with the characters where they begin it. A forward tick also follows the engine.
     pub fn begin_tick(
         self: &Rc<Self>,
@@ -90,7 +97,9 @@ impl Space {
                 agent.body.set(mirror.body_of(node));
             }
             let character = agent.character.borrow();
-            let is_solid = character.settings.shape == BodyShape::Capsule && agent.is_in_view(&character) && !agent.is_out_of_space();
+            let is_solid = character.settings.shape == BodyShape::Capsule
+                && agent.is_in_view(&character)
+                && !agent.is_out_of_space();
             let Some(body) = agent.body.get().filter(|_| is_solid) else { continue };
             let member = character.as_crowd_member(body);
             let stand_in =
