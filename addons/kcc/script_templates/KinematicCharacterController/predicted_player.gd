@@ -1,7 +1,7 @@
 # meta-name: Predicted Player
 # meta-description: Walks and jumps, offline and over the network
 # meta-default: true
-extends KinematicCharacterController
+extends _BASE_
 
 
 # Runs on the machine that controls this character. Say only what the player wants.

@@ -3,7 +3,8 @@
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 
-use super::Entry;
+use super::{Entry, Subject};
+use crate::Character;
 
 const MAGIC: &[u8; 8] = b"KCCREC\r\n";
 /// Goes up only for a change that an older release would misread. A new field is not one.
@@ -77,7 +78,11 @@ impl Recording {
         let entries =
             decompress_to_vec_zlib_with_limit(packed, MAX_UNPACKED).map_err(|_| RecordingError::Damaged)?;
         let (mut rest, mut ticks) = (entries.as_slice(), 0);
-        while next_entry(&mut rest)?.is_some() {
+        // Every tick is read now, so that a replay which stops early cannot hide one that makes no sense.
+        let mut subject = Subject::of(&Character::default());
+        while let Some(entry) = next_entry(&mut rest)? {
+            let next = subject.changed(&entry.before).and_then(|subject| subject.changed(&entry.after));
+            subject = next.ok_or(RecordingError::Damaged)?;
             ticks += 1;
         }
         Ok(Self { entries, ticks, is_full: false })

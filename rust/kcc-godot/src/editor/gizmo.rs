@@ -72,7 +72,9 @@ impl IEditorNode3DGizmoPlugin for KCCGizmo {
     }
 
     fn get_handle_value(&self, gizmo: Option<Gd<EditorNode3DGizmo>>, handle: i32, _: bool) -> Variant {
-        character_of(&gizmo).map(|node| node.get(property_of(handle))).unwrap_or_default()
+        let value = character_of(&gizmo).and_then(|node| node.get(property_of(handle)).try_to::<f32>().ok());
+        // The view shows this. By way of text, 0.69 does not become 0.68999999761581.
+        value.and_then(|value| value.to_string().parse::<f64>().ok()).unwrap_or_default().to_variant()
     }
 
     fn set_handle(

@@ -1,11 +1,12 @@
 //! What the addon adds to Godot's editor. The engine starts the plugin with the extension: there is nothing to enable.
 
 mod gizmo;
+mod icon;
 mod templates;
 mod warnings;
 
 use gizmo::KCCGizmo;
-use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin, Timer};
+use godot::classes::{EditorInterface, EditorPlugin, GDExtensionManager, IEditorPlugin, Timer};
 use godot::prelude::*;
 pub use warnings::warnings;
 
@@ -48,7 +49,7 @@ impl KCCEditorPlugin {
         let mut timer = Timer::new_alloc();
         timer.set_one_shot(true);
         timer.set_wait_time(SETTLE_SECONDS);
-        timer.connect("timeout", &Callable::from_fn("refresh_kcc", |_| refresh()));
+        timer.connect("timeout", &self.base().callable("refresh"));
         self.base_mut().add_child(&timer);
 
         let start = timer.callable("start");
@@ -62,12 +63,21 @@ impl KCCEditorPlugin {
         self.base_mut().connect("resource_saved", &start.unbind(1));
         timer
     }
+
+    #[func]
+    fn refresh() {
+        icon::add_to_theme();
+        templates::offer();
+        let Some(scene) = EditorInterface::singleton().get_edited_scene_root() else { return };
+        let class = KinematicCharacterController::class_id().to_gstring();
+        let characters = scene.find_children_ex("*").type_(&class).done();
+        characters.iter_shared().chain([scene]).for_each(|mut node| node.update_configuration_warnings());
+    }
 }
 
-fn refresh() {
-    templates::offer();
-    let Some(scene) = EditorInterface::singleton().get_edited_scene_root() else { return };
-    let class = KinematicCharacterController::class_id().to_gstring();
-    let characters = scene.find_children_ex("*").type_(&class).done();
-    characters.iter_shared().chain([scene]).for_each(|mut node| node.update_configuration_warnings());
+/// The path of one of the addon's files. The addon may have been moved within the project.
+fn addon_path(file: &str) -> Option<String> {
+    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
+    let extension = extensions.as_slice().iter().find(|path| path.get_file() == "kcc.gdextension")?;
+    Some(extension.get_base_dir().path_join(file).to_string())
 }

@@ -3,23 +3,26 @@
 //! Godot looks for a project's templates in one folder. While the project has no such folder, the addon's stands in
 //! for it. That is done in memory, with the setting's default moved along, so nothing is ever saved to the project.
 
-use godot::classes::{DirAccess, GDExtensionManager, ProjectSettings};
+use godot::classes::{DirAccess, ProjectSettings};
 use godot::prelude::*;
+
+use super::addon_path;
 
 const SETTING: &str = "editor/script/templates_search_path";
 /// The setting's default in the engine.
 const PROJECT_FOLDER: &str = "res://script_templates";
+const ADDON_FOLDER: &str = "script_templates";
 
 /// Points the editor at the addon's templates, or back at the project's once it has some.
 pub fn offer() {
-    match addon_folder() {
+    match addon_path(ADDON_FOLDER) {
         Some(folder) if !DirAccess::dir_exists_absolute(PROJECT_FOLDER) => redirect(PROJECT_FOLDER, &folder),
         _ => withdraw(),
     }
 }
 
 pub fn withdraw() {
-    addon_folder().into_iter().for_each(|folder| redirect(&folder, PROJECT_FOLDER));
+    addon_path(ADDON_FOLDER).into_iter().for_each(|folder| redirect(&folder, PROJECT_FOLDER));
 }
 
 /// Leaves alone a project that has chosen a folder of its own.
@@ -29,11 +32,4 @@ fn redirect(from: &str, to: &str) {
         settings.set_setting(SETTING, &to.to_variant());
         settings.set_initial_value(SETTING, &to.to_variant());
     }
-}
-
-/// The addon may have been moved within the project.
-fn addon_folder() -> Option<String> {
-    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
-    let extension = extensions.as_slice().iter().find(|path| path.get_file() == "kcc.gdextension")?;
-    Some(extension.get_base_dir().path_join("script_templates").to_string())
 }

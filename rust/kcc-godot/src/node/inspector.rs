@@ -70,7 +70,8 @@ macro_rules! expose_choice {
             }
 
             fn hint(_: Hint) -> PropertyHintInfo {
-                let labels: Vec<_> = Self::OPTIONS.iter().map(|option| option.1).collect();
+                // The inspector is narrow, and would show only the part of two labels that they share.
+                let labels: Vec<_> = Self::OPTIONS.iter().filter_map(|option| option.1.rsplit(" | ").next()).collect();
                 info(PropertyHint::ENUM, &labels.join(","))
             }
         }
