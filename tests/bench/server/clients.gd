@@ -1,8 +1,8 @@
 extends Node
 ## Many clients in one process. Each predicts its own player, and is sent and decodes all of them.
 ##
-## Only the first has nodes for the others, which would otherwise run into thousands. It is the
-## witness that the server really sends everyone.
+## Only the first has nodes for the others in its process, since nodes would otherwise run into
+## thousands. It is the witness that the server really sends them.
 
 const Machine := preload("res://bench/server/machine.gd")
 const Usage := preload("res://bench/usage.gd")
@@ -31,13 +31,10 @@ func _physics_process(delta: float) -> void:
 func play(count: int, port: int) -> void:
 	for i: int in count:
 		_add_client(port)
+	if count == 0:
+		return
 	await _witness.multiplayer.server_disconnected
-	print(
-		(
-			"clients used %.2f ms a tick"
-			% (Usage.processor_seconds() * 1000.0 / Engine.get_physics_frames())
-		)
-	)
+	print("used %.0f%% of a core" % (Usage.processor_seconds() * 1e5 / Time.get_ticks_msec()))
 	var slowest: float = _distances.values().min() / _seconds
 	print("the witness saw %d players, the slowest at %.2f m/s" % [_distances.size(), slowest])
 	if slowest < MIN_SEEN_SPEED:

@@ -19,6 +19,8 @@ use crate::project::Project;
 const SHARED_SCRIPTS: [&str; 4] =
     ["bench/usage.gd", "process/walker.gd", "support/build.gd", "support/flags.gd"];
 const OWN_FOLDER: &str = "bench/server";
+/// Together the clients need more time than the server, and may not fit on one core.
+const CLIENT_PROCESSES: usize = 2;
 /// The script ends by itself, and fails if the clients do not come. This stops a run that hangs.
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 /// In m/s. Nothing is in the players' way, and jumps add to the 6 that they ask for.
@@ -37,11 +39,18 @@ pub fn run(godot: &Godot, options: &Options) -> Result<()> {
     let export = game.export(Export::DedicatedServer)?;
 
     let figures = Group::run(TIME_LIMIT, Echo::Live, |group| {
-        let (mut server, mut clients) = (export.command(), export.command());
-        server.arg("--").args(&options.flags);
-        group.start("server", server)?;
-        clients.arg("--").args(&options.flags).arg(format!("--port={}", group.wait_for_port("server")?));
-        group.start("clients", clients)?;
+        let command = || {
+            let mut command = export.command();
+            command.arg("--").args(&options.flags);
+            command
+        };
+        group.start("server", command())?;
+        let port = group.wait_for_port("server")?;
+        for part in 0..CLIENT_PROCESSES {
+            let mut clients = command();
+            clients.args([format!("--port={port}"), format!("--part={part}/{CLIENT_PROCESSES}")]);
+            group.start(&format!("clients {part}"), clients)?;
+        }
         group.check_all_pass()?;
         Figures::read(group.transcript("server")?)
     })?;
