@@ -71,15 +71,24 @@ func check_changes(most_ticks: int, from_afar: int) -> void:
 		wall.position.z = -500.0 if change == "brought_here" else 0.0
 		await ticks(1)
 		var expected := INF if change in ["enabled", "brought_here"] else 2.0
-		check(is_equal_approx(wall_ahead(), expected), "before it is " + change)
+		check(wall_is_at(expected), "before it is " + change)
 		apply(change, wall)
 		var waited := 0
-		while waited < 1000 and not is_equal_approx(wall_ahead(), CHANGES[change]):
+		while waited < 1000 and not wall_is_at(CHANGES[change]):
 			await ticks(1)
 			waited += 1
 		var limit := from_afar if change == "brought_here" else most_ticks
 		check(waited <= limit, "%s: seen after %d ticks" % [change, waited])
 		room.free()
+
+
+## The wall is felt for with overlaps, as a ray would have the mirror read the wall.
+func wall_is_at(x: float) -> bool:
+	var is_touched := func(at: float) -> bool:
+		return not character.overlap_capsule(Vector3(at - RADIUS, 0.1, 0)).is_empty()
+	if is_inf(x):
+		return not is_touched.call(2.25)
+	return is_touched.call(x + 0.01) and not is_touched.call(x - 0.01)
 
 
 func build_large_level() -> void:
@@ -130,7 +139,7 @@ func test_door_that_has_changed_before_is_followed_at_once_in_a_crowd() -> void:
 	for i: int in 6:
 		holder.disabled = not holder.disabled
 		await ticks(1)
-		check_eq(is_inf(wall_ahead()), holder.disabled, "toggle %d" % i)
+		check_eq(wall_is_at(INF), holder.disabled, "toggle %d" % i)
 
 
 func test_change_far_away_is_seen_on_arrival() -> void:
@@ -142,3 +151,22 @@ func test_change_far_away_is_seen_on_arrival() -> void:
 	character.teleport(Vector3(150, 7, 150))
 	await ticks(1)
 	check_stands_at(7.0, "the raised hatch")
+
+
+func test_rays_follow_changes_far_from_every_character() -> void:
+	build_large_level()
+	var holder: CollisionShape3D = (
+		Build.box(self, Vector3(99, 0, 99), Vector3(101, 3, 101)).get_child(0)
+	)
+	var mover := Build.box(self, Vector3(-99, 0, 99), Vector3(-97, 5, 101))
+	spawn()
+	await ticks(5)
+	holder.disabled = true
+	mover.position.x = 150.0
+	for i: int in 2:
+		await ticks(1)
+		height_at(100, 100)
+		height_at(150, 100)
+	await ticks(1)
+	check_near(height_at(100, 100), 0.0, EXACT, "a box that is no longer solid")
+	check_near(height_at(150, 100), 5.0, EXACT, "a box that has been moved there")

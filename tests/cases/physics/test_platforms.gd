@@ -11,17 +11,19 @@ var platform: Node3D
 ## Calls a function in each physics frame, or late in each drawn frame.
 class Each:
 	extends Node
-	var tick := func() -> void: pass
-	var frame := func() -> void: pass
+	var tick: Callable
+	var frame: Callable
 
 	func _init() -> void:
 		process_priority = 1000
 
 	func _physics_process(_delta: float) -> void:
-		tick.call()
+		if tick:
+			tick.call()
 
 	func _process(_delta: float) -> void:
-		frame.call()
+		if frame:
+			frame.call()
 
 
 func _exit_tree() -> void:

@@ -6,11 +6,16 @@ use godot::classes::{CollisionObject3D, CsgShape3D, GridMap};
 use godot::prelude::*;
 use indexmap::IndexSet;
 
+/// The most nodes in a tick that are read again because a query has hit them.
+const MAX_ASKED: usize = 16;
+
 /// Scripts add and remove nodes while the world is in use, so the news waits here.
 #[derive(Default)]
 pub struct Inbox {
     nodes: RefCell<IndexSet<InstanceId>>,
 
+    /// The nodes that queries have hit since the last tick.
+    asked: RefCell<IndexSet<InstanceId>>,
     wants_refresh: Cell<bool>,
 }
 
@@ -45,6 +50,14 @@ impl Inbox {
         }
     }
 
+    /// A query has hit something, which may be too far from every character to have been read lately.
+    pub fn note_asked(&self, tag: u64) {
+        let mut asked = self.asked.borrow_mut();
+        if asked.len() < MAX_ASKED {
+            asked.extend(InstanceId::try_from_i64(tag as i64));
+        }
+    }
+
     pub fn refresh_all(&self) {
         self.wants_refresh.set(true);
     }
@@ -55,6 +68,10 @@ impl Inbox {
 
     pub(super) fn take_nodes(&self) -> IndexSet<InstanceId> {
         self.nodes.take()
+    }
+
+    pub(super) fn take_asked(&self) -> IndexSet<InstanceId> {
+        self.asked.take()
     }
 
     pub(super) fn take_refresh(&self) -> bool {

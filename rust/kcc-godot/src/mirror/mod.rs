@@ -118,6 +118,9 @@ impl Mirror {
             }
         }
         self.discover(visitors, world);
+        for node in inbox.take_asked() {
+            self.check_once(Key::Node(node), world);
+        }
         self.patrol(visitors, world);
     }
 
@@ -130,19 +133,18 @@ impl Mirror {
         found.into_iter().for_each(|find| self.admit(find, world));
     }
 
-    /// Takes in the body that the engine finds first along a ray, which no character may have been near yet.
+    /// Reads the body that the engine finds first along a ray, which no character may have been near lately.
     pub fn discover_along(&mut self, ray: [Vec3; 2], mask: u32, asker: Rid, world: &mut World) {
-        if let Some(find) = self.probe.cast(ray, mask, asker)
-            && let Some((key @ Key::Server(_), source)) = Source::of_hit(find, self.surroundings.space)
-            && !self.bodies.contains_key(&key)
-        {
-            self.track(key, source, world);
+        if let Some(find) = self.probe.cast(ray, mask, asker) {
+            self.admit(find, world);
         }
     }
 
     fn admit(&mut self, find: Find, world: &mut World) {
         match Source::of_hit(find, self.surroundings.space) {
-            Some((key, _)) if self.bodies.contains_key(&key) => self.check(key, world),
+            Some((key, _)) if self.bodies.contains_key(&key) => {
+                self.check_once(key, world);
+            }
             Some((key, source)) => self.track(key, source, world),
             None => {}
         }

@@ -8,7 +8,7 @@ use kcc_core::World;
 use super::{Key, Mirror, Visitor};
 
 /// Bodies whose transform is compared in each tick, in rotation.
-const GLANCES: usize = 64;
+const GLANCES: usize = 32;
 /// Bodies that are read whole in each tick: in rotation, among the lively ones, and round the characters.
 const ROTATION_CHECKS: usize = 4;
 const LIVELY_CHECKS: usize = 8;
@@ -115,7 +115,7 @@ impl Mirror {
     }
 
     /// Checks a body unless it has been checked in this tick. Returns whether it did.
-    fn check_once(&mut self, key: Key, world: &mut World) -> bool {
+    pub(super) fn check_once(&mut self, key: Key, world: &mut World) -> bool {
         let clock = self.surroundings.clock;
         let index = self.bodies.get_index_of(&key).filter(|&index| self.bodies[index].checked_at != clock);
         index.inspect(|&index| self.check_at(index, world)).is_some()

@@ -30,7 +30,7 @@ impl KinematicCharacterController {
             );
         }
         self.query(mask, |world, _, filter| {
-            Ok(describe(world, world.cast_ray(point("cast_ray", from)?, point("cast_ray", to)?, filter)))
+            Ok(self.describe(world, world.cast_ray(point("cast_ray", from)?, point("cast_ray", to)?, filter)))
         })
     }
 
@@ -40,7 +40,7 @@ impl KinematicCharacterController {
     fn cast_capsule(&self, feet: Vector3, motion: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
         self.query(mask, |world, character, filter| {
             let (feet, motion) = (point("cast_capsule", feet)?, point("cast_capsule", motion)?);
-            Ok(describe(world, world.cast_capsule(&character.settings.capsule(), feet, motion, filter)))
+            Ok(self.describe(world, world.cast_capsule(&character.settings.capsule(), feet, motion, filter)))
         })
     }
 
@@ -84,7 +84,7 @@ impl KinematicCharacterController {
                     nearest = Some(Hit { body, point: from + direction * distance, normal, distance });
                 }
             }
-            Ok(describe(world, nearest))
+            Ok(self.describe(world, nearest))
         })
     }
 
@@ -99,6 +99,19 @@ impl KinematicCharacterController {
 }
 
 impl KinematicCharacterController {
+    fn describe(&self, world: &World, hit: Option<Hit>) -> VarDictionary {
+        let mut result = VarDictionary::new();
+        if let Some(hit) = hit {
+            let tag = world.body(hit.body).map_or(0, |body| body.tag);
+            self.agent.space().into_iter().for_each(|space| space.inbox.note_asked(tag));
+            result.set("collider", &object_of(tag).to_variant());
+            result.set("position", hit.point.engine());
+            result.set("normal", hit.normal.engine());
+            result.set("distance", hit.distance);
+        }
+        result
+    }
+
     /// Runs a query, or reports why it cannot be run and gives the empty answer.
     fn query<T: Default>(
         &self,
@@ -123,17 +136,6 @@ impl KinematicCharacterController {
 
 fn point(query: &'static str, vector: Vector3) -> Result<Vec3, InvalidValue> {
     Rule::Finite.check(query, Vec3::core(vector))
-}
-
-fn describe(world: &World, hit: Option<Hit>) -> VarDictionary {
-    let mut result = VarDictionary::new();
-    if let Some(hit) = hit {
-        result.set("collider", &world.body(hit.body).and_then(|body| object_of(body.tag)).to_variant());
-        result.set("position", hit.point.engine());
-        result.set("normal", hit.normal.engine());
-        result.set("distance", hit.distance);
-    }
-    result
 }
 
 /// A ray against the level alone. A solid that a ray starts in is not hit, so it resumes inside each character.

@@ -69,7 +69,7 @@ impl Space {
         }
     }
 
-    /// Takes in a body with no node that lies along a ray, unless a simulation is using the world.
+    /// Reads the first body that the engine has along a ray, unless a simulation is using the world.
     pub fn discover_along(&self, ray: [Vec3; 2], mask: u32, asker: Rid) {
         if let (Ok(mut mirror), Ok(mut world)) = (self.mirror.try_borrow_mut(), self.world.try_borrow_mut()) {
             mirror.discover_along(ray, mask, asker, &mut world);
