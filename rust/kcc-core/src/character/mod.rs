@@ -15,7 +15,7 @@ pub use commands::{Command, CommandError};
 use glam::{Quat, Vec3};
 pub use history::{History, Record};
 pub use intent::InputDraft;
-pub use render::{Frame, Pose};
+pub use render::{Frame, Mount, Pose};
 pub use rollback::Prediction;
 pub use smoothing::SLIP_RATE;
 pub use tick::Desync;

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::smoothing::Preview;
 use super::{Character, Pass, Role};
-use crate::data::{Anchor, Buttons, Input, State};
+use crate::data::{Anchor, Buttons, Input, Look, State};
 use crate::processors::{Behavior, Context, Scratch};
 use crate::settings::Features;
 
@@ -29,8 +29,28 @@ pub struct Frame {
     pub alpha: f32,
     /// The time since the frame before it.
     pub seconds: f32,
-    /// The unscaled pose at which the body of the character's [anchor](State::anchor) is drawn, if that is known.
-    pub anchor_pose: Option<Affine3A>,
+    /// The body of the character's [anchor](State::anchor), if it is known how that is drawn.
+    pub mount: Option<Mount>,
+}
+
+/// A body that a character rides.
+#[derive(Clone, Copy, Debug)]
+pub struct Mount {
+    /// The unscaled pose at which it is drawn.
+    pub drawn: Affine3A,
+    /// Its poses at the end of the tick before last, and of the last.
+    pub simulated: [Affine3A; 2],
+}
+
+impl Mount {
+    /// How far it is drawn turned about `up`, beyond where it was at a share of the last tick.
+    fn turn_since(&self, share: f32, up: Vec3) -> f32 {
+        let [before, after] = self.simulated.map(|pose| {
+            let turn = Quat::from_mat3a(&(self.drawn.matrix3 * pose.matrix3.transpose()));
+            2.0 * libm::atan2f(turn.xyz().dot(up) * turn.w.signum(), turn.w.abs())
+        });
+        before + (after - before) * share
+    }
 }
 
 impl Character {
@@ -98,20 +118,25 @@ impl Character {
             .state
             .anchor
             .as_ref()
-            .zip(frame.anchor_pose)
-            .map(|(anchor, pose)| pose.transform_point3(anchor.offset));
+            .zip(frame.mount)
+            .map(|(anchor, mount)| mount.drawn.transform_point3(anchor.offset));
         let carried = place.map_or(fixed.platform_delta * lead, |place| {
             place - fixed.state.position + fixed.platform_delta * behind
         });
-        self.smoothing.carry(carried, place.is_some());
+        self.smoothing.carry(carried, place.is_some(), fixed.platform_delta != Vec3::ZERO);
 
         let (features, up) = (self.render.features, self.settings.up_direction);
         let (error, look_error) = self.smoothing.fade(frame.seconds, features, &self.local);
         let stairs = self.smoothing.stair_lag(frame.alpha, fixed.update_delta_time);
+        let is_look_newest = is_predicted || self.is_look_forced();
+        let mount =
+            frame.mount.filter(|_| role != Role::Proxy && fixed.was_grounded && !fixed.has_teleported);
+        let turn =
+            mount.map_or(0.0, |mount| mount.turn_since(if is_look_newest { 1.0 } else { frame.alpha }, up));
         let state = &mut self.render.state;
         let unsmoothed = (state.position, state.look);
         state.position += error + carried + up * stairs;
-        state.look = state.look.turned(look_error);
+        state.look = state.look.turned(Look::new(look_error.pitch, look_error.yaw + turn));
         self.smoothing.applied = (state.position - unsmoothed.0, unsmoothed.1.turn_to(state.look));
 
         let rotation = state.rotation();
@@ -133,6 +158,10 @@ impl Character {
         (self.settings, self.pass) = (settings, None);
     }
 
+    fn is_look_forced(&self) -> bool {
+        self.local.force_predicted_look_rotation && self.role().gathers_input()
+    }
+
     fn remove_smoothing(&mut self) {
         let (offset, turn) = std::mem::take(&mut self.smoothing.applied);
         self.render.state.position -= offset;
@@ -144,7 +173,7 @@ impl Character {
         let previous = self.history.previous().filter(|record| record.data.tick + 1 == self.fixed.tick);
         let from = previous.filter(|_| !self.fixed.has_teleported).map_or(to, |record| &record.data.state);
         let [waiting, made] = self.smoothing.shown_turns;
-        let is_forced = self.local.force_predicted_look_rotation && self.role().gathers_input();
+        let is_forced = self.is_look_forced();
         let look = if is_forced {
             self.intended_look()
         } else if self.fixed.has_teleported || previous.is_none() {

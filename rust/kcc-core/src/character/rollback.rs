@@ -3,13 +3,16 @@
 use glam::Vec3;
 
 use super::Character;
-use crate::data::{Look, Snapshot, State, Tick};
+use crate::data::{EventKind, Look, Snapshot, State, Tick};
 
 /// Where a character was predicted to be, before a correction.
 #[derive(Clone, Copy, Debug)]
 pub struct Prediction {
     position: Vec3,
     look: Look,
+    last_teleport: Option<Tick>,
+    /// How far a render prediction had got beyond it, in metres and as a share of a tick.
+    previewed: (Vec3, f32),
 }
 
 impl Character {
@@ -38,7 +41,9 @@ impl Character {
 
     /// Rewinds to the snapshot's tick, if it is in the history, and lays the server's values over it.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        self.rewind(snapshot.tick);
+        let is_known = self.rewind(snapshot.tick);
+        self.smoothing.first_error =
+            is_known.then(|| self.fixed.state.position.distance(snapshot.state.position));
         let mut state = snapshot.state.clone();
         for local in self.fixed.state.interactions.iter().filter(|entry| !entry.networked) {
             let key = (local.kind, &local.target);
@@ -67,15 +72,31 @@ impl Character {
 
     /// The present, to be given to [`Self::smooth_correction`] once it has been simulated anew.
     pub fn prediction(&self) -> Prediction {
-        Prediction { position: self.fixed.state.position, look: self.fixed.state.look }
+        let State { position, look, events, .. } = &self.fixed.state;
+        let last_teleport =
+            events.iter().rfind(|event| event.kind == EventKind::Teleported).map(|event| event.tick);
+        let previewed = self.smoothing.preview.as_ref().map_or_else(Default::default, |preview| {
+            (self.render.state.position - self.smoothing.applied.0 - *position, preview.alpha)
+        });
+        Prediction { position: *position, look: *look, last_teleport, previewed }
     }
 
-    /// Keeps the drawn pose where it was, and lets it glide to the corrected one. Returns how far the
+    /// Keeps the drawn pose where it was, and lets it glide to the corrected one, unless the server has teleported
+    /// it. Returns how far the
     /// prediction was off: the old position less the new.
     pub fn smooth_correction(&mut self, before: Prediction) -> Vec3 {
         let error = before.position - self.fixed.state.position;
         let look_error = self.fixed.state.look.turn_to(before.look);
-        self.smoothing.correct(error, look_error, &self.local);
+        // A push that began as a small error has grown over the resimulated ticks, and is still no teleport.
+        let first_error = self.smoothing.first_error.take().unwrap_or(error.length());
+        if first_error >= self.local.teleport_threshold
+            || before.last_teleport != self.prediction().last_teleport
+        {
+            self.smoothing.drop_errors();
+        } else {
+            let ahead = self.own_stride() * before.previewed.1;
+            self.smoothing.correct(error + before.previewed.0 - ahead, look_error);
+        }
         self.smoothing.restart_render(&mut self.render, &self.fixed);
         error
     }
@@ -84,12 +105,15 @@ impl Character {
     /// the frame's ticks.
     pub fn smooth_time_slip(&mut self, extra_ticks: i32) {
         if !self.fixed.has_teleported {
-            // A rider is drawn with its platform, which hides the slip by itself.
-            let carried = self.fixed.state.anchor.as_ref().map_or(Vec3::ZERO, |_| self.fixed.platform_delta);
-            let stride = self.fixed.real_velocity * self.fixed.update_delta_time - carried;
-            self.smoothing.slip(stride * -extra_ticks as f32);
+            self.smoothing.slip(self.own_stride() * -extra_ticks as f32);
         }
         self.smoothing.restart_render(&mut self.render, &self.fixed);
+    }
+
+    /// The last tick's move. A rider is drawn with its platform, so the platform's part is left out.
+    fn own_stride(&self) -> Vec3 {
+        let carried = self.fixed.state.anchor.as_ref().map_or(Vec3::ZERO, |_| self.fixed.platform_delta);
+        self.fixed.real_velocity * self.fixed.update_delta_time - carried
     }
 }
 

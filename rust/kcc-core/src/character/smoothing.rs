@@ -28,6 +28,9 @@ pub(super) struct Smoothing {
     /// What is left of wrong predictions.
     error: Vec3,
     look_error: Look,
+    /// How far off the prediction was at the tick of the snapshot that is being replayed from.
+    pub first_error: Option<f32>,
+
     /// What is left of jumps in time and between platforms.
     slip: Vec3,
     /// How far the drawn height lags on stairs, at the last two ticks.
@@ -48,13 +51,14 @@ impl Smoothing {
         self.shown_turns[0] = self.shown_turns[0].wrapping_add(turn);
     }
 
-    /// Adds to the prediction error. An error as large as a teleport is shown as one.
-    pub fn correct(&mut self, error: Vec3, look_error: Look, local: &LocalSettings) {
+    pub fn correct(&mut self, error: Vec3, look_error: Look) {
         self.error += error;
         self.look_error = self.look_error.wrapping_add(look_error);
-        if self.error.length() >= local.teleport_threshold {
-            (self.error, self.look_error, self.held) = Default::default();
-        }
+    }
+
+    /// Lets the drawn pose jump to the truth.
+    pub fn drop_errors(&mut self) {
+        (self.error, self.look_error, self.held) = Default::default();
     }
 
     pub fn slip(&mut self, offset: Vec3) {
@@ -85,7 +89,9 @@ impl Smoothing {
             let predicted = render.state.position - self.applied.0 - up * preview.step_rise;
             let simulated =
                 from.lerp(fixed.state.position - fixed.platform_delta - up * fixed.step_rise, preview.alpha);
-            self.correct(predicted - simulated, Look::default(), local);
+            if predicted.distance(simulated) < local.teleport_threshold {
+                self.correct(predicted - simulated, Look::default());
+            }
         }
     }
 
@@ -137,8 +143,9 @@ impl Smoothing {
     }
 
     /// Notes this frame's platform offset. Getting on or off changes its source, and the jump is faded.
-    pub fn carry(&mut self, offset: Vec3, is_anchored: bool) {
-        if is_anchored != self.carried.1 {
+    pub fn carry(&mut self, offset: Vec3, is_anchored: bool, was_carried: bool) {
+        // Ground that begins to move has been underfoot all along.
+        if is_anchored != self.carried.1 && !(is_anchored && was_carried) {
             self.slip += self.carried.0 - offset;
         }
         self.carried = (offset, is_anchored);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::Affine3A;
 use godot::classes::PhysicsServer3D;
 use godot::prelude::*;
-use kcc_core::character::{Desync, Frame, Pass};
+use kcc_core::character::{Desync, Frame, Mount, Pass};
 use kcc_core::settings::RenderBehavior;
 use kcc_core::{Character, Context, Role, Scratch, World};
 
@@ -115,8 +115,9 @@ impl Agent {
         }
     }
 
-    /// The render update. `context` is that of the last tick.
-    pub fn draw(self: &Rc<Self>, context: &Context, frame: Frame, scratch: &mut Scratch) {
+    /// The render update. `context` is that of the last tick. For a rider, returns the frame to give to
+    /// [`Self::follow_mount`].
+    pub fn draw(self: &Rc<Self>, context: &Context, frame: Frame, scratch: &mut Scratch) -> Option<Frame> {
         self.adopt_transform();
         let (role, is_current, predicts) = {
             let character = self.character.borrow();
@@ -132,11 +133,11 @@ impl Agent {
             self.predict_render(context, frame.alpha, scratch);
         }
         if !self.is_seated() {
-            return;
+            return None;
         }
         // One that missed the last tick has nothing to be between.
         let alpha = if is_current && role != Role::Proxy { frame.alpha } else { 1.0 };
-        let frame = Frame { alpha, anchor_pose: self.anchor_pose(context.world), ..frame };
+        let frame = Frame { alpha, mount: self.mount(context), ..frame };
         let pose = self.character.borrow_mut().render_update(&frame);
         self.write_pose(pose);
 
@@ -147,6 +148,17 @@ impl Agent {
             self.update(context.world, |character, hooks| {
                 character.interpolate_processors(context.world, hooks)
             });
+        }
+        frame.mount.map(|_| frame)
+    }
+
+    /// Draws a rider again if its platform has moved since, as one does that an animation or `_process` moves.
+    pub fn follow_mount(&self, context: &Context, frame: Frame) {
+        let mount = self.mount(context);
+        if mount.map(|mount| mount.drawn) != frame.mount.map(|mount| mount.drawn) {
+            self.adopt_transform();
+            let pose = self.character.borrow_mut().render_update(&Frame { mount, seconds: 0.0, ..frame });
+            self.write_pose(pose);
         }
     }
 
@@ -190,14 +202,19 @@ impl Agent {
             || !self.character.borrow().render.state.interactions.is_empty()
     }
 
-    /// Where the body that the character rides is drawn.
-    fn anchor_pose(&self, world: &World) -> Option<Affine3A> {
+    /// The body that the character rides.
+    fn mount(&self, context: &Context) -> Option<Mount> {
+        let world = context.world;
         let body = world.find(&self.character.borrow().fixed.state.anchor.as_ref()?.body)?;
         let mut node = object_of(world.body(body)?.tag)?
             .try_cast::<Node3D>()
             .ok()
             .filter(|node| node.is_inside_tree())?;
-        World::unscaled(Affine3A::core(node.get_global_transform_interpolated()))
+        let drawn = World::unscaled(Affine3A::core(node.get_global_transform_interpolated()))?;
+        Some(Mount {
+            drawn,
+            simulated: [world.pose_at(body, context.tick - 1)?, world.pose_at(body, context.tick)?],
+        })
     }
 
     fn report_desync(self: &Rc<Self>, desync: Desync) {

@@ -1,6 +1,6 @@
 //! What a realm does in a physics frame and in a drawn frame.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use glam::Affine3A;
@@ -33,6 +33,8 @@ pub(super) struct Frames {
     /// How many ticks ahead of the simulation the platforms are drawn.
     slip: Cell<f32>,
     drawn: Cell<Frame>,
+    /// The agents that were drawn on a platform in this frame.
+    riders: RefCell<Vec<(Rc<Agent>, Frame)>>,
     is_dedicated: bool,
     signal_names: SignalNames,
 }
@@ -48,6 +50,7 @@ impl Default for Frames {
             platform_tick: Cell::default(),
             slip: Cell::default(),
             drawn: Cell::new(Frame { number: u64::MAX, ..Frame::default() }),
+            riders: RefCell::default(),
             is_dedicated: Os::singleton().has_feature("dedicated_server"),
             signal_names: SignalNames::default(),
         }
@@ -155,6 +158,18 @@ impl Realm {
         }
     }
 
+    /// After the game's `_process` calls: keeps the riders on the platforms that those have moved.
+    pub(super) fn follow_mounts(&self) {
+        for (agent, frame) in self.frames.riders.take() {
+            if let Some(space) = agent.space() {
+                agent.follow_mount(
+                    &self.frames.context(&space.world.borrow(), self.tick(), Pass::Render),
+                    frame,
+                );
+            }
+        }
+    }
+
     /// Draws one character for its owner.
     pub fn draw_by_hand(&self, agent: &Rc<Agent>) {
         if self.begin_drawing() {
@@ -175,7 +190,7 @@ impl Realm {
         let root = Runtime::running().and_then(|runtime| runtime.tree.get_root());
         let seconds = root.map_or(0.0, |root| root.get_process_delta_time() as f32);
         let alpha = (engine.get_physics_interpolation_fraction() as f32).clamp(0.0, 1.0);
-        self.frames.drawn.set(Frame { number, alpha, seconds, anchor_pose: None });
+        self.frames.drawn.set(Frame { number, alpha, seconds, mount: None });
         self.frames.slip.set(self.frames.slip.get() * (-SLIP_RATE * seconds).exp());
         let ticks_ahead = alpha - 1.0 + self.frames.slip.get();
         self.show_platforms(f64::from(self.frames.platform_tick.get().0) + f64::from(ticks_ahead));
@@ -191,11 +206,12 @@ impl Realm {
             let world = space.world.borrow();
             let context = self.frames.context(&world, self.tick(), Pass::Render);
             for agent in agents.clone().filter(|agent| agent.is_in(&space)) {
-                agent.draw(
+                let rider = agent.draw(
                     &Context { body: agent.body.get(), ..context },
                     self.frames.drawn.get(),
                     &mut self.scratch.borrow_mut(),
                 );
+                self.frames.riders.borrow_mut().extend(rider.map(|frame| (agent.clone(), frame)));
                 if agent.character.borrow().role() == Role::Proxy {
                     agent.collect_signals(&world, &mut announcements);
                 }

@@ -10,6 +10,7 @@ mod frames;
 mod game;
 mod link;
 pub mod monitors;
+mod nodes;
 pub mod options;
 mod realm;
 mod space;
@@ -18,9 +19,9 @@ pub mod synchronizers;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use godot::classes::node::{InternalMode, ProcessMode};
-use godot::classes::{Engine, INode, InputEvent, MultiplayerApi};
+use godot::classes::{Engine, InputEvent, MultiplayerApi, MultiplayerSpawner, Viewport};
 use godot::prelude::*;
+use nodes::KCCRunner;
 pub use realm::{Realm, path_name};
 pub use space::Space;
 
@@ -94,10 +95,17 @@ impl Runtime {
         };
         let tree = self.tree.clone().upcast::<Object>();
         listen(tree.clone(), "physics_frame", |runtime, _| runtime.begin_physics_frame());
-        listen(tree.clone(), "node_added", |runtime, arguments| runtime.note_node(arguments[0], Agent::enter_tree));
-        listen(tree.clone(), "node_removed", |runtime, arguments| runtime.note_node(arguments[0], |agent| agent.exit_tree()));
+        listen(tree.clone(), "node_added", |runtime, arguments| {
+            runtime.note_node(arguments[0], Agent::enter_tree)
+        });
+        listen(tree.clone(), "node_removed", |runtime, arguments| {
+            runtime.note_node(arguments[0], |agent| agent.exit_tree())
+        });
         listen(tree, "node_renamed", |runtime, arguments| {
-            arguments[0].try_to().into_iter().for_each(|node| runtime.each_realm(|realm| realm.note_renamed(&node)));
+            arguments[0]
+                .try_to()
+                .into_iter()
+                .for_each(|node| runtime.each_realm(|realm| realm.note_renamed(&node)));
         });
         if let Some(root) = self.tree.get_root() {
             self.synchronizers.note_all_under(&root);
@@ -110,8 +118,20 @@ impl Runtime {
         known.unwrap_or_else(|| {
             let realm = Rc::new(Realm::new(api, self.tree.clone()));
             self.realms.borrow_mut().push(realm.clone());
+            realm.root().iter().for_each(Self::link_soon);
             realm
         })
+    }
+
+    /// Gives a node's multiplayer API its link once the tree is no longer busy. The engine cannot list the APIs, so
+    /// this is tried for the kinds of node that one is likely to have before its first character.
+    fn link_soon(node: &Gd<Node>) {
+        let id = node.instance_id();
+        let link = move |_: &[&Variant]| {
+            let node = Gd::<Node>::try_from_instance_id(id).ok().filter(|node| node.is_inside_tree());
+            node.and_then(|node| Self::realm_of(&node)).into_iter().for_each(|realm| realm.ensure_link());
+        };
+        Callable::from_fn("link_kcc", link).call_deferred(&[]);
     }
 
     /// Visits the realms with no borrow held, as scripts may make new ones.
@@ -142,14 +162,7 @@ impl Runtime {
         {
             return;
         }
-        let Some(mut root) = self.tree.get_root() else { return };
-        let mut runner = KCCRunner::new_alloc();
-        runner.set_name("_KCCRunner");
-        runner.set_process_mode(ProcessMode::ALWAYS);
-        runner.set_physics_process_priority(TICK_PRIORITY);
-        runner.set_process_priority(DRAW_PRIORITY);
-        self.runner.replace(Some(runner.clone()));
-        root.add_child_ex(&runner).internal(InternalMode::FRONT).done();
+        self.runner.replace(self.tree.get_root().map(|root| KCCRunner::under(root.upcast())));
     }
 
     /// A node has come or gone. `tell` passes that on to a controller that has blocked its own signals.
@@ -160,6 +173,11 @@ impl Runtime {
         {
             let agent = controller.bind().agent();
             tell(&agent);
+        }
+        if node.clone().try_cast::<MultiplayerSpawner>().is_ok()
+            || node.clone().try_cast::<Viewport>().is_ok()
+        {
+            Self::link_soon(&node);
         }
         self.synchronizers.note(&node);
         let has_spaces = self.realms.borrow().iter().any(|realm| realm.has_spaces());
@@ -174,29 +192,5 @@ impl Runtime {
         if let Some(event) = event {
             self.each_realm(|realm| realm.note_input(&event));
         }
-    }
-}
-
-/// Characters tick after the game's own `_physics_process` calls. Give a node a higher priority to run after them.
-const TICK_PRIORITY: i32 = 1_000_000;
-/// They are drawn before the game's `_process` calls, so that cameras find them in place.
-const DRAW_PRIORITY: i32 = -1_000_000;
-
-#[derive(GodotClass)]
-#[class(init, internal, base = Node)]
-struct KCCRunner {
-    base: Base<Node>,
-}
-
-#[godot_api]
-impl INode for KCCRunner {
-    #[func(gd_self)]
-    fn physics_process(_this: Gd<Self>, _delta: f64) {
-        Runtime::running().into_iter().for_each(|runtime| runtime.each_realm(Realm::end_physics_frame));
-    }
-
-    #[func(gd_self)]
-    fn process(_this: Gd<Self>, _delta: f64) {
-        Runtime::running().into_iter().for_each(|runtime| runtime.each_realm(Realm::draw));
     }
 }
