@@ -1,29 +1,13 @@
 extends "res://cases/mirror/mirror_case.gd"
 ## However a platform is moved, its rider keeps its place on it.
 
+const Each := preload("res://cases/physics/each.gd")
+
 ## The rider's place on the platform.
 const SPOT := Vector3(1, 0.2, 0.5)
 const TRAVEL := Vector3(4, 2, 0)
 
 var platform: Node3D
-
-
-## Calls a function in each physics frame, or late in each drawn frame.
-class Each:
-	extends Node
-	var tick: Callable
-	var frame: Callable
-
-	func _init() -> void:
-		process_priority = 1000
-
-	func _physics_process(_delta: float) -> void:
-		if tick:
-			tick.call()
-
-	func _process(_delta: float) -> void:
-		if frame:
-			frame.call()
 
 
 func _exit_tree() -> void:
