@@ -1,5 +1,5 @@
 extends SceneTree
-## One process of a match on loopback. `cargo xtask test process` starts all three.
+## One process of a match on loopback. `cargo xtask test process/` starts all three.
 ##
 ## godot --headless --path tests -s res://process/peer.gd -- --role=server|client|late \
 ##     [--carrier=builtin|synchronizer] [--transport=enet|websocket] [--port=N]

@@ -1,3 +1,4 @@
+@icon("../icons/nav_bot.svg")
 class_name KCCNavBot
 extends NavigationAgent3D
 ## A navigation agent that walks its parent, a character, to the target.

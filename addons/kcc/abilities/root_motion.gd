@@ -1,3 +1,4 @@
+@icon("../icons/root_motion.svg")
 class_name KCCRootMotion
 extends Node
 ## Walks and turns its parent, a character, by the root motion of an [AnimationTree].

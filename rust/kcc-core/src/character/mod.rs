@@ -192,7 +192,8 @@ impl Character {
     /// The position and the settings at a recent moment, as a proxy was drawn at that moment.
     pub fn pose_at(&self, moment: Moment) -> Option<(Vec3, Settings)> {
         let before = self.history.get(moment.tick)?;
-        let after = self.history.get(moment.tick + 1).filter(|after| !after.data.has_teleported).unwrap_or(before);
+        let after =
+            self.history.get(moment.tick + 1).filter(|after| !after.data.has_teleported).unwrap_or(before);
         Some((before.data.state.position.lerp(after.data.state.position, moment.share), *before.settings))
     }
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::{Character, Command, Pass};
 use crate::collision::CrowdMember;
-use crate::data::{Event, EventKind, External, Key};
+use crate::data::{Event, EventKind, External, Key, Look};
 use crate::movement::RISING;
 use crate::processors::{Behavior, Context, Scratch, Update};
 use crate::{BodyId, Settings};
@@ -179,7 +179,7 @@ impl Character {
         const ALIGNED: f32 = 1.0e-11;
         let (up, radius) = (self.settings.up_direction, self.settings.radius);
         let state = &mut self.data_mut().state;
-        let old = state.up_frame * Vec3::Y;
+        let old = if state.up_frame == Quat::IDENTITY { Vec3::Y } else { state.up_frame * Vec3::Y };
         if old.distance_squared(up) <= ALIGNED {
             return;
         }
@@ -187,6 +187,11 @@ impl Character {
         let arc = Quat::from_vec4(old.cross(halfway).extend(old.dot(halfway)));
         state.up_frame = (arc * state.up_frame).normalize();
         state.position += (old - up) * radius;
+        // A walk round a planet leaves a twist. Back on level ground it goes to the yaw, which scripts take as absolute.
+        if up == Vec3::Y {
+            let twist = 2.0 * libm::atan2f(state.up_frame.y, state.up_frame.w);
+            (state.look, state.up_frame) = (state.look.turned(Look::new(0.0, twist)), Quat::IDENTITY);
+        }
     }
 
     /// How many teleports the running update has made.

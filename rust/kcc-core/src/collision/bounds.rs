@@ -1,7 +1,7 @@
 //! Axis-aligned boxes.
 
 use glam::{Affine3A, Mat3, Vec3};
-use parry3d::bounding_volume::Aabb;
+use wide::f32x4;
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +85,13 @@ impl Bounds {
         self.grown(self.min.abs().max(self.max.abs()).max_element() * 4.0 * f32::EPSILON + super::SLOP)
     }
 
-    pub(crate) fn aabb(self) -> Aabb {
-        Aabb::new(self.min, self.max)
+    /// Whether the box touches the box around a triangle.
+    #[inline]
+    pub(crate) fn touches_triangle(self, corners: [Vec3; 3]) -> bool {
+        let lanes = |point: Vec3| f32x4::from([point.x, point.y, point.z, 0.0]);
+        let [a, b, c] = [lanes(corners[0]), lanes(corners[1]), lanes(corners[2])];
+        (a.fast_min(b).fast_min(c).simd_le(lanes(self.max))
+            & lanes(self.min).simd_le(a.fast_max(b).fast_max(c)))
+        .all()
     }
 }

@@ -6,7 +6,7 @@ use super::Bounds;
 use super::primitives::{Ray, Round, Segment};
 
 /// A capsule that stands on its lowest point, its feet.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Capsule {
     /// The radius.
     pub radius: f32,

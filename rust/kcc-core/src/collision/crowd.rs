@@ -70,6 +70,12 @@ impl CrowdMember {
         self.capsule.bounds(self.feet)
     }
 
+    /// Where other characters matter to a move within a box. They may take half of the gap, so from twice as far.
+    pub(super) fn concern(&self, bounds: Bounds) -> Bounds {
+        let start = self.bounds();
+        bounds.union(Bounds { min: bounds.min * 2.0 - start.min, max: bounds.max * 2.0 - start.max })
+    }
+
     /// What this member is to a capsule that it also yields to, relative to that capsule's feet.
     ///
     /// Each may use half of the gap between them, or must give up half of the overlap. Close up, that is a

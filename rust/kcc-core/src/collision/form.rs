@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat3, Vec3};
 use super::height_map::HeightMap;
 use super::hull::Hull;
 use super::mesh::Mesh;
-use super::primitives::{Cuboid, Cylinder, Facets, HalfSpace, Polyhedron, Primitive, Round, Triangle};
+use super::primitives::{Cuboid, Cylinder, Facets, HalfSpace, Polyhedron, Primitive, Round, Triangle, Trio};
 use super::shape::Geometry;
 use super::{Bounds, Shape};
 
@@ -34,6 +34,8 @@ pub(super) struct Faceted {
     transform: Affine3A,
     inverse: Affine3A,
     is_mirrored: bool,
+    /// Whether the transform does nothing, as for most shapes.
+    is_in_place: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +110,7 @@ impl Form {
             transform,
             inverse: transform.inverse(),
             is_mirrored,
+            is_in_place: transform == Affine3A::IDENTITY,
         })))
     }
 
@@ -157,23 +160,24 @@ impl Form {
 
 impl Faceted {
     fn emit(&self, pose: &Affine3A, bounds: Bounds, sink: &mut Sink<impl FnMut(Primitive)>) {
-        let transform = *pose * self.transform;
-        let inverse = self.inverse * super::pose::invert_rigid(pose);
+        let (mut transform, mut inverse) = (*pose, super::pose::invert_rigid(pose));
+        if !self.is_in_place {
+            (transform, inverse) = (transform * self.transform, self.inverse * inverse);
+        }
         let local_bounds = bounds.transformed(&inverse).padded();
         let place = |[a, b, c]: [Vec3; 3], two_sided: bool| {
             // A mirror turns the winding round, and the front must stay the front.
-            let corners = if self.is_mirrored { [a, c, b] } else { [a, b, c] };
-            Triangle::new(corners.map(|corner| transform.transform_point3(corner)), two_sided)
+            let (b, c) = if self.is_mirrored { (c, b) } else { (b, c) };
+            Triangle::new(Trio::new([a, b, c]).transformed(&transform), two_sided)
         };
         let mut push = |triangle: Option<Triangle>| {
             triangle.map(Primitive::Triangle).into_iter().for_each(&mut sink.push)
         };
         match &self.surface {
             Surface::Mesh(mesh) => mesh.visit(local_bounds, |corners| push(place(corners, mesh.two_sided))),
-            Surface::HeightMap(map) => map.visit(local_bounds, |corners| push(place(corners, false))),
+            Surface::HeightMap(map) => map.visit(local_bounds, |corners| push(place(corners, true))),
             Surface::Hull(hull) => {
-                let nearby =
-                    hull.triangles.iter().filter(|&&corners| Bounds::of(corners).intersects(local_bounds));
+                let nearby = hull.triangles.iter().filter(|&&corners| local_bounds.touches_triangle(corners));
                 if sink.hollow_hulls || hull.planes.is_empty() {
                     return nearby.for_each(|&corners| push(place(corners, hull.planes.is_empty())));
                 }

@@ -84,11 +84,17 @@ fn cells(bounds: Bounds) -> Option<impl Iterator<Item = IVec3>> {
     let (low, high) = (cell_of(bounds.min), cell_of(bounds.max));
     let size = (high.as_i64vec3() - low.as_i64vec3() + 1)
         .clamp(glam::I64Vec3::ZERO, glam::I64Vec3::splat(MAX_CELLS + 1));
-    (size.element_product() <= MAX_CELLS).then(|| {
-        (low.x..=high.x).flat_map(move |x| {
-            (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))
-        })
-    })
+    let mut next = low;
+    let step = move |_| {
+        let cell = next;
+        next = match (cell.x < high.x, cell.y < high.y) {
+            (true, _) => cell.with_x(cell.x + 1),
+            (false, true) => IVec3::new(low.x, cell.y + 1, cell.z),
+            (false, false) => low.with_z(cell.z.wrapping_add(1)),
+        };
+        cell
+    };
+    (size.element_product() <= MAX_CELLS).then(|| (0..size.element_product()).map(step))
 }
 
 fn hash(cell: IVec3) -> usize {

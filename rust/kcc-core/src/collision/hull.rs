@@ -1,6 +1,6 @@
 //! Convex hulls.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::Bounds;
 use super::primitives::HalfSpace;
@@ -25,15 +25,14 @@ impl Hull {
         // Engines list the same points in different orders, and the triangles must not depend on that.
         points.sort_by(|a, b| a.to_array().partial_cmp(&b.to_array()).unwrap_or(std::cmp::Ordering::Equal));
         points.dedup();
+        let plump = plumped(&points)?;
         // Parry asserts its way through some degenerate clouds, and a level's bad shape must not end the game.
-        let hull = std::panic::catch_unwind(|| parry3d::transformation::try_convex_hull(&points));
+        let hull = std::panic::catch_unwind(|| parry3d::transformation::try_convex_hull(&plump));
         let (rounded, faces) = hull.ok()?.ok()?;
         // Parry rescales the points and back. The originals keep a hull flush with its neighbours.
         let original = |vertex: &Vec3| {
-            points
-                .iter()
-                .copied()
-                .min_by(|a, b| a.distance_squared(*vertex).total_cmp(&b.distance_squared(*vertex)))
+            let distances = plump.iter().map(|point| point.distance_squared(*vertex));
+            distances.zip(&points).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| *point)
         };
         let vertices: Vec<Vec3> = rounded.iter().map(original).collect::<Option<_>>()?;
         let bounds = Bounds::of(vertices.iter().copied());
@@ -58,4 +57,22 @@ impl Hull {
         }
         (!triangles.is_empty()).then_some(Self { planes, triangles, bounds })
     }
+}
+
+/// The points, stretched to be about as wide as they are long and thick, which leaves the same ones on the hull.
+/// Parry would take a large pane for a polygon.
+fn plumped(points: &[Vec3]) -> Option<Vec<Vec3>> {
+    let first = points.first()?.as_dvec3();
+    let offsets = points.iter().map(|point| point.as_dvec3() - first);
+    let longest = |part: &dyn Fn(DVec3) -> DVec3| {
+        offsets.clone().map(part).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+    };
+    let (x, length) = longest(&|offset| offset)?.normalize_and_length();
+    let (y, width) = longest(&|offset| offset.reject_from_normalized(x))?.normalize_and_length();
+    let z = x.cross(y);
+    let thickness = longest(&|offset| offset.project_onto_normalized(z))?.length();
+    let is_flat = thickness < f64::from(FLAT) * length / 2.0;
+    let scale = DVec3::new(length.recip(), width.recip(), if is_flat { 0.0 } else { thickness.recip() });
+    let stretch = |offset: DVec3| (DVec3::new(offset.dot(x), offset.dot(y), offset.dot(z)) * scale).as_vec3();
+    (width > f64::from(FLAT) * length).then(|| offsets.map(stretch).collect())
 }

@@ -1,14 +1,14 @@
 //! Triangle meshes.
 
 use glam::Vec3;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::Bounds;
-use super::primitives::Triangle;
+use super::primitives::{Triangle, Trio};
+use super::tree::Tree;
 use crate::settings::MAX_MAGNITUDE;
 
 /// Triangles to a leaf of the tree. Neighbours in a mesh's list are nearly always neighbours in space.
-const LEAF_SIZE: usize = 4;
+const LEAF_SIZE: u32 = 4;
 /// A run of triangles shares a leaf only while its box is no larger than this many of its largest member's.
 const LEAF_SPREAD: f32 = 3.0;
 
@@ -16,9 +16,8 @@ const LEAF_SPREAD: f32 = 3.0;
 #[derive(Debug)]
 pub(super) struct Mesh {
     triangles: Vec<[Vec3; 3]>,
-    /// Where each leaf's triangles start, and where the last one's end.
-    leaves: Vec<u32>,
-    tree: Bvh,
+    /// Its items are runs of triangles: the first one's index times [`LEAF_SIZE`], plus how many follow it.
+    tree: Tree,
     pub bounds: Bounds,
     pub two_sided: bool,
 }
@@ -28,42 +27,38 @@ impl Mesh {
     pub fn new(mut triangles: Vec<[Vec3; 3]>, two_sided: bool) -> Option<Self> {
         triangles.retain(|&corners| {
             corners.iter().all(|corner| corner.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all())
-                && Triangle::new(corners, two_sided).is_some()
+                && Triangle::new(Trio::new(corners), two_sided).is_some()
         });
-        let (mut leaves, mut boxes) = (Vec::<u32>::new(), Vec::<Bounds>::new());
+        let mut leaves = Vec::<(u32, Bounds)>::new();
         let mut largest = 0.0_f32;
-        for (index, &corners) in triangles.iter().enumerate() {
+        for (index, &corners) in (0..).zip(&triangles) {
             let bounds = Bounds::of(corners);
             largest = largest.max(bounds.half().element_sum());
-            match (leaves.last(), boxes.last_mut()) {
-                (Some(&start), Some(leaf))
-                    if index - (start as usize) < LEAF_SIZE
+            match leaves.last_mut() {
+                Some((run, leaf))
+                    if *run % LEAF_SIZE < LEAF_SIZE - 1
                         && leaf.union(bounds).half().element_sum() <= largest * LEAF_SPREAD =>
                 {
-                    *leaf = leaf.union(bounds);
+                    (*run, *leaf) = (*run + 1, leaf.union(bounds));
                 }
                 _ => {
-                    leaves.push(index as u32);
-                    boxes.push(bounds);
+                    leaves.push((index * LEAF_SIZE, bounds));
                     largest = bounds.half().element_sum();
                 }
             }
         }
-        leaves.push(triangles.len() as u32);
-        let bounds = boxes.iter().copied().reduce(Bounds::union)?;
-        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.into_iter().map(Bounds::aabb).enumerate());
-        Some(Self { triangles, leaves, tree, bounds, two_sided })
+        let bounds = leaves.iter().map(|leaf| leaf.1).reduce(Bounds::union)?;
+        Some(Self { triangles, tree: Tree::new(leaves), bounds, two_sided })
     }
 
     /// Visits the triangles whose boxes touch the given one.
     pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut([Vec3; 3])) {
-        for leaf in self.tree.intersect_aabb(&bounds.aabb()) {
-            let run = self.leaves[leaf as usize] as usize..self.leaves[leaf as usize + 1] as usize;
-            for &corners in &self.triangles[run] {
-                if Bounds::of(corners).intersects(bounds) {
+        self.tree.visit(bounds, |run| {
+            for &corners in &self.triangles[(run / LEAF_SIZE) as usize..][..=(run % LEAF_SIZE) as usize] {
+                if bounds.touches_triangle(corners) {
                     visit(corners);
                 }
             }
-        }
+        });
     }
 }

@@ -37,8 +37,8 @@ pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
 pub(crate) use stored::{ShapeIdentity, StoredShape};
 pub(crate) use sweep::{MAX_TURN, Path};
-pub(crate) use world::{Placement, Revision};
 pub use world::World;
+pub(crate) use world::{Placement, Revision};
 
 /// Gaps and overlaps smaller than this are rounding, in metres.
 pub(crate) const SLOP: f32 = 1.0e-4;

@@ -61,6 +61,8 @@ impl Contact {
 pub(crate) struct Neighborhood {
     pub origin: Vec3,
     pub bounds: Bounds,
+    /// The box around every search since the origin was set.
+    pub searched: Bounds,
     pub candidates: Vec<Candidate>,
     facets: Facets,
     motions: Vec<Motion>,
@@ -69,8 +71,11 @@ pub(crate) struct Neighborhood {
 impl Neighborhood {
     /// Empties it and gives it a new origin.
     pub fn reset(&mut self, origin: Vec3) {
-        self.origin = origin;
-        self.bounds = Bounds::EMPTY;
+        (self.origin, self.bounds, self.searched) = (origin, Bounds::EMPTY, Bounds::EMPTY);
+        self.clear();
+    }
+
+    fn clear(&mut self) {
         self.candidates.clear();
         self.facets.planes.clear();
         self.facets.triangles.clear();
@@ -79,8 +84,8 @@ impl Neighborhood {
 
     /// Replaces the contents by what may be in the box at any time in the tick: the one broad-phase query.
     pub fn gather(&mut self, world: &World, bounds: Bounds, filter: &Filter) {
-        self.reset(self.origin);
-        self.bounds = bounds;
+        self.clear();
+        (self.bounds, self.searched) = (bounds, self.searched.union(bounds));
         let in_world = bounds.shifted(self.origin).padded();
         world.still.visit(in_world, |&(id, form)| {
             let placed = &world.bodies[id];
@@ -93,17 +98,7 @@ impl Neighborhood {
                 self.add(id, placed, 0..placed.forms.len(), filter);
             }
         });
-        // Another character may take half of the gap, so it matters from twice as far.
-        let crowd_bounds = match filter.character {
-            Some(own) => {
-                let start = own.capsule.bounds(own.feet);
-                Bounds {
-                    min: in_world.min.min(in_world.min * 2.0 - start.min),
-                    max: in_world.max.max(in_world.max * 2.0 - start.max),
-                }
-            }
-            None => in_world,
-        };
+        let crowd_bounds = filter.character.map_or(in_world, |own| own.concern(in_world));
         world.crowd.visit(crowd_bounds, filter.mask, |member| self.add_character(world, member, filter));
     }
 
@@ -139,8 +134,9 @@ impl Neighborhood {
         if is_excluded || member.is_trigger && !filter.triggers {
             return;
         }
+        let passes = member.is_trigger || filter.character.is_some_and(|own| own.is_trigger);
         let primitive = match filter.character {
-            Some(own) if !own.is_trigger && !member.is_trigger && member.mask & own.layer != 0 => {
+            Some(own) if !passes && member.mask & own.layer != 0 => {
                 let aside = || {
                     let [mine, theirs] =
                         [own.body, member.body].map(|body| heading(world, body, own.capsule.up));
@@ -150,7 +146,7 @@ impl Neighborhood {
             }
             _ => Primitive::Round(member.capsule.round(member.feet - self.origin)),
         };
-        let source = if member.is_trigger { Source::Trigger } else { Source::Character };
+        let source = if passes { Source::Trigger } else { Source::Character };
         self.candidates.push(Candidate { primitive, body: member.body, source, motion: None });
     }
 

@@ -83,7 +83,7 @@ impl Shape {
     }
 
     /// A grid of unit cells, with the heights row by row along x. A NaN is a hole. Each cell is split from
-    /// its corner at (x + 1, z) to the one at (x, z + 1).
+    /// its corner at (x + 1, z) to the one at (x, z + 1). It is solid from both sides.
     pub fn height_map(width: usize, depth: usize, heights: Vec<f32>) -> Result<Self, ShapeError> {
         let map = HeightMap::new(width, depth, heights).ok_or(ShapeError::Degenerate)?;
         Ok(Self(Geometry::HeightMap(Arc::new(map))))

@@ -32,7 +32,8 @@ pub struct Data {
     pub tick: Tick,
     /// How far a render update is between two ticks, from 0 to 1. Fixed updates are at 1.
     pub alpha: f32,
-    /// Seconds in the current CCD step. Outside the steps it equals [`Self::update_delta_time`].
+    /// Seconds in the current CCD step. Outside the steps it equals [`Self::update_delta_time`]; changed before the
+    /// move, it is the time for which the velocities move the character.
     pub delta_time: f32,
     /// Seconds in the whole update.
     pub update_delta_time: f32,

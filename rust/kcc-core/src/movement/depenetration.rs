@@ -37,6 +37,10 @@ impl Update<'_> {
                 break;
             }
         }
+        if self.depth() > SEAM && self.scratch.contacts.iter().any(|contact| contact.source != Source::Still)
+        {
+            self.leave_level();
+        }
         if self.depth() > SEAM {
             self.retreat(from);
         }
@@ -50,8 +54,7 @@ impl Update<'_> {
     /// Solves the stride against the contacts, and goes where that leads.
     pub(super) fn push_out(&mut self, from: Vec3, stride: Stride) -> Progress {
         let response = self.respond(from, stride);
-        // No push is long enough to take the axis through a wall that is not yet among the contacts.
-        let correction = (response.feet - self.walk.feet).clamp_length_max(self.longest_step());
+        let correction = self.safe_part(response.feet - self.walk.feet);
         let curved = self.walk.capsule.radius * SMALL_CORRECTION;
         let trusted = self.contact_range().min(if response.is_exact { f32::INFINITY } else { curved });
         let is_settled = correction.length_squared() <= trusted * trusted;
@@ -67,8 +70,31 @@ impl Update<'_> {
         }
     }
 
+    /// As much of a push as cannot take the axis through a wall, whether or not that is among the contacts yet.
+    fn safe_part(&self, push: Vec3) -> Vec3 {
+        let (radius, longest) = (self.walk.capsule.radius, self.longest_step());
+        let push = push.clamp_length_max(longest);
+        let ahead = self.scratch.contacts.iter().filter(|contact| {
+            contact.source == Source::Still && contact.gap > -radius && contact.normal.dot(push) < -SLOP
+        });
+        let shares =
+            ahead.map(|contact| (contact.gap + radius.midpoint(longest)) / -contact.normal.dot(push));
+        push * shares.fold(1.0, f32::min).max(0.0)
+    }
+
+    /// Gets out of the still colliders alone. A mover that presses on the capsule undoes each push out of a curved one.
+    fn leave_level(&mut self) {
+        for _ in 0..self.character.local.max_penetration_steps {
+            self.scratch.contacts.retain(|contact| contact.source == Source::Still);
+            if self.is_clear() || self.push_out(self.walk.feet, Stride::default()) != Progress::Moved {
+                break;
+            }
+        }
+        self.touch(self.walk.feet);
+    }
+
     /// Deals with a step that found no way out: goes back unless that is worse, and digs out if buried.
-    fn retreat(&mut self, back: Vec3) {
+    pub(super) fn retreat(&mut self, back: Vec3) {
         let (stuck, depth) = (self.walk.feet, self.depth());
         self.touch(back);
         if self.depth() > depth + SLOP {

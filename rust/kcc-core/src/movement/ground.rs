@@ -53,7 +53,7 @@ impl Update<'_> {
             self.walk.footing.is_some()
                 || self.walk.height(own_speed) <= RISING && self.walk.height(data.external.delta) <= 0.0
         });
-        self.walk.support = found.map(|found| found.1);
+        self.support = found.map(|found| found.1);
         self.character.data_mut().state.ground = found.map(|found| found.0);
         found.is_some()
     }

@@ -19,7 +19,7 @@ pub(crate) use ground::along_ground;
 pub use velocity::Push;
 
 use crate::Settings;
-use crate::collision::{Capsule, Contact};
+use crate::collision::Capsule;
 use crate::data::Ground;
 
 /// Dynamic velocity along the up direction above this lifts the character off the ground, in metres a second.
@@ -47,7 +47,7 @@ impl Stride {
 }
 
 /// The working state of one move.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Walk {
     pub capsule: Capsule,
     /// Ground is walkable if its normal has at least this much of the up direction.
@@ -66,8 +66,7 @@ pub(crate) struct Walk {
     pub footing: Option<Ground>,
     /// The height that stairs are measured from: that of the footing, or of the last stair climbed since.
     pub base: f32,
-    /// The contact that bears the character, if it is grounded.
-    pub support: Option<Contact>,
+
     /// How many CCD steps' worth of distance this step covers.
     pub span: f32,
     /// The furthest that a mover can travel near the character in this tick, in metres.
@@ -83,16 +82,8 @@ impl Walk {
         Self {
             capsule: settings.capsule(),
             min_ground_dot: (libm::cosf(settings.max_ground_angle) - ANGLE_SLACK).max(SHEER),
-            feet: Vec3::ZERO,
-            time: 0.0,
-            ahead: Vec3::ZERO,
-            start: Vec3::ZERO,
-            wanted: Vec3::ZERO,
-            footing: None,
-            base: 0.0,
-            support: None,
             span: 1.0,
-            mover_reach: 0.0,
+            ..Self::default()
         }
     }
 

@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::solver::{Plane, SLACK, solve};
 use super::{Stride, UPRIGHT, Walk};
-use crate::Update;
-use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
+use crate::collision::{BodyKind, Contact, SEAM, SLOP, Source, TOUCH};
+use crate::{Update, World};
 
 /// Where a step may end.
 pub(super) struct Response {
@@ -16,11 +16,35 @@ pub(super) struct Response {
     pub is_crushed: bool,
 }
 
+/// How little a collider gives way when there is no room.
+#[derive(PartialEq)]
+enum Firmness {
+    Still,
+    /// Moved by the game, whatever is in its way.
+    Driven,
+    /// A rigid body or a character. It is stopped by the capsule in its turn, and so cannot crush it.
+    Yielding,
+}
+
+impl Firmness {
+    fn of(contact: &Contact, world: &World) -> Self {
+        let is_rigid = || world.body(contact.body).is_some_and(|body| body.kind == BodyKind::Rigid);
+        match contact.source {
+            Source::Still => Self::Still,
+            Source::Mover if !is_rigid() => Self::Driven,
+            _ => Self::Yielding,
+        }
+    }
+}
+
 /// Whether a contact is in the way, rather than a trigger or an edge that a nearer surface covers. This is
 /// what makes seams vanish, between triangles and between bodies alike.
 pub(super) fn is_obstacle(contacts: &[Contact], contact: &Contact) -> bool {
     let covers = |other: &Contact| {
-        other.source <= Source::Mover
+        // A mover that has sunk into the capsule may have to yield, and then protects it from nothing.
+        let holds = other.source == Source::Still
+            || other.source == Source::Mover && (contact.source != Source::Still || other.gap >= -SEAM);
+        holds
             && other.gap <= contact.gap + if other.on_face { SEAM } else { -SEAM }
             && other.normal.dot(contact.point - other.point) <= SEAM
     };
@@ -35,17 +59,17 @@ impl Update<'_> {
         planes.clear();
         let (mut is_exact, mut deepest, mut solid_count) = (true, 0.0_f32, 0);
         // When there is no room, later planes yield: so the level comes first, and its floors before its walls.
-        for source in [Source::Still, Source::Mover, Source::Character] {
+        for firmness in [Firmness::Still, Firmness::Driven, Firmness::Yielding] {
             let first = planes.len();
-            for contact in
-                contacts.iter().filter(|contact| contact.source == source && is_obstacle(contacts, contact))
-            {
+            for contact in contacts.iter().filter(|contact| {
+                Firmness::of(contact, self.world) == firmness && is_obstacle(contacts, contact)
+            }) {
                 planes.push(Plane::new(contact.normal, contact.normal.dot(walk.feet) - contact.gap));
                 is_exact &= contact.on_face || contact.gap > SLOP;
                 deepest = deepest.max(-contact.gap);
             }
             planes[first..].sort_by_key(|plane| !walk.is_walkable(plane.normal));
-            if source == Source::Mover {
+            if firmness == Firmness::Driven {
                 solid_count = planes.len();
             }
         }
@@ -63,7 +87,8 @@ impl Update<'_> {
             let reached = level_solution(walk, planes, target, range);
             target = lifted(walk, planes, lowered(walk, planes, reached, walk.height(target - from)));
         }
-        let feet = solve(planes, target, range);
+        // However far the target is, the level need not yield while there is room where the feet already are.
+        let feet = solve(planes, target, range.max(target.distance(walk.feet) + 2.0 * deepest + TOUCH));
         Response {
             feet,
             is_exact,

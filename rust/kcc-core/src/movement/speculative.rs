@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::Stride;
 use super::response::is_obstacle;
 use crate::Update;
-use crate::collision::{Contact, MAX_TURN, Path, SLOP, Source, TOUCH};
+use crate::collision::{Contact, MAX_TURN, Path, SEAM, SLOP, Source, TOUCH};
 
 /// The most contacts that one move can be turned by. After that it is cut short.
 pub(super) const MAX_ROUNDS: u32 = 96;
@@ -32,7 +32,7 @@ impl Update<'_> {
     /// Makes a move that ends at a share of the tick, and leaves the contacts at its end. Each round solves what
     /// is left of it against the contacts reached so far, and follows the solution up to the next.
     pub(super) fn move_speculatively(&mut self, mut stride: Stride, end_time: f32, rounds: u32) {
-        let mut missed = Vec3::ZERO;
+        let (start, mut missed) = (self.walk.feet, Vec3::ZERO);
         for round in 0..rounds {
             self.cover(stride.total());
             self.measure(TOUCH);
@@ -67,6 +67,9 @@ impl Update<'_> {
         self.touch(self.walk.feet);
         self.hug(missed);
         self.depenetrate(self.walk.feet, Stride::default());
+        if self.depth() > SEAM {
+            self.retreat(start);
+        }
     }
 
     /// Sliding along a curved surface leaves it at a tangent. This presses back against it with what it held off.

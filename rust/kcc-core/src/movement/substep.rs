@@ -6,7 +6,7 @@ use super::Stride;
 use super::depenetration::Progress;
 use super::response::is_obstacle;
 use crate::Update;
-use crate::collision::Contact;
+use crate::collision::{Contact, TOUCH};
 
 /// Walkable edges that a step ends less deep in than this share of the radius are as good as flat.
 const SHALLOW: f32 = 0.03;
@@ -27,7 +27,7 @@ impl Update<'_> {
         if pieces == 1 || self.ccd_mode().is_none() {
             return self.depenetrate(from, stride);
         }
-        if !self.push_out_of_faces(from, stride) {
+        if !self.push_out_of_faces(from, stride) || self.has_outrun(from, stride) {
             (self.walk.feet, self.walk.time) = (from, start_time);
             self.move_speculatively(stride, end_time, pieces);
         }
@@ -48,6 +48,14 @@ impl Update<'_> {
             }
         }
         self.is_clear()
+    }
+
+    /// Whether still colliders have lengthened the step, as a face does when the step has skipped its edge.
+    fn has_outrun(&self, from: Vec3, stride: Stride) -> bool {
+        let run = |delta: Vec3| self.walk.level(delta).length();
+        self.walk.footing.is_some()
+            && self.walk.mover_reach == 0.0
+            && run(self.walk.feet - from) > run(stride.total()) + TOUCH
     }
 
     /// Whether an edge takes part in anything but rolling gently over open ground.

@@ -18,7 +18,7 @@ const GENTLE_GRADE: f32 = 0.15;
 impl Update<'_> {
     /// Starts measuring from where the character now is, with the settings that it now has.
     pub(crate) fn begin_walk(&mut self) {
-        self.walk = Walk::new(&self.character.settings);
+        (self.walk, self.support) = (Walk::new(&self.character.settings), None);
         self.scratch.near.reset(self.character.data().state.position);
         self.scratch.contacts.clear();
     }
@@ -103,8 +103,10 @@ impl Update<'_> {
         let longest = self.longest_step();
         let own_steps = delta.length() / longest;
         let allowed = if own_steps > MAX_STEPS { MAX_STEPS / own_steps } else { 1.0 };
-        let path = self.walk.capsule.bounds(Vec3::ZERO).swept(delta * allowed).grown(longest);
-        self.walk.mover_reach = self.mover_reach(path).unwrap_or(0.0);
+        if self.world.has_movers() {
+            let path = self.walk.capsule.bounds(Vec3::ZERO).swept(delta * allowed).grown(longest);
+            self.walk.mover_reach = self.mover_reach(path).unwrap_or(0.0);
+        }
         match self.ccd_mode() {
             None => (1, 1.0),
             Some(CcdMode::Speculative) => {
@@ -169,7 +171,7 @@ impl Update<'_> {
 
 /// Keeps a NaN or an overflow that a processor has written out of the solver.
 fn bounded(vector: Vec3) -> Vec3 {
-    if vector.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all() {
+    if vector.length_squared() <= MAX_MAGNITUDE * MAX_MAGNITUDE {
         vector
     } else {
         Vec3::select(vector.is_nan_mask(), Vec3::ZERO, vector)

@@ -39,8 +39,8 @@ impl Push {
 
 impl Update<'_> {
     pub(super) fn clip_velocities(&mut self) {
-        let walk = self.walk;
-        let is_grounded = walk.support.is_some();
+        let walk = &self.walk;
+        let is_grounded = self.support.is_some();
         let missed = walk.wanted - walk.feet;
         let is_blocked = if is_grounded { walk.level(missed) } else { missed }.length_squared() > SLOP * SLOP;
         let state = &self.character.data().state;
@@ -49,6 +49,7 @@ impl Update<'_> {
             dynamic = walk.level(dynamic);
         }
         if is_blocked {
+            let walk = *walk;
             self.note_pushes();
             // The edges of the stairs that it is on are steep, and no reason to slow down.
             let on_stairs = self.character.data().state.ground.is_some_and(|ground| ground.on_edge);
@@ -100,7 +101,7 @@ impl Update<'_> {
         for contact in self.scratch.contacts.iter().filter(|contact| contact.source == Source::Mover) {
             let pushes = &mut self.character.pushes;
             let is_rigid = self.world.body(contact.body).is_some_and(|body| body.kind == BodyKind::Rigid);
-            let is_underfoot = self.walk.support.is_some_and(|support| support.body == contact.body);
+            let is_underfoot = self.support.is_some_and(|support| support.body == contact.body);
             let direction = -self.walk.level(contact.normal).normalize_or_zero();
             let speed = velocity.dot(direction);
             let is_new = pushes.iter().all(|push| push.body != contact.body);

@@ -19,7 +19,7 @@ impl Processor for Environment {
         300
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, stage: Stage, update: &mut Update) {
         let up = update.character.settings.up_direction;
         let data = update.character.data_mut();

@@ -17,7 +17,7 @@ impl Processor for GroundSnap {
         100
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, stage: Stage, update: &mut Update) {
         let is_down = || update.character.data().state.ground.is_some_and(|ground| ground.distance == 0.0);
         if stage == Stage::AfterMoveStep && update.walk.footing.is_some() && !is_down() {

@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 use super::{Processor, Update};
 use crate::data::{Interaction, InteractionKind, Name, Shared};
 
+/// Entering or exiting may add or remove further modifiers. A chain longer than this is taken for an endless loop.
+const MODIFIER_ROUNDS: usize = 16;
+
 impl Update<'_> {
     /// Compares this update's hits and modifiers with the interactions that the last one left.
     pub(super) fn interact(&mut self, before: &Shared<Interaction>) {
@@ -16,10 +19,6 @@ impl Update<'_> {
             return;
         }
         touched.sort_unstable();
-        let now = data.state.interactions.clone();
-        let has = |list: &[Interaction], kind, target: &Name| {
-            list.iter().any(|entry| entry.kind == kind && entry.target == *target)
-        };
 
         for Interaction { kind, target, .. } in before.iter() {
             match kind {
@@ -30,22 +29,37 @@ impl Update<'_> {
                         self.character.set_interaction(*kind, target.clone(), false);
                     }
                 }
-                InteractionKind::Modifier if has(&now, *kind, target) => self.stay(*kind, target),
-                InteractionKind::Modifier => {
-                    self.call(*kind, target, |processor, update| processor.exit(update));
+                InteractionKind::Modifier
+                    if has(&self.character.data().state.interactions, *kind, target) =>
+                {
+                    self.stay(*kind, target)
                 }
-                InteractionKind::Ignore => {}
-            }
-        }
-        for modifier in now.iter().filter(|entry| entry.kind == InteractionKind::Modifier) {
-            if !has(before, modifier.kind, &modifier.target) {
-                self.call(modifier.kind, &modifier.target, |processor, update| processor.enter(update));
+                InteractionKind::Modifier | InteractionKind::Ignore => {}
             }
         }
         for target in touched.into_iter().filter(|target| !has(before, InteractionKind::Collision, target)) {
             if self.call(InteractionKind::Collision, target, |processor, update| processor.enter(update)) {
                 self.character.set_interaction(InteractionKind::Collision, target.clone(), true);
             }
+        }
+        self.settle_modifiers(before);
+    }
+
+    /// Exits the modifiers that have been removed since `before`, and enters those that have been added.
+    pub(super) fn settle_modifiers(&mut self, before: &Shared<Interaction>) {
+        let mut known = before.clone();
+        for _ in 0..MODIFIER_ROUNDS {
+            let now = self.character.data().state.interactions.clone();
+            if now == known {
+                return;
+            }
+            for target in modifiers_only_in(&known, &now) {
+                self.call(InteractionKind::Modifier, target, |processor, update| processor.exit(update));
+            }
+            for target in modifiers_only_in(&now, &known) {
+                self.call(InteractionKind::Modifier, target, |processor, update| processor.enter(update));
+            }
+            known = now;
         }
     }
 
@@ -66,4 +80,16 @@ impl Update<'_> {
         self.carrier = self.world.find(target).filter(|_| kind == InteractionKind::Collision);
         self.behavior.processor(kind, target).is_none_or(|processor| hook(&*processor, self))
     }
+}
+
+fn has(list: &[Interaction], kind: InteractionKind, target: &Name) -> bool {
+    list.iter().any(|entry| entry.kind == kind && entry.target == *target)
+}
+
+fn modifiers_only_in<'a>(
+    list: &'a [Interaction],
+    other: &'a [Interaction],
+) -> impl Iterator<Item = &'a Name> {
+    let modifiers = list.iter().filter(|entry| entry.kind == InteractionKind::Modifier);
+    modifiers.filter(|entry| !has(other, entry.kind, &entry.target)).map(|entry| &entry.target)
 }

@@ -8,6 +8,7 @@ mod ground_snap;
 mod interactions;
 mod pipeline;
 mod platforms;
+mod sleep;
 mod step_up;
 mod update;
 
@@ -17,6 +18,7 @@ pub use environment::Environment;
 pub use ground_snap::GroundSnap;
 pub(crate) use pipeline::active;
 pub use platforms::Platforms;
+pub(crate) use sleep::Sleep;
 pub use step_up::StepUp;
 pub use update::{Context, Scratch, Update};
 

@@ -46,34 +46,50 @@ pub(crate) fn active(
 
 impl Update<'_> {
     /// Runs one stage of every processor, until one suppresses the rest.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&mut self, stage: Stage) {
-        let mut next = 0;
         self.character.suppresses_lower = false;
-        self.run_down_to(&Platforms, BuiltIns::PLATFORMS, stage, &mut next);
-        self.run_down_to(&Environment, BuiltIns::ENVIRONMENT, stage, &mut next);
-        self.run_down_to(&StepUp, BuiltIns::STEP_UP, stage, &mut next);
-        self.run_down_to(&GroundSnap, BuiltIns::GROUND_SNAP, stage, &mut next);
-        if next < self.processors.len() {
-            self.run_above(i64::MIN, stage, &mut next);
+        if self.processors.is_empty() {
+            // Inlined with a known stage, this is only the work that the built-in processors have in it.
+            self.run_built_in(&Platforms, BuiltIns::PLATFORMS, stage);
+            self.run_built_in(&Environment, BuiltIns::ENVIRONMENT, stage);
+            self.run_built_in(&StepUp, BuiltIns::STEP_UP, stage);
+            self.run_built_in(&GroundSnap, BuiltIns::GROUND_SNAP, stage);
+        } else {
+            self.run_merged(stage);
         }
     }
 
-    /// Runs the game's processors that outrank a built-in one, and then that one.
-    #[inline]
-    fn run_down_to(&mut self, built_in: &impl Processor, flag: BuiltIns, stage: Stage, next: &mut usize) {
-        if *next < self.processors.len() {
-            self.run_above(built_in.priority().into(), stage, next);
-        }
-        if !self.character.suppresses_lower && self.character.data().built_ins.contains(flag) {
+    #[inline(always)]
+    fn run_built_in(&mut self, built_in: &(impl Processor + ?Sized), flag: BuiltIns, stage: Stage) {
+        if self.character.data().built_ins.contains(flag) {
             built_in.run(stage, self);
         }
+    }
+
+    /// Runs the game's processors among the built-in ones, by priority.
+    fn run_merged(&mut self, stage: Stage) {
+        let built_ins: [(&dyn Processor, _); 4] = [
+            (&Platforms, BuiltIns::PLATFORMS),
+            (&Environment, BuiltIns::ENVIRONMENT),
+            (&StepUp, BuiltIns::STEP_UP),
+            (&GroundSnap, BuiltIns::GROUND_SNAP),
+        ];
+        let mut next = 0;
+        for (built_in, flag) in built_ins {
+            self.run_above(built_in.priority().into(), stage, &mut next);
+            if !self.character.suppresses_lower {
+                self.run_built_in(built_in, flag, stage);
+            }
+        }
+        self.run_above(i64::MIN, stage, &mut next);
     }
 
     fn run_above(&mut self, priority: i64, stage: Stage, next: &mut usize) {
         while let Some(entry) =
             self.processors.get(*next).filter(|entry| i64::from(entry.priority) > priority)
-            && !self.character.suppresses_lower
+            // Those that rank with the one that has suppressed are not lower.
+            && (!self.character.suppresses_lower || *next > 0 && self.processors[*next - 1].priority == entry.priority)
         {
             let processor = entry.processor.clone();
             self.carrier = entry.carrier;

@@ -21,7 +21,7 @@ impl Processor for Platforms {
         400
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, stage: Stage, update: &mut Update) {
         // Between ticks platforms stand still, and the drawn pose is moved with them afterwards.
         match stage {
@@ -85,7 +85,7 @@ fn surface_motion(update: &Update, contact: &Contact) -> (Vec3, Vec3) {
 }
 
 fn get_on_or_off(update: &mut Update) {
-    let (world, support) = (update.world, update.walk.support);
+    let (world, support) = (update.world, update.support);
     let data = update.character.data();
     let change = match support {
         None => data.platform_delta / data.update_delta_time,
@@ -99,7 +99,12 @@ fn get_on_or_off(update: &mut Update) {
     };
     let state = &mut update.character.data_mut().state;
     state.dynamic_velocity += change;
-    state.anchor = support.filter(|contact| contact.source == Source::Mover).and_then(|contact| {
+    // A body that has just stopped is still drawn on its way there.
+    let has_just_stopped = |body| world.pose_at(body, world.tick() - 2) != world.pose_at(body, world.tick());
+    let is_mount = |contact: &Contact| {
+        contact.source == Source::Mover || world.has_movers() && has_just_stopped(contact.body)
+    };
+    state.anchor = support.filter(is_mount).and_then(|contact| {
         let pose = world.pose_at(contact.body, world.tick())?;
         let offset =
             (pose.matrix3.transpose() * (glam::Vec3A::from(state.position) - pose.translation)).into();

@@ -22,7 +22,7 @@ impl Processor for StepUp {
         200
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&self, stage: Stage, update: &mut Update) {
         if stage == Stage::AfterMoveStep
             && update.walk.footing.is_some()
@@ -37,10 +37,10 @@ fn climb(update: &mut Update) {
     let before = update.walk;
     let rest = |update: &Update| before.level(before.wanted - update.walk.feet);
     for _ in 0..(before.span * CLIMBS_PER_STEP) as u32 {
+        let reached = update.walk;
         if rest(update).length_squared() <= SLOP * SLOP || !climb_one(update, rest(update)) {
             break;
         }
-        update.character.data_mut().is_stepping_up = true;
         // The next stair is measured from this one.
         let level = update.character.data().state.ground.map_or(0.0, |ground| ground.level);
         update.walk.base = before.height(update.walk.feet) + level;
@@ -48,6 +48,15 @@ fn climb(update: &mut Update) {
             update.slide(Stride { kinematic: rest(update), dynamic: Vec3::ZERO }, before.time);
             update.find_ground(TOUCH);
         }
+        // Among slanted edges, heading for the goal again and again can add up to more than the step.
+        let run = |to: Vec3| before.level(to - before.start).length();
+        if run(update.walk.feet) > run(before.wanted).max(run(reached.feet)) + TOUCH {
+            update.walk = reached;
+            update.touch(reached.feet);
+            update.find_ground(TOUCH);
+            break;
+        }
+        update.character.data_mut().is_stepping_up = true;
         update.publish();
     }
 }

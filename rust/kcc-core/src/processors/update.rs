@@ -14,11 +14,21 @@ use crate::settings::{BuiltIns, MAX_MAGNITUDE};
 use crate::{BodyId, Character, Tick, World};
 
 /// Memory that updates reuse, so that they allocate nothing. It holds nothing between them: keep one a thread.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Scratch {
     pub(crate) near: Neighborhood,
     pub(crate) contacts: Vec<Contact>,
     pub(crate) planes: Vec<Plane>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        /// Room for this many primitives, which an ordinary move never outgrows.
+        const ROOM: usize = 128;
+        let mut near = Neighborhood::default();
+        near.candidates.reserve(ROOM);
+        Self { near, contacts: Vec::with_capacity(ROOM), planes: Vec::with_capacity(ROOM) }
+    }
 }
 
 /// When and where an update runs.
@@ -58,6 +68,8 @@ pub struct Update<'a> {
 
     pub(crate) scratch: &'a mut Scratch,
     pub(crate) walk: Walk,
+    /// The contact that bears the character, if it is grounded.
+    pub(crate) support: Option<Contact>,
     pub(super) behavior: &'a dyn Behavior,
     pub(super) processors: Vec<Entry>,
     /// What the game's collision filter has said so far.
@@ -71,7 +83,7 @@ impl<'a> Update<'a> {
         behavior: &'a dyn Behavior,
         scratch: &'a mut Scratch,
     ) -> Self {
-        let (world, body, walk) = (context.world, context.body, Walk::new(&character.settings));
+        let (world, body, walk) = (context.world, context.body, Walk::default());
         Self {
             character,
             world,
@@ -79,6 +91,7 @@ impl<'a> Update<'a> {
             carrier: None,
             scratch,
             walk,
+            support: None,
             behavior,
             processors: Vec::new(),
             verdicts: SmallVec::new(),
@@ -89,21 +102,37 @@ impl<'a> Update<'a> {
     pub(crate) fn simulate(&mut self, before: &Shared<Interaction>) {
         let settings = self.character.settings;
         self.behavior.tick(self);
+        self.settle_modifiers(before);
+        let before = &self.character.data().state.interactions.clone();
         self.character.adopt_settings(Some(&settings));
         self.processors = pipeline::collect(self.behavior, &self.character.data().state, self.world);
-
-        let mut applied = Default::default();
-        for stage in Stage::PREPARE {
-            self.run(stage);
-            if stage == Stage::DynamicVelocity {
-                applied = self.pushes();
+        self.character.align_to_up();
+        match self.repose().filter(|_| before.is_empty()) {
+            None => self.run_stages(before),
+            Some(repose) if self.sleep_through(&repose) => {}
+            Some(repose) => {
+                self.run_stages(before);
+                self.fall_asleep(repose);
             }
         }
-        self.character.align_to_up();
+    }
+
+    fn run_stages(&mut self, before: &Shared<Interaction>) {
+        self.run(Stage::BeginMove);
+        self.run(Stage::Gravity);
+        self.run(Stage::DynamicVelocity);
+        let applied = self.pushes();
+        self.run(Stage::KinematicDirection);
+        self.run(Stage::KinematicTangent);
+        self.run(Stage::KinematicSpeed);
+        self.run(Stage::KinematicVelocity);
+        if !self.processors.is_empty() {
+            self.character.align_to_up();
+        }
         let data = self.character.data();
         let (start, seconds, delta) = (data.state.position, data.update_delta_time, data.external.delta);
         let teleports = self.character.teleport_count();
-        self.travel(seconds, delta, data.platform_delta);
+        self.travel(data.delta_time.max(0.0), delta, data.platform_delta);
 
         let end = self.character.data().state.position;
         let stayed = teleports == self.character.teleport_count();

@@ -47,9 +47,9 @@ choice! {
     /// How a simulated character is drawn between ticks.
     RenderBehavior {
         /// Blends the last two ticks.
-        Interpolate = "Predict Fixed | Interpolate Render",
+        Interpolate = "Interpolate Render",
         /// Simulates onward from the last tick in every frame.
-        Predict = "Predict Fixed | Predict Render",
+        Predict = "Predict Render",
     }
 }
 

@@ -46,7 +46,11 @@ impl Agent {
                 .and_then(|moment| character.pose_at(moment));
             let (feet, settings) = past.unwrap_or((character.render.state.position, character.settings));
             let is_solid = settings.shape == BodyShape::Capsule && settings.collision_layer & mask != 0;
-            (is_solid && other.is_in_view(&character)).then_some((other.body.get()?, settings.capsule(), feet))
+            (is_solid && other.is_in_view(&character)).then_some((
+                other.body.get()?,
+                settings.capsule(),
+                feet,
+            ))
         });
         seen.collect()
     }

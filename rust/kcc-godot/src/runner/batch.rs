@@ -42,12 +42,9 @@ mod threads {
     /// Threads take this many characters at a time.
     const CHUNK: usize = 16;
 
-    /// The main thread works too, so the pool leaves it a core.
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let helpers =
-            Some(std::thread::available_parallelism().ok()?.get() - 1).filter(|&count| count > 0)?;
-        ThreadPoolBuilder::new().num_threads(helpers).thread_name(|index| format!("kcc-{index}")).build().ok()
-    });
+    /// One thread a core, or as many as `RAYON_NUM_THREADS` says.
+    static POOL: LazyLock<Option<ThreadPool>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().thread_name(|index| format!("kcc-{index}")).build().ok());
 
     /// Runs the jobs on several threads, or returns false if that would not pay.
     pub fn share_out(jobs: &mut [Job], context: &Context) -> bool {
@@ -60,7 +57,8 @@ mod threads {
             }
         };
         pool.in_place_scope(|scope| {
-            for _ in 0..wanted.min(pool.current_num_threads()) {
+            // The main thread works too, so one of the pool's rests.
+            for _ in 0..wanted.min(pool.current_num_threads() - 1) {
                 scope.spawn(|_| work());
             }
             work();

@@ -28,7 +28,7 @@ impl KCCLink {
         let (Some(realm), Some(api)) = (Runtime::realm_of(this.upcast_ref()), this.get_multiplayer()) else {
             return;
         };
-        
+
         realm.receive(PeerId(api.get_remote_sender_id() as u32), packet.to_vec());
     }
 

@@ -6,10 +6,12 @@ use godot::prelude::*;
 
 use super::{Realm, Runtime};
 
-/// Characters tick after the game's own `_physics_process` calls, and riders are drawn again after its `_process` calls.
+/// Characters tick after the game's own `_physics_process` calls.
 const LATE: i32 = 1_000_000;
 /// They are drawn before the game's `_process` calls, so that cameras find them in place.
 const EARLY: i32 = -LATE;
+/// Riders are drawn again after the nodes of the default priority, and before a camera that asks to come late.
+const AFTER_DEFAULT: i32 = 100;
 
 #[derive(GodotClass)]
 #[class(init, internal, base = Node)]
@@ -25,7 +27,7 @@ impl KCCRunner {
         runner.set_process_mode(ProcessMode::ALWAYS);
         runner.set_physics_process_priority(LATE);
         runner.set_process_priority(EARLY);
-        follower.set_process_priority(LATE);
+        follower.set_process_priority(AFTER_DEFAULT);
         runner.upcast_mut::<Node>().add_child_ex(&follower).internal(InternalMode::FRONT).done();
         root.add_child_ex(&runner).internal(InternalMode::FRONT).done();
         runner

@@ -173,7 +173,8 @@ declare_class! {
         features: Features, Any, features;
         /// The built-in processors that run in this update. Clear a flag to replace that one for this update alone.
         built_in_processors: BuiltIns, Any, built_ins;
-        /// The seconds in the current CCD step. Outside the steps it equals `update_delta_time`.
+        /// The seconds in the current CCD step. Outside the steps it equals `update_delta_time`. Change it before the
+        /// move to have the velocities act for a shorter or longer time.
         delta_time: f32, NotNegative, delta_time;
     }
     computed {

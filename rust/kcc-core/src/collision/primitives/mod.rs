@@ -10,6 +10,7 @@ mod round;
 #[cfg(test)]
 mod tests;
 mod triangle;
+mod trio;
 
 pub(crate) use cuboid::Cuboid;
 pub(crate) use cylinder::Cylinder;
@@ -18,11 +19,14 @@ pub(crate) use half_space::HalfSpace;
 pub(crate) use polyhedron::{Facets, Polyhedron};
 pub(crate) use round::Round;
 pub(crate) use triangle::Triangle;
+pub(crate) use trio::Trio;
 
 /// Distances below this give no reliable direction, in metres.
 const COINCIDENT: f32 = 1.0e-6;
 /// A contact normal whose dot product with a face's normal is above this lies on that face: 0.08 degrees.
 const ON_FACE: f32 = 1.0 - 1.0e-6;
+/// Segments are parallel if the square of the sine between them is below this.
+const SKEW: f32 = 1.0e-12;
 
 /// The axis of a capsule, from its lower end `a` to its upper end `b`.
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +55,7 @@ impl Segment {
             |along: f32, length: f32| if length > 0.0 { (along / length).clamp(0.0, 1.0) } else { 0.0 };
         // Cross products lose far less to cancellation than the usual `uu * vv - uv * uv`.
         let across = u.cross(v);
-        let is_skew = across.length_squared() > uu * vv * 1.0e-12;
+        let is_skew = across.length_squared() > uu * vv * SKEW;
         let s = if is_skew { share(v.cross(w).dot(across), across.length_squared()) } else { 0.0 };
         let t = share(w.dot(v) + s * uv, vv);
         let s = share(t * uv - w.dot(u), uu);

@@ -1,8 +1,9 @@
 //! Triangles.
 
 use glam::Vec3;
+use wide::f32x4;
 
-use super::{COINCIDENT, ON_FACE, Proximity, Ray, RayHit, Segment};
+use super::{COINCIDENT, ON_FACE, Proximity, Ray, RayHit, SKEW, Segment, Trio};
 
 /// A one-sided triangle still blocks what comes at its edge from this far behind its plane, as the sine of an
 /// angle. It keeps rounding from deciding whether a capsule that is level with the edge is stopped.
@@ -11,37 +12,42 @@ const EDGE_ON: f32 = 1.0e-3;
 /// A triangle whose corners run anticlockwise when seen from the front.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
-    pub corners: [Vec3; 3],
+    pub corners: Trio,
     pub normal: Vec3,
     pub two_sided: bool,
 }
 
 impl Triangle {
     /// Returns `None` if it has no area or is not finite.
-    pub fn new(corners: [Vec3; 3], two_sided: bool) -> Option<Self> {
-        let [a, b, c] = corners;
+    #[inline]
+    pub fn new(corners: Trio, two_sided: bool) -> Option<Self> {
+        let [a, b, c] = [corners.get(0), corners.get(1), corners.get(2)];
         Some(Self { corners, normal: (b - a).cross(c - a).try_normalize()?, two_sided })
     }
 
     #[inline]
     pub fn proximity(&self, segment: &Segment, reach: f32) -> Option<Proximity> {
-        let offset = self.normal.dot(self.corners[0]);
+        let offset = self.normal.dot(self.corners.get(0));
         let heights = [self.normal.dot(segment.a) - offset, self.normal.dot(segment.b) - offset];
-        let (low, high) = (heights[0].min(heights[1]), heights[0].max(heights[1]));
+        let (low, high) =
+            if heights[0] < heights[1] { (heights[0], heights[1]) } else { (heights[1], heights[0]) };
         if low > reach || high < if self.two_sided { -reach } else { -EDGE_ON * reach.min(1.0) } {
             return None;
         }
-        // How far each end of the segment is outside each edge, times the edge's length.
-        let mut outside = [[0.0; 2]; 3];
-        let clearance = low.max(-high).max(0.0);
-        let room = reach * reach - clearance * clearance;
-        for (edge, (from, to)) in self.edges().into_iter().enumerate() {
-            let outward = (to - from).cross(self.normal);
-            outside[edge] = [outward.dot(segment.a - from), outward.dot(segment.b - from)];
-            let least = outside[edge][0].min(outside[edge][1]);
-            if least > 0.0 && least * least > room * outward.length_squared() {
-                return None;
-            }
+        // How far the point at a share of the segment is outside each edge, times the edge's length.
+        let outward = self.edges().cross(Trio::splat(self.normal));
+        let start = outward.dot(Trio::splat(segment.a) - self.corners);
+        let rate = outward.dot(Trio::splat(segment.b - segment.a));
+        let outside = |share: f32| start + rate * share;
+
+        // Only the part of the segment that is within reach of the plane can be within reach of the triangle.
+        let cut = if high > reach { (high - reach) / (high - low) } else { 0.0 };
+        let (first, last) = if heights[0] < heights[1] { (0.0, 1.0 - cut) } else { (cut, 1.0) };
+        let least = outside(first).fast_min(outside(last));
+        let clearance = if low > 0.0 { low } else { high.min(0.0) };
+        let room = outward.dot(outward) * (reach * reach - clearance * clearance);
+        if (least * least.abs()).simd_gt(room).any() {
+            return None;
         }
 
         // The segment's point nearest to the plane: an end, or where it passes through.
@@ -50,58 +56,58 @@ impl Triangle {
         } else {
             f32::from(heights[1].abs() < heights[0].abs())
         };
+        let is_over_face = outside(share).simd_le(f32x4::ZERO).all();
+        if !is_over_face && let Some((apart, point)) = self.nearest_edge(segment) {
+            return self.at_edge(apart, point, reach);
+        }
         let side = if low + high < 0.0 { -1.0 } else { 1.0 };
-        let over_face = || {
-            let is_solid = self.two_sided || side > 0.0;
-            is_solid.then(|| Proximity::to_face(segment, self.normal * side, offset * side))
-        };
-        if outside.iter().all(|[a, b]| a + (b - a) * share <= 0.0) {
-            return over_face();
-        }
+        (self.two_sided || side > 0.0).then(|| Proximity::to_face(segment, self.normal * side, offset * side))
+    }
 
-        let (mut apart, mut point, mut least) = (Vec3::ZERO, Vec3::ZERO, f32::INFINITY);
-        for ((from, to), [a, b]) in self.edges().into_iter().zip(outside) {
-            if a > 0.0 || b > 0.0 {
-                let (near, on_edge) = segment.nearest_points(from, to);
-                if near.distance_squared(on_edge) < least {
-                    (apart, point, least) = (near - on_edge, on_edge, near.distance_squared(on_edge));
-                }
-            }
+    pub fn cast(&self, ray: &Ray) -> Option<RayHit> {
+        let rate = self.normal.dot(ray.direction);
+        let distance = self.normal.dot(self.corners.get(0) - ray.from) / rate;
+        if !(0.0..=ray.length).contains(&distance) || rate > 0.0 && !self.two_sided {
+            return None;
         }
-        let distance = least.sqrt();
-        if distance <= COINCIDENT {
-            return over_face();
-        }
-        let facing = apart.dot(self.normal) / distance;
+        // Two triangles get the same product for their shared edge but for its sign, so no ray slips between.
+        let corners = self.corners - Trio::splat(ray.from);
+        let turns = corners.cross(corners.next()).dot(Trio::splat(ray.direction)) * rate;
+        turns.simd_ge(f32x4::ZERO).all().then(|| RayHit { distance, normal: self.normal * -rate.signum() })
+    }
+
+    #[inline]
+    fn edges(&self) -> Trio {
+        self.corners.next() - self.corners
+    }
+
+    /// The vector from the edges to the segment, and the point that it starts at, unless the two meet. It is
+    /// [`Segment::nearest_points`] for all three edges at once.
+    fn nearest_edge(&self, segment: &Segment) -> Option<(Vec3, Vec3)> {
+        let (u, v, w) =
+            (Trio::splat(segment.b - segment.a), self.edges(), Trio::splat(segment.a) - self.corners);
+        let (uu, uv, vv) = (u.dot(u), u.dot(v), v.dot(v));
+        let share = |along: f32x4, length: f32x4| {
+            (along / length).fast_max(f32x4::ZERO).fast_min(f32x4::ONE) & length.simd_gt(f32x4::ZERO)
+        };
+        let across = u.cross(v);
+        let s =
+            share(v.cross(w).dot(across), across.dot(across)) & across.dot(across).simd_gt(uu * vv * SKEW);
+        let t = share(w.dot(v) + s * uv, vv);
+        let apart = w + u * share(t * uv - w.dot(u), uu) - v * t;
+        let squares = apart.dot(apart).to_array();
+        let edge = (1..3).fold(0, |best, edge| if squares[edge] < squares[best] { edge } else { best });
+        (squares[edge] > COINCIDENT * COINCIDENT).then(|| (apart.get(edge), (self.corners + v * t).get(edge)))
+    }
+
+    fn at_edge(&self, apart: Vec3, point: Vec3, reach: f32) -> Option<Proximity> {
+        let (normal, distance) = apart.normalize_and_length();
+        let facing = normal.dot(self.normal);
         if distance > reach || facing < -EDGE_ON && !self.two_sided {
             return None;
         }
         let surface = if facing < 0.0 && self.two_sided { -self.normal } else { self.normal };
         let on_face = facing.abs() > ON_FACE;
-        Some(Proximity {
-            normal: if on_face { surface } else { apart / distance },
-            distance,
-            point,
-            surface,
-            on_face,
-        })
-    }
-
-    pub fn cast(&self, ray: &Ray) -> Option<RayHit> {
-        let rate = self.normal.dot(ray.direction);
-        let distance = self.normal.dot(self.corners[0] - ray.from) / rate;
-        if !(0.0..=ray.length).contains(&distance) || rate > 0.0 && !self.two_sided {
-            return None;
-        }
-        // Two triangles get the same product for their shared edge but for its sign, so no ray slips between.
-        let turn =
-            |(from, to): (Vec3, Vec3)| (from - ray.from).cross(to - ray.from).dot(ray.direction) * rate;
-        let is_inside = self.edges().into_iter().all(|edge| turn(edge) >= 0.0);
-        is_inside.then(|| RayHit { distance, normal: self.normal * -rate.signum() })
-    }
-
-    fn edges(&self) -> [(Vec3, Vec3); 3] {
-        let [a, b, c] = self.corners;
-        [(a, b), (b, c), (c, a)]
+        Some(Proximity { normal: if on_face { surface } else { normal }, distance, point, surface, on_face })
     }
 }

@@ -1,0 +1,143 @@
+//! A tree of boxes that tests four at a time.
+
+use glam::Vec3;
+use wide::f32x4;
+
+use super::Bounds;
+
+const LANES: usize = 4;
+/// Marks a child as an item's number rather than a node's.
+const ITEM: u32 = 1 << 31;
+/// An insertion that would go deeper than this is refused. No built tree is deeper than 16.
+const MAX_DEPTH: usize = 20;
+
+/// Four children and their boxes, axis by axis. An unused lane has an empty box.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+struct Node {
+    min: [[f32; LANES]; 3],
+    max: [[f32; LANES]; 3],
+    children: [u32; LANES],
+}
+
+impl Node {
+    const EMPTY: Self = Self {
+        min: [[f32::INFINITY; LANES]; 3],
+        max: [[f32::NEG_INFINITY; LANES]; 3],
+        children: [ITEM; LANES],
+    };
+
+    fn bounds(&self, lane: usize) -> Bounds {
+        Bounds { min: self.min.map(|axis| axis[lane]).into(), max: self.max.map(|axis| axis[lane]).into() }
+    }
+
+    fn set(&mut self, lane: usize, child: u32, bounds: Bounds) {
+        self.children[lane] = child;
+        for axis in 0..3 {
+            (self.min[axis][lane], self.max[axis][lane]) = (bounds.min[axis], bounds.max[axis]);
+        }
+    }
+
+    /// A bit for each lane whose box touches the given one.
+    #[inline]
+    fn touching(&self, bounds: Bounds) -> u32 {
+        let overlaps = |axis: usize| {
+            f32x4::from(self.min[axis]).simd_le(f32x4::splat(bounds.max[axis]))
+                & f32x4::splat(bounds.min[axis]).simd_le(f32x4::from(self.max[axis]))
+        };
+        (overlaps(0) & overlaps(1) & overlaps(2)).to_bitmask()
+    }
+}
+
+/// Numbered items with finite boxes. The root is the first node.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+}
+
+impl Tree {
+    /// A balanced tree.
+    pub fn new(mut items: Vec<(u32, Bounds)>) -> Self {
+        let mut tree = Self::default();
+        tree.build(&mut items);
+        tree.nodes.shrink_to_fit();
+        tree
+    }
+
+    /// Adds an item where it enlarges the boxes least. Returns false if the tree is too lopsided to take it.
+    pub fn insert(&mut self, item: u32, bounds: Bounds) -> bool {
+        let mut index = 0;
+        for _ in 0..MAX_DEPTH {
+            let fresh = self.nodes.len() as u32;
+            let Some(node) = self.nodes.get_mut(index) else { break };
+            if let Some(lane) = (0..LANES).find(|&lane| node.bounds(lane) == Bounds::EMPTY) {
+                node.set(lane, item | ITEM, bounds);
+                return true;
+            }
+            let cost = |lane| {
+                2.0 * node.bounds(lane).union(bounds).half().element_sum()
+                    - node.bounds(lane).half().element_sum()
+            };
+            let lane = (1..LANES).fold(0, |best, lane| if cost(lane) < cost(best) { lane } else { best });
+            let (child, old) = (node.children[lane], node.bounds(lane));
+            let next = if child & ITEM == 0 { child } else { fresh };
+            node.set(lane, next, old.union(bounds));
+            if next == fresh {
+                self.nodes.push(Node::EMPTY);
+                self.nodes[fresh as usize].set(0, child, old);
+            }
+            index = next as usize;
+        }
+        false
+    }
+
+    /// Visits the items whose boxes touch the given one, in no particular order.
+    #[inline]
+    pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut(u32)) {
+        // An endless box would touch the unused lanes too.
+        let bounds = Bounds { min: bounds.min.max(Vec3::MIN), max: bounds.max.min(Vec3::MAX) };
+        // Each level of the way down leaves at most three siblings waiting.
+        let mut waiting = [0_u32; MAX_DEPTH * LANES];
+        let mut count = usize::from(!self.nodes.is_empty());
+        while count > 0 {
+            count -= 1;
+            let node = &self.nodes[waiting[count] as usize];
+            let mut lanes = node.touching(bounds);
+            while lanes != 0 {
+                let child = node.children[lanes.trailing_zeros() as usize % LANES];
+                lanes &= lanes - 1;
+                if child & ITEM == 0 {
+                    waiting[count] = child;
+                    count += 1;
+                } else {
+                    visit(child & !ITEM);
+                }
+            }
+        }
+    }
+
+    fn build(&mut self, items: &mut [(u32, Bounds)]) -> (u32, Bounds) {
+        let index = self.nodes.len();
+        self.nodes.push(Node::EMPTY);
+        let mut all = Bounds::EMPTY;
+        let parts = halve(items).into_iter().flat_map(halve).filter(|part| !part.is_empty());
+        for (lane, part) in parts.enumerate() {
+            let (child, bounds) =
+                if let [(item, bounds)] = *part { (item | ITEM, bounds) } else { self.build(part) };
+            self.nodes[index].set(lane, child, bounds);
+            all = all.union(bounds);
+        }
+        (index as u32, all)
+    }
+}
+
+/// Parts the items at their median along the axis on which they are furthest apart.
+fn halve(items: &mut [(u32, Bounds)]) -> [&mut [(u32, Bounds)]; 2] {
+    let middle = items.len() / 2;
+    if items.len() > 2 {
+        let axis = Vec3::max_position(Bounds::of(items.iter().map(|item| item.1.center())).half());
+        let place = |item: &(u32, Bounds)| item.1.min[axis] + item.1.max[axis];
+        items.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)));
+    }
+    items.split_at_mut(middle).into()
+}

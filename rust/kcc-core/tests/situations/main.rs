@@ -1,0 +1,20 @@
+//! Characters in levels, driven through the public API in both CCD modes.
+
+mod accuracy;
+mod corners;
+mod crowds;
+mod determinism;
+mod harness;
+mod memory;
+mod movers;
+mod platforms;
+mod queries;
+mod random_levels;
+#[allow(dead_code, reason = "the benchmark uses the rest")]
+#[path = "../../benches/crowd/scene.rs"]
+mod scene;
+mod seams;
+mod slopes;
+mod spawning;
+mod speed;
+mod stairs;
