@@ -1,5 +1,7 @@
 extends "res://support/test_case.gd"
 
+const Haste := preload("res://cases/processors/fixtures/haste.gd")
+
 const CLASS := &"KinematicCharacterController"
 
 var _path := OS.get_temp_dir().path_join("kcc_scene_%d.tscn" % OS.get_process_id())
@@ -49,6 +51,20 @@ func test_the_snapshot_can_be_picked_and_is_never_saved() -> void:
 	for property: Dictionary in character.get_property_list():
 		if property.name == "snapshot":
 			check(property.usage & PROPERTY_USAGE_EDITOR != 0, "the picker lists it")
+
+
+func test_a_scene_with_a_processor_loads_on_a_thread() -> void:
+	var character := KinematicCharacterController.new()
+	character.processors = [Haste.new()]
+	character.processors[0].duration = 3.0
+	_save(character)
+	character.free()
+	ResourceLoader.load_threaded_request(_path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
+	while ResourceLoader.load_threaded_get_status(_path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+		await frames(1)
+	var loaded: Node = ResourceLoader.load_threaded_get(_path).instantiate()
+	check_eq(loaded.processors[0].duration, 3.0, "the processor's export")
+	loaded.free()
 
 
 func _stored_properties() -> Array[Dictionary]:

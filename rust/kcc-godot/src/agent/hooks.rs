@@ -14,7 +14,7 @@ use super::modifiers::Modifiers;
 use super::processors::Processors;
 use crate::convert::object_of;
 use crate::report;
-use crate::scripting::{KCCInput, Properties};
+use crate::scripting::{InputHandle, Properties};
 
 /// The node's variables have no prefix in the state; those of processors have.
 const NODE: Key = Key::of("");
@@ -25,6 +25,7 @@ pub(super) struct Survey {
     gather_input: Option<StringName>,
     tick: Option<StringName>,
     collides_with: Option<StringName>,
+    has_script: bool,
     properties: Properties,
 }
 
@@ -35,8 +36,8 @@ pub struct Scripts {
     survey: RefCell<Option<Rc<Survey>>>,
     /// Whether the survey found nothing that an update would have to call.
     is_plain: Cell<Option<bool>>,
-    gathered: OnceCell<Gd<KCCInput>>,
-    applied: OnceCell<Gd<KCCInput>>,
+    gathered: OnceCell<InputHandle>,
+    applied: OnceCell<InputHandle>,
 }
 
 impl Scripts {
@@ -52,15 +53,14 @@ impl Scripts {
     }
 
     /// The running update's input, as a hook reads it.
-    pub fn applied_input(&self, character: &Character) -> Gd<KCCInput> {
-        let mut input = self.applied.get_or_init(KCCInput::new_gd).clone();
-        input.bind_mut().draft = InputDraft::finished(character.input.clone(), character.data().state.look);
-        input
+    pub fn applied_input(&self, character: &Character) -> &Variant {
+        let draft = InputDraft::finished(character.input.clone(), character.data().state.look);
+        self.applied.get_or_init(InputHandle::default).holding(draft)
     }
 
     /// Whether `_gather_input` has used a button named after one of the event's actions.
     pub fn listens_to(&self, event: &Gd<InputEvent>) -> bool {
-        self.gathered.get().is_some_and(|input| input.bind().listens_to(event))
+        self.gathered.get().is_some_and(|input| input.listens_to(event))
     }
 }
 
@@ -76,6 +76,7 @@ impl Agent {
             gather_input: method("_gather_input"),
             tick: method("_tick"),
             collides_with: method("_collides_with"),
+            has_script: object.get_script().is_some(),
             properties: Properties::new(
                 &object,
                 &options.networked_properties,
@@ -102,17 +103,21 @@ impl Agent {
         })
     }
 
+    /// Whether the node may have a script, which a write to its transform could notify.
+    pub(super) fn may_have_script(&self) -> bool {
+        self.scripts.survey.borrow().as_ref().is_none_or(|survey| survey.has_script)
+    }
+
     /// The input that the commands and `_gather_input` make up.
     pub(super) fn draft_input(&self) -> InputDraft {
         let (survey, draft) = (self.survey(), self.character.borrow().draft_input());
         let Some(method) = &survey.gather_input else { return draft };
         let (look, direction) = (draft.look, draft.input.direction);
-        let mut input = self.scripts.gathered.get_or_init(KCCInput::new_gd).clone();
-        input.bind_mut().draft = draft;
-        call(&survey.object, method, &[input.to_variant()]);
+        let input = self.scripts.gathered.get_or_init(InputHandle::default);
+        call(&survey.object, method, std::slice::from_ref(input.holding(draft)));
 
         // The hook may have given commands instead of filling in the input.
-        let (mut draft, commanded) = (input.bind().draft.clone(), self.character.borrow().draft_input());
+        let (mut draft, commanded) = (input.draft(), self.character.borrow().draft_input());
         if draft.look == look {
             draft.look = commanded.look;
         }
@@ -223,7 +228,7 @@ impl Behavior for Hooks<'_> {
         let (agent, Survey { object, tick, .. }) = (self.agent, &*self.survey);
         let Some(method) = tick.as_ref().filter(|_| agent.is_seated()) else { return };
         let (input, data) = (agent.scripts.applied_input(update.character), update.character.data());
-        let arguments = [input.to_variant(), f64::from(data.update_delta_time).to_variant()];
+        let arguments = [input.clone(), f64::from(data.update_delta_time).to_variant()];
         agent.run_hook(update.character, method, || call(object, method, &arguments));
     }
 

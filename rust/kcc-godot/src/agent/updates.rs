@@ -96,6 +96,14 @@ impl Agent {
         push_bodies(&self.character.borrow(), context.world);
     }
 
+    /// Does the engine calls of [`Self::finish_tick`] ahead of it. No script runs, so characters may be borrowed.
+    pub fn show_tick_early(&self, character: &Character, server: &mut PhysicsServer3D) {
+        if !self.may_have_script() {
+            self.write_pose(character.fixed_pose());
+            self.move_body(server, character.fixed.has_teleported);
+        }
+    }
+
     /// After a physics frame's ticks: makes the node match the character.
     pub fn finish_tick(&self, server: &mut PhysicsServer3D) {
         let character = self.character.borrow();

@@ -52,7 +52,7 @@ impl KinematicCharacterController {
     /// The input of the running update, for processors to read.
     #[func]
     fn get_input(&self) -> Gd<KCCInput> {
-        self.agent.scripts.applied_input(&self.agent.character.borrow())
+        self.agent.scripts.applied_input(&self.agent.character.borrow()).to()
     }
 
     /// Whether the running hook is repeating a tick after a correction.

@@ -195,7 +195,7 @@ macro_rules! declare_class {
                 }
 
                 #[func]
-                fn $setter(&mut self, value: <$type as Exposed>::Property) {
+                fn $setter(&self, value: <$type as Exposed>::Property) {
                     self.set_setting(stringify!($name), value, |character, value| section!($section of character).$store(value));
                 }
             )*
@@ -206,7 +206,7 @@ macro_rules! declare_class {
             }
 
             #[func]
-            fn set_processors(&mut self, processors: ProcessorList) {
+            fn set_processors(&self, processors: ProcessorList) {
                 match processors.typed() {
                     Ok(processors) => self.agent.edit_options(|options| options.processors = processors),
                     Err(item) => report::error(
@@ -222,7 +222,7 @@ macro_rules! declare_class {
             }
 
             #[func]
-            fn set_manual_update(&mut self, enabled: bool) {
+            fn set_manual_update(&self, enabled: bool) {
                 self.agent.edit_options(|options| options.manual_update = enabled);
             }
 
@@ -232,7 +232,7 @@ macro_rules! declare_class {
             }
 
             #[func]
-            fn set_networked_properties(&mut self, names: PackedStringArray) {
+            fn set_networked_properties(&self, names: PackedStringArray) {
                 self.agent.edit_options(|options| options.networked_properties = names);
             }
 
@@ -242,7 +242,7 @@ macro_rules! declare_class {
             }
 
             #[func]
-            fn set_unnetworked_properties(&mut self, names: PackedStringArray) {
+            fn set_unnetworked_properties(&self, names: PackedStringArray) {
                 self.agent.edit_options(|options| options.unnetworked_properties = names);
             }
 
@@ -252,7 +252,7 @@ macro_rules! declare_class {
             }
 
             #[func]
-            fn set_sync_test(&mut self, enabled: bool) {
+            fn set_sync_test(&self, enabled: bool) {
                 self.agent.edit_options(|options| options.sync_test = enabled);
             }
 
@@ -262,7 +262,7 @@ macro_rules! declare_class {
             }
 
             #[func]
-            fn set_snapshot(&mut self, bytes: PackedByteArray) {
+            fn set_snapshot(&self, bytes: PackedByteArray) {
                 self.agent.receive_snapshot(bytes.to_vec());
             }
 
@@ -318,7 +318,7 @@ impl KinematicCharacterController {
     }
 
     fn set_setting<T: Exposed<Property: std::fmt::Debug + Copy>>(
-        &mut self,
+        &self,
         name: &str,
         value: T::Property,
         store: impl FnOnce(&mut Character, T) -> Result<(), InvalidValue>,

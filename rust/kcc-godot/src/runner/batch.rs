@@ -12,9 +12,13 @@ thread_local! {
 pub type Job<'a> = (&'a mut Character, Option<BodyId>);
 
 /// Runs the jobs. They read only the world and write only their own character, so the order changes nothing.
-pub fn run(jobs: &mut [Job], context: &Context) {
+///
+/// While other threads work, this one may hand `meanwhile` the jobs that are done, with their indices. That is for
+/// work that only this thread can do, and that would otherwise follow with the others idle.
+#[cfg_attr(not(feature = "threads"), allow(unused_variables, reason = "one thread has no meanwhile"))]
+pub fn run(jobs: &mut [Job], context: &Context, meanwhile: impl FnMut(usize, &Character)) {
     #[cfg(feature = "threads")]
-    if threads::share_out(jobs, context) {
+    if threads::share_out(jobs, context, meanwhile) {
         return;
     }
     run_here(jobs, context);
@@ -30,9 +34,9 @@ fn run_here(jobs: &mut [Job], context: &Context) {
 
 #[cfg(feature = "threads")]
 mod threads {
-    use std::sync::{LazyLock, Mutex};
+    use std::sync::{LazyLock, Mutex, mpsc};
 
-    use kcc_core::Context;
+    use kcc_core::{Character, Context};
     use rayon::{ThreadPool, ThreadPoolBuilder};
 
     use super::{Job, run_here};
@@ -47,21 +51,28 @@ mod threads {
         LazyLock::new(|| ThreadPoolBuilder::new().thread_name(|index| format!("kcc-{index}")).build().ok());
 
     /// Runs the jobs on several threads, or returns false if that would not pay.
-    pub fn share_out(jobs: &mut [Job], context: &Context) -> bool {
+    pub fn share_out(
+        jobs: &mut [Job],
+        context: &Context,
+        mut meanwhile: impl FnMut(usize, &Character),
+    ) -> bool {
         let wanted = (jobs.len() / JOBS_PER_THREAD).saturating_sub(1);
         let Some(pool) = (wanted > 0).then(|| POOL.as_ref()).flatten() else { return false };
-        let chunks = Mutex::new(jobs.chunks_mut(CHUNK));
-        let work = || {
-            while let Some(chunk) = chunks.lock().ok().and_then(|mut chunks| chunks.next()) {
-                run_here(chunk, context);
-            }
+        let chunks = Mutex::new((0..).step_by(CHUNK).zip(jobs.chunks_mut(CHUNK)));
+        let run_next = || {
+            let (first, chunk) = chunks.lock().ok()?.next()?;
+            run_here(chunk, context);
+            Some((first, &*chunk))
         };
+        let (sender, done) = mpsc::channel();
         pool.in_place_scope(|scope| {
             // The main thread works too, so one of the pool's rests.
             for _ in 0..wanted.min(pool.current_num_threads() - 1) {
-                scope.spawn(|_| work());
+                scope.spawn(|_| std::iter::from_fn(run_next).for_each(|chunk| _ = sender.send(chunk)));
             }
-            work();
+            while let Some((first, chunk)) = done.try_recv().ok().or_else(run_next) {
+                (first..).zip(chunk).for_each(|(index, (character, _))| meanwhile(index, character));
+            }
         });
         true
     }

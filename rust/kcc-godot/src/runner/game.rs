@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
+use godot::classes::PhysicsServer3D;
+use godot::obj::Singleton;
 use kcc_core::character::Pass;
 use kcc_core::{Character, Context, Name, PeerId, Tick};
 use kcc_net::{CharacterId, Game};
@@ -45,7 +47,12 @@ impl Realm {
             .zip(&plain)
             .map(|(character, agent)| (&mut **character, agent.body.get()))
             .collect();
-        batch::run(&mut jobs, &context);
+        let server = &mut *PhysicsServer3D::singleton();
+        batch::run(&mut jobs, &context, |index, character| {
+            if pass == Pass::Forward {
+                plain[index].show_tick_early(character, server);
+            }
+        });
         jobs.iter().for_each(|(character, _)| crate::agent::push_bodies(character, &world));
     }
 }

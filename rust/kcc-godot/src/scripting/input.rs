@@ -1,5 +1,8 @@
 //! `KCCInput`: what a player or a bot wants in one tick.
 
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+
 use glam::Vec3;
 use godot::classes::{InputEvent, InputMap};
 use godot::prelude::*;
@@ -29,42 +32,54 @@ pub struct KCCInput {
     #[var(get, set)]
     look_yaw: PhantomVar<f32>,
 
-    pub draft: InputDraft,
+    contents: Rc<Contents>,
+}
+
+/// Binding an object takes a lock, and a mutable binding two. These are reached by the runner without any.
+#[derive(Default)]
+struct Contents {
+    draft: RefCell<InputDraft>,
     /// The names used so far. Comparing StringNames is much faster than hashing their text.
-    keys: Vec<(StringName, Key)>,
+    keys: RefCell<Vec<(StringName, Key)>>,
+}
+
+/// A [`KCCInput`] as the runner holds it.
+pub struct InputHandle {
+    object: Variant,
+    contents: Rc<Contents>,
 }
 
 #[godot_api]
 impl KCCInput {
     /// Says whether a button is held. Going down is a press, even if it is up again before the tick.
     #[func]
-    fn set_button(&mut self, name: StringName, down: bool) {
-        let key = self.key(&name);
-        if let Err(error) = self.draft.set_button(key, down) {
+    fn set_button(&self, name: StringName, down: bool) {
+        let outcome = self.draft().set_button(self.key(&name), down);
+        if let Err(error) = outcome {
             godot_error!("KCCInput: the button \"{name}\" is left out: {error}");
         }
     }
 
     /// Whether a button is held, or was tapped since the last tick.
     #[func]
-    fn is_down(&mut self, name: StringName) -> bool {
-        let key = self.key(&name);
-        self.draft.input.down.contains(key) || self.draft.input.pressed.contains(key)
+    fn is_down(&self, name: StringName) -> bool {
+        let (key, draft) = (self.key(&name), self.draft());
+        draft.input.down.contains(key) || draft.input.pressed.contains(key)
     }
 
     /// Whether a button went down since the last tick. It is true in exactly one tick for each press.
     #[func]
-    fn is_just_pressed(&mut self, name: StringName) -> bool {
+    fn is_just_pressed(&self, name: StringName) -> bool {
         let key = self.key(&name);
-        self.draft.input.pressed.contains(key)
+        self.draft().input.pressed.contains(key)
     }
 
     /// Sets a named value: a bool, int, float, Vector2, Vector3, Quaternion, Color or short string.
     #[func]
-    fn set_value(&mut self, name: StringName, value: Variant) {
+    fn set_value(&self, name: StringName, value: Variant) {
         let key = self.key(&name);
         let outcome = match value_of(&value).filter(Value::is_finite) {
-            Some(value) => self.draft.input.set_value(key, value).map_err(|error| error.to_string()),
+            Some(value) => self.draft().input.set_value(key, value).map_err(|error| error.to_string()),
             None => Err(format!("it must be a finite {VALUE_TYPES}, but got {value}")),
         };
         if let Err(problem) = outcome {
@@ -74,62 +89,93 @@ impl KCCInput {
 
     /// A named value, or null if it was not set. It comes from a client, so check its type and range.
     #[func]
-    fn get_value(&mut self, name: StringName) -> Variant {
+    fn get_value(&self, name: StringName) -> Variant {
         let key = self.key(&name);
-        self.draft.input.value(key).map(variant_of).unwrap_or_default()
+        self.draft().input.value(key).map(variant_of).unwrap_or_default()
     }
 
     #[func]
     fn get_direction(&self) -> Vector3 {
-        self.draft.input.direction.engine()
+        self.draft().input.direction.engine()
     }
 
     #[func]
-    fn set_direction(&mut self, direction: Vector3) {
-        store("direction", &mut self.draft.input.direction, Vec3::core(direction));
+    fn set_direction(&self, direction: Vector3) {
+        if let Some(value) = checked("direction", Vec3::core(direction)) {
+            self.draft().input.direction = value;
+        }
     }
 
     #[func]
     fn get_look_pitch(&self) -> f32 {
-        self.draft.look.pitch
+        self.draft().look.pitch
     }
 
     #[func]
-    fn set_look_pitch(&mut self, pitch: f32) {
-        store("look_pitch", &mut self.draft.look.pitch, pitch);
+    fn set_look_pitch(&self, pitch: f32) {
+        if let Some(value) = checked("look_pitch", pitch) {
+            self.draft().look.pitch = value;
+        }
     }
 
     #[func]
     fn get_look_yaw(&self) -> f32 {
-        self.draft.look.yaw
+        self.draft().look.yaw
     }
 
     #[func]
-    fn set_look_yaw(&mut self, yaw: f32) {
-        store("look_yaw", &mut self.draft.look.yaw, yaw);
+    fn set_look_yaw(&self, yaw: f32) {
+        if let Some(value) = checked("look_yaw", yaw) {
+            self.draft().look.yaw = value;
+        }
     }
 }
 
 impl KCCInput {
-    /// Whether an event belongs to an input action that has the name of one of this input's buttons.
-    pub fn listens_to(&self, event: &Gd<InputEvent>) -> bool {
-        self.keys.iter().any(|(name, _)| InputMap::singleton().has_action(name) && event.is_action(name))
+    fn draft(&self) -> RefMut<'_, InputDraft> {
+        self.contents.draft.borrow_mut()
     }
 
-    fn key(&mut self, name: &StringName) -> Key {
-        if let Some(known) = self.keys.iter().find(|known| known.0 == *name) {
+    fn key(&self, name: &StringName) -> Key {
+        let mut keys = self.contents.keys.borrow_mut();
+        if let Some(known) = keys.iter().find(|known| known.0 == *name) {
             return known.1;
         }
         let key = Key::of(&name.to_string());
-        self.keys.truncate(MAX_KEYS - 1);
-        self.keys.push((name.clone(), key));
+        keys.truncate(MAX_KEYS - 1);
+        keys.push((name.clone(), key));
         key
     }
 }
 
-fn store<T: Setting>(name: &'static str, field: &mut T, value: T) {
-    match Rule::Finite.check(name, value) {
-        Ok(value) => *field = value,
-        Err(error) => godot_error!("KCCInput: {error}. It keeps its old value."),
+impl Default for InputHandle {
+    fn default() -> Self {
+        let object = KCCInput::new_gd();
+        let contents = object.bind().contents.clone();
+        Self { object: object.to_variant(), contents }
     }
+}
+
+impl InputHandle {
+    /// Fills the object, and returns it for a script.
+    pub fn holding(&self, draft: InputDraft) -> &Variant {
+        self.contents.draft.replace(draft);
+        &self.object
+    }
+
+    /// What a script has left in it.
+    pub fn draft(&self) -> InputDraft {
+        self.contents.draft.borrow().clone()
+    }
+
+    /// Whether an event belongs to an input action that has the name of one of this input's buttons.
+    pub fn listens_to(&self, event: &Gd<InputEvent>) -> bool {
+        let keys = self.contents.keys.borrow();
+        keys.iter().any(|(name, _)| InputMap::singleton().has_action(name) && event.is_action(name))
+    }
+}
+
+fn checked<T: Setting>(name: &'static str, value: T) -> Option<T> {
+    let outcome = Rule::Finite.check(name, value);
+    outcome.inspect_err(|error| godot_error!("KCCInput: {error}. It keeps its old value.")).ok()
 }

@@ -10,7 +10,7 @@ mod properties;
 
 pub use carrier::{KCCProcessorCarrier, carried_processor};
 pub use data::{KCCData, View};
-pub use input::KCCInput;
+pub use input::{InputHandle, KCCInput};
 pub use platform::KCCPlatform;
 pub use processor::{Hook, KCCProcessor, Survey};
 pub use processor_list::ProcessorList;
