@@ -111,10 +111,16 @@ fn measure(godot: &Godot, row_flags: &str, user_flags: &[String]) -> Result<Figu
 
 /// Measures the memory of a walking character and prints the table.
 pub fn run_memory(godot: &Godot, options: &Options) -> Result<()> {
-    let figures = measure_on_jolt(godot, "res://bench/memory.gd", &options.flags, TIME_LIMIT)?;
-    check_walk(&figures, WALKING_SPEED)?;
+    let measure = |flags: &[&str]| {
+        let flags: Vec<_> = options.flags.iter().map(String::as_str).chain(flags.iter().copied()).collect();
+        let figures = measure_on_jolt(godot, "res://bench/memory.gd", &flags, TIME_LIMIT)?;
+        check_walk(&figures, WALKING_SPEED).map(|()| figures)
+    };
+    let (figures, peer) = (measure(&[])?, measure(&["--walker=body", "--turns=2"])?);
+    let whole = figures.get("kb_per_character")?;
     let lines = [
-        Target::AtMost(32.0).row("With its history full", figures.get("kb_per_character")?),
+        Target::AtMost(32.0).row("With its history full, and the engine's node and body", whole),
+        Target::AtMost(32.0).row("The same, less a CharacterBody3D's", whole - peer.get("kb_per_character")?),
         // A leak of one byte a tick would show as 1.8 kB. This leaves room for the allocator alone.
         Target::AtMost(0.5).row("Growth over the rest of the run", figures.get("kb_grown")?),
     ];
