@@ -14,6 +14,8 @@
 //! | [`collision`] | shapes, the world, contacts and queries |
 //! | [`recording`] | keeping a character's ticks in a file, and running them again |
 
+#[doc(hidden)]
+pub mod cache;
 pub mod character;
 pub mod collision;
 pub mod data;

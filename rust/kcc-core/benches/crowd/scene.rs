@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use kcc_core::cache::each_prefetched;
 use kcc_core::collision::{Body, BodyKind};
 use kcc_core::glam::{Affine3A, Quat, Vec3, vec3};
 use kcc_core::{BodyId, Character, Command, Context, LocalSettings, Scratch, Settings, Shape, Tick, World};
@@ -142,7 +143,7 @@ impl Scene {
 
     pub fn tick(&mut self, scratch: &mut Scratch) {
         self.begin_tick();
-        self.walkers.iter_mut().for_each(|walker| walker.step(&self.world, scratch));
+        each_prefetched(&mut self.walkers, |walker| walker, |walker| walker.step(&self.world, scratch));
     }
 
     /// A tick shared between the threads of the current pool, one for each scratch.
@@ -151,7 +152,7 @@ impl Scene {
         self.begin_tick();
         let share = self.walkers.len().div_ceil(scratches.len());
         self.walkers.par_chunks_mut(share).zip(scratches).for_each(|(walkers, scratch)| {
-            walkers.iter_mut().for_each(|walker| walker.step(&self.world, scratch));
+            each_prefetched(walkers, |walker| walker, |walker| walker.step(&self.world, scratch));
         });
     }
 }

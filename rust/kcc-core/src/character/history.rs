@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use crate::cache::prefetch;
 use crate::{Data, Settings, Tick};
 
 /// A character at the end of a past tick.
@@ -57,6 +58,11 @@ impl History {
     /// The record before the newest.
     pub fn previous(&self) -> Option<&Record> {
         self.records.get(self.records.len().checked_sub(2)?)
+    }
+
+    /// Prefetches the record that the next one will replace, which has not been touched for a second.
+    pub(super) fn prefetch_oldest(&self) {
+        self.records.front().into_iter().for_each(prefetch);
     }
 
     /// Makes this the newest record, forgetting any of the same tick or later.

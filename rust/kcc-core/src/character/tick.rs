@@ -13,6 +13,7 @@ impl Character {
     /// Runs one tick with [`Self::input`], and copies the result to the history and the render data.
     pub fn fixed_update(&mut self, context: &Context, behavior: &dyn Behavior, scratch: &mut Scratch) {
         let from = self.fixed.state.position;
+        self.history.prefetch_oldest();
         self.pushes.clear();
         self.update(context, context.tick_seconds, behavior, scratch);
         self.history.record(&self.fixed, &self.settings);

@@ -44,7 +44,8 @@ impl Agent {
         if !self.node.is_instance_valid() {
             return;
         }
-        let layers = (self.node.get_collision_layer(), self.node.get_collision_mask());
+        let node = &*self.node;
+        let layers = (node.get_collision_layer(), node.get_collision_mask());
         if self.collider.layers.replace(Some(layers)) != Some(layers) {
             let settings = &mut self.character.borrow_mut().settings;
             (settings.collision_layer, settings.collision_mask) = layers;

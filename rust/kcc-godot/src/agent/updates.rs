@@ -6,6 +6,7 @@ use std::rc::Rc;
 use glam::Affine3A;
 use godot::classes::PhysicsServer3D;
 use godot::prelude::*;
+use kcc_core::cache::prefetch;
 use kcc_core::character::{Desync, Frame, Mount, Pass};
 use kcc_core::settings::RenderBehavior;
 use kcc_core::{Character, Context, Role, Scratch, World};
@@ -126,6 +127,12 @@ impl Agent {
     /// The render update. `context` is that of the last tick. For a rider, returns the frame to give to
     /// [`Self::follow_mount`].
     pub fn draw(self: &Rc<Self>, context: &Context, frame: Frame, scratch: &mut Scratch) -> Option<Frame> {
+        self.character
+            .borrow()
+            .history()
+            .previous()
+            .into_iter()
+            .for_each(|record| prefetch(&record.data.state));
         self.adopt_transform();
         let (role, is_current, predicts) = {
             let character = self.character.borrow();

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use kcc_core::cache::each_prefetched;
 use kcc_core::{BodyId, Character, Context, Scratch};
 
 thread_local! {
@@ -26,14 +27,19 @@ pub fn run(jobs: &mut [Job], context: &Context, meanwhile: impl FnMut(usize, &Ch
 
 fn run_here(jobs: &mut [Job], context: &Context) {
     SCRATCH.with_borrow_mut(|scratch| {
-        for (character, body) in jobs {
-            character.fixed_update(&Context { body: *body, ..*context }, &(), scratch);
-        }
+        each_prefetched(
+            jobs,
+            |job| &*job.0,
+            |(character, body)| {
+                character.fixed_update(&Context { body: *body, ..*context }, &(), scratch);
+            },
+        );
     });
 }
 
 #[cfg(feature = "threads")]
 mod threads {
+    use std::num::NonZeroUsize;
     use std::sync::{LazyLock, Mutex, mpsc};
 
     use kcc_core::{Character, Context};
@@ -46,9 +52,16 @@ mod threads {
     /// Threads take this many characters at a time.
     const CHUNK: usize = 16;
 
-    /// One thread a core, or as many as `RAYON_NUM_THREADS` says.
-    static POOL: LazyLock<Option<ThreadPool>> =
-        LazyLock::new(|| ThreadPoolBuilder::new().thread_name(|index| format!("kcc-{index}")).build().ok());
+    /// With the main thread, one a core, or as many as `RAYON_NUM_THREADS` says. A spare one would wake with the
+    /// others, and spin on a core that has work.
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+        let asked =
+            std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse::<NonZeroUsize>().ok());
+        let helpers = asked.or_else(|| std::thread::available_parallelism().ok())?.get() - 1;
+        let builder =
+            ThreadPoolBuilder::new().num_threads(helpers).thread_name(|index| format!("kcc-{index}"));
+        (helpers > 0).then(|| builder.build().ok())?
+    });
 
     /// Runs the jobs on several threads, or returns false if that would not pay.
     pub fn share_out(
@@ -66,8 +79,7 @@ mod threads {
         };
         let (sender, done) = mpsc::channel();
         pool.in_place_scope(|scope| {
-            // The main thread works too, so one of the pool's rests.
-            for _ in 0..wanted.min(pool.current_num_threads() - 1) {
+            for _ in 0..wanted.min(pool.current_num_threads()) {
                 scope.spawn(|_| std::iter::from_fn(run_next).for_each(|chunk| _ = sender.send(chunk)));
             }
             while let Some((first, chunk)) = done.try_recv().ok().or_else(run_next) {
