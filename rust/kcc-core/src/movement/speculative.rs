@@ -4,7 +4,8 @@
 //! solver before it is touched. Done plainly, that has two faults, each cured here:
 //!
 //! - The nearest point of a collider far ahead gives a leaning plane that acts as a ramp, even at the joint of
-//!   two level boxes. So a contact is first [confirmed](Update::confirm) by advancing to it.
+//!   two level boxes. So a contact is first [confirmed](Update::confirm) by advancing to it, and is no
+//!   [obstacle](is_obstacle) if it is an edge that another surface covers.
 //! - The solver may throw the character out of the box, past colliders that were never looked at. So the box is
 //!   grown again round each solution.
 
