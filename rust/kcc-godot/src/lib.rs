@@ -21,6 +21,7 @@ mod editor;
 mod entry;
 mod mirror;
 mod node;
+mod physics_thread;
 mod report;
 mod runner;
 mod scripting;

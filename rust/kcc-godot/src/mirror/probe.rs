@@ -9,8 +9,7 @@ use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
 use godot::classes::{
-    Engine, PhysicsRayQueryParameters3D, PhysicsServer3D, PhysicsShapeQueryParameters3D, ProjectSettings,
-    SphereShape3D,
+    Engine, PhysicsRayQueryParameters3D, PhysicsServer3D, PhysicsShapeQueryParameters3D, SphereShape3D,
 };
 use godot::prelude::*;
 use kcc_core::BodyId;
@@ -18,6 +17,7 @@ use slotmap::SecondaryMap;
 
 use super::Visitor;
 use crate::convert::Bridged;
+use crate::physics_thread;
 
 /// The side of a cube, in metres. Godot Physics gives up on a query with more than 2,048 shapes round it.
 const CELL: f32 = 8.0;
@@ -63,8 +63,6 @@ impl Stay {
 
 pub struct Probe {
     space: Rid,
-    /// Whether physics has its own thread, and so cannot be queried outside the physics frame.
-    is_threaded: bool,
     query: Gd<PhysicsShapeQueryParameters3D>,
     corners: HashMap<IVec3, Corner>,
     stays: SecondaryMap<BodyId, Stay>,
@@ -84,12 +82,8 @@ impl Probe {
         shape.set_radius(PROBE_RADIUS);
         query.set_shape(&shape);
         let (corners, stays) = Default::default();
-        let is_threaded = ProjectSettings::singleton()
-            .get_setting_with_override("physics/3d/run_on_separate_thread")
-            .booleanize();
         Self {
             space,
-            is_threaded,
             query,
             corners,
             stays,
@@ -151,7 +145,7 @@ impl Probe {
 
     /// The first body along a ray, if the engine can be asked just now.
     pub fn cast(&self, [from, to]: [Vec3; 2], mask: u32, asker: Rid) -> Option<Find> {
-        if self.is_threaded && !Engine::singleton().is_in_physics_frame() || from == to {
+        if physics_thread::is_on() && !Engine::singleton().is_in_physics_frame() || from == to {
             return None;
         }
         self.catch_up();

@@ -28,6 +28,7 @@ pub use space::Space;
 use crate::agent::Agent;
 use crate::mirror::Inbox;
 use crate::node::KinematicCharacterController;
+use crate::physics_thread;
 
 thread_local! {
     static RUNTIME: RefCell<Option<Rc<Runtime>>> = const { RefCell::new(None) };
@@ -141,6 +142,7 @@ impl Runtime {
     }
 
     fn begin_physics_frame(&self) {
+        physics_thread::let_it_settle();
         self.ensure_runner();
         if let Some(api) = self.tree.get_multiplayer() {
             self.realm(api);
