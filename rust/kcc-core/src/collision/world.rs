@@ -15,7 +15,7 @@ use super::form::Form;
 use super::grid::Grid;
 use super::index::Index;
 use super::pose::{self, Motion, Trail};
-use super::{Body, BodyId, Bounds, CrowdMember, Part, Travel};
+use super::{Body, BodyId, BodyKind, Bounds, CrowdMember, Part, Travel};
 use crate::{Name, Tick};
 
 /// Stands in for the box of an endless shape that moves.
@@ -105,6 +105,10 @@ impl World {
     /// A body's properties.
     pub fn body(&self, id: BodyId) -> Option<&Body> {
         self.bodies.get(id).map(|placed| &placed.body)
+    }
+
+    pub(crate) fn is_rigid(&self, id: BodyId) -> bool {
+        self.body(id).is_some_and(|body| body.kind == BodyKind::Rigid)
     }
 
     /// Replaces a body's properties.

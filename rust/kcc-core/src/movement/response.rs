@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::solver::{Plane, SLACK, solve};
 use super::{Stride, UPRIGHT, Walk};
-use crate::collision::{BodyKind, Contact, SEAM, SLOP, Source, TOUCH};
+use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
 use crate::{Update, World};
 
 /// Where a step may end.
@@ -28,10 +28,9 @@ enum Firmness {
 
 impl Firmness {
     fn of(contact: &Contact, world: &World) -> Self {
-        let is_rigid = || world.body(contact.body).is_some_and(|body| body.kind == BodyKind::Rigid);
         match contact.source {
             Source::Still => Self::Still,
-            Source::Mover if !is_rigid() => Self::Driven,
+            Source::Mover if !world.is_rigid(contact.body) => Self::Driven,
             _ => Self::Yielding,
         }
     }

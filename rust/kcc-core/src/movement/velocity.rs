@@ -6,7 +6,7 @@ use super::response::is_obstacle;
 use super::solver::{Plane, solve};
 use crate::Update;
 use crate::character::Pass;
-use crate::collision::{BodyId, BodyKind, Contact, SLOP, Source, TOUCH};
+use crate::collision::{BodyId, Contact, SLOP, Source, TOUCH};
 
 /// A slope has to throw a grounded character up this fast for it to take off, in metres a second. The dying
 /// end of a push would otherwise make it hop.
@@ -100,7 +100,7 @@ impl Update<'_> {
         let velocity = data.kinematic_direction * data.kinematic_speed + data.state.dynamic_velocity;
         for contact in self.scratch.contacts.iter().filter(|contact| contact.source == Source::Mover) {
             let pushes = &mut self.character.pushes;
-            let is_rigid = self.world.body(contact.body).is_some_and(|body| body.kind == BodyKind::Rigid);
+            let is_rigid = self.world.is_rigid(contact.body);
             let is_underfoot = self.support.is_some_and(|support| support.body == contact.body);
             let direction = -self.walk.level(contact.normal).normalize_or_zero();
             let speed = velocity.dot(direction);

@@ -48,19 +48,6 @@ pub enum Stage {
     EndMove,
 }
 
-impl Stage {
-    /// The stages that come before the move.
-    pub const PREPARE: [Self; 7] = [
-        Self::BeginMove,
-        Self::Gravity,
-        Self::DynamicVelocity,
-        Self::KinematicDirection,
-        Self::KinematicTangent,
-        Self::KinematicSpeed,
-        Self::KinematicVelocity,
-    ];
-}
-
 /// A piece of movement logic. It holds no state of its own: what must carry over goes in
 /// [`State::variables`](crate::State::variables), where it is kept per character, sent and rolled back.
 #[allow(unused_variables, reason = "the default methods name their parameters for the reader")]

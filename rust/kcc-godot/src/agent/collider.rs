@@ -44,6 +44,7 @@ impl Agent {
         if !self.node.is_instance_valid() {
             return;
         }
+        // gdext checks the object at each dereference.
         let node = &*self.node;
         let layers = (node.get_collision_layer(), node.get_collision_mask());
         if self.collider.layers.replace(Some(layers)) != Some(layers) {
