@@ -1,13 +1,13 @@
-//! Orders from the game, and when each takes effect.
+//! Commands from the game, and when each takes effect.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Character, Role};
+use super::{Character, CommandQueue, Role};
 use crate::data::{EventKind, InteractionKind, Key, Look, Name};
 use crate::settings::{InvalidValue, Rule};
 
-/// An order to a character. Inside an update it takes effect at once. Outside, it waits for the next tick on
+/// A command to a character. Inside an update it takes effect at once. Outside, it waits for the next tick on
 /// the server; on the controlling client it becomes input if it can.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -45,16 +45,18 @@ pub enum Command {
     SetIgnoreCollider(Name, bool),
 }
 
+const QUEUE_LENGTH: &str = "the number of commands that wait for a tick";
+
 /// Why a command was dropped.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum CommandError {
-    /// Its argument is meaningless.
-    #[error("the argument of {0}")]
+    /// Its argument is meaningless, or too many commands are already waiting for the next tick.
+    #[error("{}{}", if .0.name == QUEUE_LENGTH { "" } else { "the argument of " }, .0)]
     Invalid(#[from] InvalidValue),
     /// Its event's name cannot be sent.
     #[error("the argument of emit_event must be 1 to {} bytes long", Name::MAX_LEN)]
     EventName,
-    /// This machine has no say in it.
+    /// This machine has no authority to give it.
     #[error("{0} does nothing on a client outside a tick: call it on the server, or from a tick hook")]
     NotAuthority(&'static str),
 }
@@ -123,7 +125,7 @@ impl Character {
         match (self.role(), command) {
             (Role::Proxy, command) => return Err(CommandError::NotAuthority(command.name())),
             (Role::Remote, command @ (Command::SetLookRotation(_) | Command::AddLookRotation(_))) => {
-                self.queued.push(command)
+                self.enqueue(command)?
             }
             (_, Command::SetInputDirection(direction)) => self.intent.direction = direction,
             (role, Command::SetLookRotation(look)) => {
@@ -135,21 +137,36 @@ impl Character {
             (Role::Owner, Command::Jump(_)) => self.intent.pressed.add_all(&[Key::JUMP]),
             (Role::Owner, Command::Teleport(position)) => self.intent.teleport = Some(position),
             (Role::Owner, command) => return Err(CommandError::NotAuthority(command.name())),
-            (_, command) => self.queued.push(command),
+            (_, command) => self.enqueue(command)?,
         }
         Ok(())
     }
 
     /// Whether any command waits for the next tick, other than those that become input.
     pub fn has_queued_commands(&self) -> bool {
-        !self.queued.is_empty()
+        !self.queue.is_empty()
     }
 
     /// Where the server's next tick will put the character, if a teleport is waiting for it.
     pub fn pending_teleport(&self) -> Option<Vec3> {
-        self.queued.iter().rev().find_map(|command| match command {
+        self.queue.commands().iter().rev().find_map(|command| match command {
             Command::Teleport(position) => Some(*position),
             _ => None,
+        })
+    }
+
+    /// Tells a paused character that a tick has gone by. Forces, accelerations and deltas that were waiting for it
+    /// lapse. Any other command waits on, until the game gives the same kind again and so replaces it.
+    pub fn skip_tick(&mut self) {
+        self.queue.skip_tick();
+    }
+
+    pub(super) fn enqueue(&mut self, command: Command) -> Result<(), InvalidValue> {
+        let limit = CommandQueue::LIMIT;
+        self.queue.push(command).then_some(()).ok_or_else(|| InvalidValue {
+            name: QUEUE_LENGTH,
+            rule: Rule::Between(0.0, limit as f32),
+            value: (limit + 1).to_string(),
         })
     }
 

@@ -93,7 +93,8 @@ impl Character {
         if self.role().gathers_input() {
             self.intend_look(look, true);
         } else if self.role().has_state_authority() {
-            self.queued.push(super::Command::SetLookRotation(look));
+            // With a full queue the turn is not made, and the body is drawn as it was.
+            self.enqueue(super::Command::SetLookRotation(look)).ok();
         }
     }
 

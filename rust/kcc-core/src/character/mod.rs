@@ -1,28 +1,32 @@
 //! One character: its settings, its data, and the ways to change them.
 
-mod announcer;
+mod begin;
 mod commands;
-mod history;
 mod intent;
 mod interactions;
+mod progress;
 mod proxy;
+mod queue;
 mod render;
 mod rollback;
-mod smoothing;
-mod tick;
+mod sleep;
 
 pub use commands::{Command, CommandError};
 use glam::{Quat, Vec3};
-pub use history::{History, Record};
 pub use intent::InputDraft;
+pub(crate) use progress::Phase;
+use queue::CommandQueue;
 pub use render::{Frame, Mount, Pose};
-pub use rollback::Prediction;
-pub use smoothing::SLIP_RATE;
-pub use tick::Desync;
+pub use rollback::{Desync, Prediction};
+pub(crate) use sleep::{Sleep, SleepKey};
 
-use crate::data::{Moment, Name};
-use crate::settings::RenderBehavior;
-use crate::{Data, Input, LocalSettings, Look, PeerId, Push, Settings, Tick};
+use crate::collision::{BodyId, CrowdMember, Filter};
+pub use crate::data::Pass;
+use crate::data::{Data, EventKind, Input, Push};
+use crate::history::{Announcer, LocalState, Smoothing};
+pub use crate::history::{History, Record, SLIP_RATE};
+use crate::settings::{LocalSettings, RenderBehavior, Settings};
+use crate::values::{Look, Moment, Name, PeerId, Tick};
 
 /// What this machine is to a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,17 +55,6 @@ impl Role {
     }
 }
 
-/// The kinds of update.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pass {
-    /// A tick, run for the first time.
-    Forward,
-    /// A tick, run again after a correction.
-    Resimulation,
-    /// A prediction between ticks, whose result is only drawn.
-    Render,
-}
-
 /// A character controller.
 #[derive(Clone, Debug)]
 pub struct Character {
@@ -78,16 +71,18 @@ pub struct Character {
     /// This machine's id, which decides the [`Role`].
     pub local_peer: PeerId,
 
-    history: History,
-    pass: Option<Pass>,
-    pub(crate) queued: Vec<Command>,
+    pub(crate) history: History,
+    pub(crate) local_state: LocalState,
+    pub(crate) pass: Option<Pass>,
+    pub(crate) progress: progress::Progress,
+    pub(crate) queue: CommandQueue,
     intent: intent::Intent,
-    smoothing: smoothing::Smoothing,
-    announcer: announcer::Announcer,
+    pub(crate) smoothing: Smoothing,
+    announcer: Announcer,
     left_out: Vec<Name>,
     pub(crate) pushes: Vec<Push>,
     pub(crate) suppresses_lower: bool,
-    pub(crate) sleep: Option<crate::processors::Sleep>,
+    pub(crate) sleep: Option<Sleep>,
     backup: Option<(Settings, LocalSettings)>,
 }
 
@@ -109,10 +104,12 @@ impl Character {
             local_peer: PeerId::SERVER,
             history: History::default(),
             pass: None,
-            queued: Vec::new(),
+            local_state: LocalState::default(),
+            progress: progress::Progress::default(),
+            queue: CommandQueue::default(),
             intent: intent::Intent::default(),
-            smoothing: smoothing::Smoothing::default(),
-            announcer: announcer::Announcer::default(),
+            smoothing: Smoothing::default(),
+            announcer: Announcer::default(),
             left_out: Vec::new(),
             pushes: Vec::new(),
             suppresses_lower: false,
@@ -139,7 +136,7 @@ impl Character {
         self.fixed.base_position = position;
         self.fixed.desired_position = position;
         self.render.clone_from(&self.fixed);
-        self.smoothing = smoothing::Smoothing::default();
+        self.smoothing = Smoothing::default();
     }
 
     /// Restores the settings that it spawned with and forgets everything else, ready for a pool. Returns the
@@ -200,5 +197,40 @@ impl Character {
     /// The fixed data of recent ticks.
     pub fn history(&self) -> &History {
         &self.history
+    }
+
+    /// Reports the events that the game has not heard of yet. Call it after a frame's ticks and corrections.
+    pub fn announce_events(&mut self, announce: impl FnMut(&EventKind)) {
+        self.announcer.announce(&self.fixed.state.events, self.fixed.tick, announce);
+    }
+
+    /// What this character collides with, for a query. `body` is its identity in the world.
+    pub fn filter(&self, body: Option<BodyId>) -> Filter<'_> {
+        Filter {
+            asker: body,
+            interactions: &self.data().state.interactions,
+            hollow_hulls: self.local.suppress_convex_mesh_colliders,
+            ..Filter::new(self.settings.collision_mask)
+        }
+    }
+
+    /// The character as an obstacle to others, where its data has it.
+    pub fn as_crowd_member(&self, body: BodyId) -> CrowdMember {
+        self.settings.crowd_member(body, self.data().state.position)
+    }
+
+    /// Skips the processors that are yet to run in the current stage.
+    pub fn suppress_lower_processors(&mut self) {
+        self.suppresses_lower = true;
+    }
+
+    /// The rigid bodies that the last tick pressed against. A resimulation presses against none.
+    pub fn pushes(&self) -> &[Push] {
+        &self.pushes
+    }
+
+    /// Makes the fixed data the newest record of the history.
+    pub(crate) fn record(&mut self) {
+        self.history.record(&self.fixed, &self.settings, &self.local_state);
     }
 }

@@ -1,8 +1,7 @@
 //! Showing a character that another machine simulates.
 
 use super::Character;
-use super::render::interpolate;
-use crate::data::{EventKind, Snapshot};
+use crate::data::{EventKind, Snapshot, interpolate};
 use crate::settings::ProxyMode;
 
 impl Character {
@@ -71,7 +70,7 @@ impl Character {
         self.render.clone_from(data);
         self.smoothing.forget_render();
         if is_new_tick {
-            self.history.record(&self.fixed, &self.settings);
+            self.record();
         }
     }
 }

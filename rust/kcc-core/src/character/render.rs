@@ -2,14 +2,9 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::smoothing::Preview;
-use super::{Character, Pass, Role};
-use crate::data::{Anchor, Buttons, Input, Look, State};
-use crate::processors::{Behavior, Context, Scratch};
+use super::{Character, Role};
+use crate::data::{Look, blend};
 use crate::settings::Features;
-
-/// A render prediction shorter than this share of a tick is too short to divide by, and waits for the next frame.
-const SHORTEST_PREVIEW: f32 = 1.0e-3;
 
 /// Where a character's body is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +28,7 @@ pub struct Frame {
     pub mount: Option<Mount>,
 }
 
-/// A body that a character rides.
+/// A movement base, as it is drawn: the body that a character rides.
 #[derive(Clone, Copy, Debug)]
 pub struct Mount {
     /// The unscaled pose at which it is drawn.
@@ -59,40 +54,6 @@ impl Character {
         let position = self.pending_teleport().unwrap_or(self.fixed.state.position);
         let look = self.fixed.state.look.turned(self.smoothing.shown_turns[0]);
         Pose { position, rotation: self.fixed.state.up_frame * look.body_rotation() }
-    }
-
-    /// Predict Render: simulates the render data onward to `alpha`. Nothing else changes, and no press is used up.
-    /// Follow it with [`Self::render_update`].
-    pub fn predict_render(
-        &mut self,
-        context: &Context,
-        alpha: f32,
-        mut input: Input,
-        behavior: &dyn Behavior,
-        scratch: &mut Scratch,
-    ) {
-        let mut preview = self.smoothing.preview.take().unwrap_or_else(|| {
-            self.smoothing.restart_render(&mut self.render, &self.fixed);
-            Preview::default()
-        });
-        if alpha - preview.alpha >= SHORTEST_PREVIEW {
-            self.remove_smoothing();
-            let pressed = std::mem::take(&mut input.pressed);
-            let fresh = pressed.keys().iter().filter(|&&key| !preview.pressed.contains(key));
-            fresh.for_each(|&key| input.pressed.add_all(&[key]));
-            input.teleport = None;
-            preview.pressed = Buttons::clone(&pressed);
-
-            let kept = (self.settings, std::mem::replace(&mut self.input, input));
-            let settings = preview.settings.get_or_insert_with(|| Box::new(self.settings));
-            self.settings = **settings;
-            let seconds = (alpha - preview.alpha) * context.tick_seconds;
-            self.update(&Context { pass: Pass::Render, ..*context }, seconds, behavior, scratch);
-            **settings = self.settings;
-            (self.settings, self.input) = kept;
-            (preview.alpha, preview.step_rise) = (alpha, preview.step_rise + self.render.step_rise);
-        }
-        self.smoothing.preview = Some(preview);
     }
 
     /// Brings the render data up to this frame, smooths it, and returns the pose to draw.
@@ -148,21 +109,11 @@ impl Character {
         Pose { position: self.smoothing.steady(self.render.state.position, tolerance, up), rotation }
     }
 
-    /// Shows the game's processors the interpolated render data.
-    pub fn interpolate_processors(&mut self, world: &crate::World, behavior: &dyn Behavior) {
-        self.pass = Some(Pass::Render);
-        let settings = self.settings;
-        for processor in crate::processors::active(behavior, &self.render.state, world) {
-            processor.interpolate(self);
-        }
-        (self.settings, self.pass) = (settings, None);
-    }
-
     fn is_look_forced(&self) -> bool {
         self.local.force_predicted_look_rotation && self.role().gathers_input()
     }
 
-    fn remove_smoothing(&mut self) {
+    pub(crate) fn remove_smoothing(&mut self) {
         let (offset, turn) = std::mem::take(&mut self.smoothing.applied);
         self.render.state.position -= offset;
         self.render.state.look = self.render.state.look.turned(turn.scaled(-1.0));
@@ -186,40 +137,6 @@ impl Character {
         // Back on level ground, a frame hands its twist to the yaw. Half of that must not be drawn twice.
         if is_forced && to.up_frame == Quat::IDENTITY {
             self.render.state.up_frame = to.up_frame;
-        }
-    }
-}
-
-/// A state part of the way between two others. What has nothing in between is the later one's.
-pub(super) fn interpolate(from: &State, to: &State, share: f32) -> State {
-    let mut state = to.clone();
-    blend(&mut state, from, to, share);
-    state.look = from.look.lerp(to.look, share);
-    if share < 1.0 {
-        state.ground = from.ground;
-        state.input_direction = from.input_direction;
-        state.anchor = match (&from.anchor, &to.anchor) {
-            (Some(from), Some(to)) if from.body == to.body => {
-                Some(Anchor { body: to.body.clone(), offset: from.offset.lerp(to.offset, share) })
-            }
-            _ => None,
-        };
-    }
-    state
-}
-
-/// Blends the continuous parts of two states, other than the look, into `state`.
-fn blend(state: &mut State, from: &State, to: &State, share: f32) {
-    let lerp = |from: Vec3, to: Vec3| if share < 1.0 { from + (to - from) * share } else { to };
-    state.position = lerp(from.position, to.position);
-    state.kinematic_velocity = lerp(from.kinematic_velocity, to.kinematic_velocity);
-    state.dynamic_velocity = lerp(from.dynamic_velocity, to.dynamic_velocity);
-    if from.up_frame != to.up_frame {
-        state.up_frame = from.up_frame.slerp(to.up_frame, share);
-    }
-    if from.variables != to.variables {
-        for (key, value) in to.variables.iter() {
-            state.set_variable(*key, from.variable(*key).map_or(value.clone(), |old| old.lerp(value, share)));
         }
     }
 }

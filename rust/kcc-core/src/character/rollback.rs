@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Character;
-use crate::data::{EventKind, Look, Snapshot, State, Tick};
+use crate::data::{EventKind, Key, Look, Snapshot, State, Tick};
 
 /// Where a character was predicted to be, before a correction.
 #[derive(Clone, Copy, Debug)]
@@ -18,13 +18,13 @@ pub struct Prediction {
 impl Character {
     /// The fixed state and settings, as they are sent.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { tick: self.fixed.tick, state: networked(&self.fixed.state), settings: self.settings }
+        Snapshot { tick: self.fixed.tick, state: self.fixed.state.networked(), settings: self.settings }
     }
 
     /// Whether the history has the snapshot's tick, with exactly the snapshot's values.
     pub fn predicted(&self, snapshot: &Snapshot) -> bool {
         self.history.get(snapshot.tick).is_some_and(|record| {
-            networked(&record.data.state) == snapshot.state && *record.settings == snapshot.settings
+            record.data.state.networked() == snapshot.state && *record.settings == snapshot.settings
         })
     }
 
@@ -59,7 +59,7 @@ impl Character {
         self.fixed.tick = snapshot.tick;
         self.fixed.state = state;
         self.settings = snapshot.settings;
-        self.history.record(&self.fixed, &self.settings);
+        self.record();
     }
 
     /// Undoes whatever was written to the networked settings or the fixed data since the last tick.
@@ -67,6 +67,7 @@ impl Character {
         if let Some(record) = self.history.latest() {
             self.fixed.clone_from(&record.data);
             self.settings = *record.settings;
+            self.local_state = self.history.latest_local_state();
         }
     }
 
@@ -82,8 +83,7 @@ impl Character {
     }
 
     /// Keeps the drawn pose where it was, and lets it glide to the corrected one, unless the server has teleported
-    /// it. Returns how far the
-    /// prediction was off: the old position less the new.
+    /// it. Returns how far the prediction was off: the old position less the new.
     pub fn smooth_correction(&mut self, before: Prediction) -> Vec3 {
         let error = before.position - self.fixed.state.position;
         let look_error = self.fixed.state.look.turn_to(before.look);
@@ -117,10 +117,11 @@ impl Character {
     }
 }
 
-/// A state without the parts that name something which other peers do not know.
-fn networked(state: &State) -> State {
-    let mut state = state.clone();
-    state.interactions.retain(|entry| entry.networked);
-    state.anchor.take_if(|anchor| !anchor.body.is_stable());
-    state
+/// What differed between two runs of one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Desync {
+    /// A setting, or a field of the state.
+    Field(&'static str),
+    /// One of the state's variables.
+    Variable(Key),
 }

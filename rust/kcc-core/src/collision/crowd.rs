@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::grid::Grid;
 use super::primitives::{HalfSpace, Primitive};
 use super::{BodyId, Bounds, Capsule, SLOP, World};
-use crate::data::Key;
+use crate::values::Key;
 
 /// A character as the others meet it during one tick: standing where it began that tick, so that the order in
 /// which they move does not matter.
@@ -52,17 +52,24 @@ impl Crowd {
         if self.layers & mask == 0 {
             return;
         }
-        let mut consider = |member: &CrowdMember| {
-            if member.layer & mask != 0 {
-                visit(member);
-            }
-        };
-        if self.has_grid {
-            self.grid.visit(bounds, |index| consider(&self.members[index]));
-        } else {
-            self.members.iter().filter(|member| member.bounds().intersects(bounds)).for_each(consider);
+        if !self.has_grid {
+            return members_within(&self.members, bounds, mask).for_each(visit);
         }
+        self.grid.visit(bounds, |index| {
+            if self.members[index].layer & mask != 0 {
+                visit(&self.members[index]);
+            }
+        });
     }
+}
+
+/// The members on some layers that reach into a box.
+pub(super) fn members_within(
+    members: &[CrowdMember],
+    bounds: Bounds,
+    mask: u32,
+) -> impl Iterator<Item = &CrowdMember> {
+    members.iter().filter(move |member| member.layer & mask != 0 && member.bounds().intersects(bounds))
 }
 
 impl CrowdMember {

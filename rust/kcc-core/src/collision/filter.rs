@@ -2,7 +2,7 @@
 
 use super::world::Placed;
 use super::{BodyId, BodyKind, Bounds, CrowdMember, World};
-use crate::data::{Interaction, InteractionKind};
+use crate::values::{Interaction, InteractionKind};
 
 /// Which bodies a query sees.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,8 @@ pub struct Filter<'a> {
     pub(crate) character: Option<CrowdMember>,
     /// Whether bodies move through the tick, or stand where they end it.
     pub(crate) sees_motion: bool,
+    /// The characters to meet instead of those that the world has.
+    pub(crate) crowd: Option<&'a [CrowdMember]>,
 }
 
 impl Filter<'_> {
@@ -34,6 +36,7 @@ impl Filter<'_> {
             hollow_hulls: false,
             character: None,
             sees_motion: false,
+            crowd: None,
         }
     }
 

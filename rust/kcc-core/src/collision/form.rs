@@ -8,7 +8,9 @@ use glam::{Affine3A, Mat3, Vec3};
 use super::height_map::HeightMap;
 use super::hull::Hull;
 use super::mesh::Mesh;
-use super::primitives::{Cuboid, Cylinder, Facets, HalfSpace, Polyhedron, Primitive, Round, Triangle, Trio};
+use super::primitives::{
+    Cuboid, Cylinder, Facets, HalfSpace, Polyhedron, Primitive, Round, Triangle, Vec3x3,
+};
 use super::shape::Geometry;
 use super::{Bounds, Shape};
 
@@ -168,7 +170,7 @@ impl Faceted {
         let place = |[a, b, c]: [Vec3; 3], two_sided: bool| {
             // A mirror turns the winding round, and the front must stay the front.
             let (b, c) = if self.is_mirrored { (c, b) } else { (b, c) };
-            Triangle::new(Trio::new([a, b, c]).transformed(&transform), two_sided)
+            Triangle::new(Vec3x3::new([a, b, c]).transformed(&transform), two_sided)
         };
         let mut push = |triangle: Option<Triangle>| {
             triangle.map(Primitive::Triangle).into_iter().for_each(&mut sink.push)

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::Bounds;
-use crate::settings::MAX_MAGNITUDE;
+use crate::values::MAX_MAGNITUDE;
 
 /// A grid of unit cells centred on the origin in x and z. It needs no tree: a box names its cells.
 #[derive(Debug)]

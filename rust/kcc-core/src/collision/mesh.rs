@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::Bounds;
-use super::primitives::{Triangle, Trio};
+use super::primitives::{Triangle, Vec3x3};
 use super::tree::Tree;
-use crate::settings::MAX_MAGNITUDE;
+use crate::values::MAX_MAGNITUDE;
 
 /// Triangles to a leaf of the tree. Neighbours in a mesh's list are nearly always neighbours in space.
 const LEAF_SIZE: u32 = 4;
@@ -27,7 +27,7 @@ impl Mesh {
     pub fn new(mut triangles: Vec<[Vec3; 3]>, two_sided: bool) -> Option<Self> {
         triangles.retain(|&corners| {
             corners.iter().all(|corner| corner.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all())
-                && Triangle::new(Trio::new(corners), two_sided).is_some()
+                && Triangle::new(Vec3x3::new(corners), two_sided).is_some()
         });
         let mut leaves = Vec::<(u32, Bounds)>::new();
         let mut largest = 0.0_f32;

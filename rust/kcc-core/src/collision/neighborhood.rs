@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
-use super::crowd::heading;
+use super::crowd::{heading, members_within};
 use super::form::Sink;
 use super::pose::{Motion, invert_rigid};
 use super::primitives::{Facets, Primitive, Ray, RayHit, Triangle};
@@ -99,7 +99,11 @@ impl Neighborhood {
             }
         });
         let crowd_bounds = filter.character.map_or(in_world, |own| own.concern(in_world));
-        world.crowd.visit(crowd_bounds, filter.mask, |member| self.add_character(world, member, filter));
+        let add = |member: &CrowdMember| self.add_character(world, member, filter);
+        match filter.crowd {
+            None => world.crowd.visit(crowd_bounds, filter.mask, add),
+            Some(members) => members_within(members, crowd_bounds, filter.mask).for_each(add),
+        }
     }
 
     fn add(&mut self, body: BodyId, placed: &Placed, forms: std::ops::Range<usize>, filter: &Filter) {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 use super::Bounds;
-use crate::Tick;
+use crate::values::{MAX_MAGNITUDE, Tick};
 
 /// How a body got to a new pose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(super) fn split(transform: Affine3A) -> Option<(Affine3A, Mat3A)> {
     /// Scales are rounded to this many steps a unit, so that turning a body does not seem to rescale it.
     const SCALE_STEPS: f32 = 65_536.0;
     let matrix = transform.matrix3;
-    let is_sane = transform.to_cols_array().iter().all(|part| part.abs() <= crate::settings::MAX_MAGNITUDE);
+    let is_sane = transform.to_cols_array().iter().all(|part| part.abs() <= MAX_MAGNITUDE);
     if !is_sane || !matrix.inverse().is_finite() {
         return None;
     }

@@ -8,7 +8,7 @@ use super::height_map::HeightMap;
 use super::hull::Hull;
 use super::mesh::Mesh;
 use super::primitives::HalfSpace;
-use crate::settings::MAX_MAGNITUDE;
+use crate::values::MAX_MAGNITUDE;
 
 /// Why some numbers make no shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

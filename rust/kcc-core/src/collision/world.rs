@@ -16,7 +16,7 @@ use super::grid::Grid;
 use super::index::Index;
 use super::pose::{self, Motion, Trail};
 use super::{Body, BodyId, BodyKind, Bounds, CrowdMember, Part, Travel};
-use crate::{Name, Tick};
+use crate::values::{Name, Tick};
 
 /// Stands in for the box of an endless shape that moves.
 const EVERYWHERE: Bounds = Bounds { min: glam::Vec3::splat(-1.0e12), max: glam::Vec3::splat(1.0e12) };

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Key, Look, Moment, Value};
+use crate::values::{Key, Look, Moment, Value};
 
 /// An input cannot hold another button or value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,7 +67,7 @@ pub struct Input {
     pub values: Vec<(Key, Value)>,
     /// A client's request to be put somewhere, honoured under `allow_client_teleports`.
     pub teleport: Option<Vec3>,
-    /// The moment at which the player saw the other characters, for lag compensation.
+    /// The view time: the moment at which the player saw the other characters, for lag compensation.
     pub seen: Option<Moment>,
 }
 

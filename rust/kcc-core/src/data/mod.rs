@@ -1,24 +1,23 @@
 //! What a tick reads and what it leaves behind.
 
-mod ids;
+mod blend;
+mod context;
 mod input;
-mod look;
-mod shared;
+mod push;
 mod state;
-mod value;
 
+pub(crate) use blend::{blend, interpolate};
+pub use context::{Context, Pass};
 use glam::Vec3;
-pub use ids::{Key, Moment, Name, PeerId, Tick};
 pub use input::{Buttons, Input, InputFull};
-pub use look::Look;
+pub use push::Push;
 use serde::{Deserialize, Serialize};
-pub use shared::Shared;
 use smallvec::SmallVec;
-pub use state::{Anchor, Event, EventKind, Ground, Interaction, InteractionKind, Snapshot, State};
-pub use value::Value;
+pub use state::{Anchor, Event, EventKind, Ground, Snapshot, State};
 
-use crate::BodyId;
+use crate::collision::BodyId;
 use crate::settings::{BuiltIns, Features};
+pub use crate::values::{Interaction, InteractionKind, Key, Look, Moment, Name, PeerId, Shared, Tick, Value};
 
 /// One update of a character: the [`State`] it carries on, and everything worked out along the way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Look, Name, Shared, Tick, Value};
-use crate::Settings;
+use crate::settings::Settings;
+use crate::values::{Interaction, InteractionKind, Key, Look, Name, Shared, Tick, Value};
 
 /// A character between two ticks. Given the same state, settings, input and world, a tick gives the same bits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -71,6 +71,14 @@ impl State {
         self.interactions.iter().filter(move |entry| entry.kind == kind).map(|entry| &entry.target)
     }
 
+    /// This state without the parts that name something which other peers do not know.
+    pub(crate) fn networked(&self) -> Self {
+        let mut state = self.clone();
+        state.interactions.retain(|entry| entry.networked);
+        state.anchor.take_if(|anchor| !anchor.body.is_stable());
+        state
+    }
+
     /// Names the first field in which two states differ.
     pub fn first_difference(&self, other: &Self) -> Option<&'static str> {
         macro_rules! compare {
@@ -114,35 +122,13 @@ pub struct Ground {
     pub on_edge: bool,
 }
 
-/// A place on a moving body.
+/// A movement base: the moving body that a character rides, and its place on that body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Anchor {
     /// The body's name.
     pub body: Name,
     /// The character's position in the body's frame, unscaled.
     pub offset: Vec3,
-}
-
-/// A lasting relation between a character and something else.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Interaction {
-    /// What sort of relation it is.
-    pub kind: InteractionKind,
-    /// The body or processor at the other end.
-    pub target: Name,
-    /// False if it stays on this machine: its target has no stable name, or there were too many.
-    pub networked: bool,
-}
-
-/// The sorts of [`Interaction`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum InteractionKind {
-    /// The character touches a body that carries processors.
-    Collision,
-    /// A processor was added by hand.
-    Modifier,
-    /// The character passes through a body.
-    Ignore,
 }
 
 /// Something that happened in a tick. Keeping events in the state lets them be predicted, corrected and sent

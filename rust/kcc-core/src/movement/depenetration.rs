@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 
-use super::Stride;
-use crate::Update;
+use super::{Movable, Mover, Stride};
 use crate::collision::{SEAM, SLOP, Source};
 
 /// A correction below this share of the radius changes a curved contact by less than a seam's height.
@@ -22,11 +21,11 @@ pub(super) enum Progress {
     Crushed,
 }
 
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     /// Gets out of whatever the stride from `from` has ended in, or as far out as there is room for.
     pub(super) fn depenetrate(&mut self, from: Vec3, stride: Stride) {
         let mut is_crushed = false;
-        for _ in 0..self.character.local.max_penetration_steps {
+        for _ in 0..self.character.local().max_penetration_steps {
             if self.is_clear() {
                 return;
             }
@@ -84,7 +83,7 @@ impl Update<'_> {
 
     /// Gets out of the still colliders alone. A mover that presses on the capsule undoes each push out of a curved one.
     fn leave_level(&mut self) {
-        for _ in 0..self.character.local.max_penetration_steps {
+        for _ in 0..self.character.local().max_penetration_steps {
             self.scratch.contacts.retain(|contact| contact.source == Source::Still);
             if self.is_clear() || self.push_out(self.walk.feet, Stride::default()) != Progress::Moved {
                 break;
@@ -123,6 +122,6 @@ impl Update<'_> {
 
     /// The longest move that cannot take the capsule's axis through a surface.
     pub(crate) fn longest_step(&self) -> f32 {
-        self.walk.capsule.radius * self.character.local.ccd_radius_multiplier
+        self.walk.capsule.radius * self.character.local().ccd_radius_multiplier
     }
 }

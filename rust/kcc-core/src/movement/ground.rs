@@ -4,8 +4,7 @@ use glam::Vec3;
 
 use super::response::is_obstacle;
 use super::solver::{Plane, solve};
-use super::{RISING, Walk};
-use crate::Update;
+use super::{Movable, Mover, RISING, Walk};
 use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
 use crate::data::Ground;
 
@@ -43,7 +42,7 @@ impl Walk {
     }
 }
 
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     /// Decides from the contacts within `tolerance` what the character stands on, and writes it to the data.
     pub(crate) fn find_ground(&mut self, tolerance: f32) -> bool {
         let found = self.floor(tolerance).or_else(|| self.perch()).or_else(|| self.wedge());
@@ -53,7 +52,7 @@ impl Update<'_> {
             self.walk.footing.is_some()
                 || self.walk.height(own_speed) <= RISING && self.walk.height(data.external.delta) <= 0.0
         });
-        self.support = found.map(|found| found.1);
+        *self.support = found.map(|found| found.1);
         self.character.data_mut().state.ground = found.map(|found| found.0);
         found.is_some()
     }
@@ -91,7 +90,7 @@ impl Update<'_> {
     /// A steep contact on the edge of a step that the character is walking up or down. The round foot meets
     /// every stair like this; at a cliff it lets go instead.
     fn perch(&mut self) -> Option<(Ground, Contact)> {
-        let walk = self.walk;
+        let walk = *self.walk;
         walk.footing?;
         (0..self.scratch.contacts.len()).find_map(|index| {
             let contact = self.scratch.contacts[index];
@@ -108,7 +107,7 @@ impl Update<'_> {
 
     /// Whether there is walkable ground a step below an edge, on the capsule's side of it.
     fn is_above_tread(&mut self, edge: &Contact) -> bool {
-        let (walk, settings) = (self.walk, &self.character.settings);
+        let (walk, settings) = (*self.walk, self.character.settings());
         let depth = settings.step_height.max(settings.snap_distance) + TOUCH;
         let outward = walk.level(edge.normal).normalize_or_zero();
         walk.insets().into_iter().any(|inset| {
@@ -132,12 +131,12 @@ impl Update<'_> {
 
     /// The height of the highest stair that can be climbed from here.
     pub(crate) fn step_limit(&self) -> f32 {
-        self.walk.base + self.character.settings.step_height + TOUCH
+        self.walk.base + self.character.settings().step_height + TOUCH
     }
 
     /// The walkable surface just beyond a contact, if neither is more than a step above the base.
     pub(crate) fn tread(&mut self, contact: &Contact) -> Option<Tread> {
-        let (walk, up) = (self.walk, self.walk.capsule.up);
+        let (walk, up) = (*self.walk, self.walk.capsule.up);
         let limit = self.step_limit();
         if contact.source > Source::Mover || walk.height(contact.point) > limit {
             return None;
@@ -145,7 +144,7 @@ impl Update<'_> {
         let forward = -walk.level(contact.normal).try_normalize()?;
         let above = contact.point + up * (limit + SEAM - walk.height(contact.point));
         let depth =
-            limit - walk.base.min(walk.height(walk.feet)) + self.character.settings.snap_distance + TOUCH;
+            limit - walk.base.min(walk.height(walk.feet)) + self.character.settings().snap_distance + TOUCH;
         for inset in walk.insets() {
             let room = inset.max(walk.narrowest_tread());
             if self.probe(above - forward * INSET, forward, room + INSET).is_some() {

@@ -1,26 +1,29 @@
 //! Turning a wanted move into a possible one.
 //!
-//! [`travel`] cuts the move into steps. Each step is made by [`substep`] or [`speculative`], which find contacts
-//! and hand them to [`response`] and the [`solver`]; then [`ground`] decides what is underfoot and [`velocity`]
-//! takes out what was blocked. Positions here are relative to where the move began.
+//! [`step`] cuts the move into steps. Each is made by [`substep`] or [`speculative`], which find contacts and hand
+//! them to [`response`] and the [`solver`]; then [`ground`] decides what is underfoot and [`velocity`] takes out
+//! what was blocked. Positions here are relative to where the move began.
 
 mod depenetration;
 mod ground;
+mod mover;
 mod response;
-pub(crate) mod solver;
+mod solver;
 mod speculative;
+mod step;
 mod substep;
 mod surroundings;
-mod travel;
 mod velocity;
 
 use glam::Vec3;
 pub(crate) use ground::along_ground;
-pub use velocity::Push;
+pub use mover::Scratch;
+pub(crate) use mover::{Movable, Mover};
+pub(crate) use step::bounded;
 
-use crate::Settings;
 use crate::collision::Capsule;
 use crate::data::Ground;
+use crate::settings::Settings;
 
 /// Dynamic velocity along the up direction above this lifts the character off the ground, in metres a second.
 pub(crate) const RISING: f32 = 1.0e-3;

@@ -3,9 +3,8 @@
 use glam::Vec3;
 
 use super::solver::{Plane, SLACK, solve};
-use super::{Stride, UPRIGHT, Walk};
-use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
-use crate::{Update, World};
+use super::{Movable, Mover, Stride, UPRIGHT, Walk};
+use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH, World};
 
 /// Where a step may end.
 pub(super) struct Response {
@@ -50,7 +49,7 @@ pub(super) fn is_obstacle(contacts: &[Contact], contact: &Contact) -> bool {
     contact.source != Source::Trigger && (contact.on_face || !contacts.iter().any(covers))
 }
 
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     /// Solves a stride from `from` against the contacts.
     pub(super) fn respond(&mut self, from: Vec3, stride: Stride) -> Response {
         let walk = &self.walk;

@@ -4,7 +4,7 @@
 //! solver before it is touched. Done plainly, that has two faults, each cured here:
 //!
 //! - The nearest point of a collider far ahead gives a leaning plane that acts as a ramp, even at the joint of
-//!   two level boxes. So a contact is first [confirmed](Update::confirm) by advancing to it, and is no
+//!   two level boxes. So a contact is first [confirmed](Mover::confirm) by advancing to it, and is no
 //!   [obstacle](is_obstacle) if it is an edge that another surface covers.
 //! - The solver may throw the character out of the box, past colliders that were never looked at. So the box is
 //!   grown again round each solution.
@@ -12,9 +12,8 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::Stride;
 use super::response::is_obstacle;
-use crate::Update;
+use super::{Movable, Mover, Stride};
 use crate::collision::{Contact, MAX_TURN, Path, SEAM, SLOP, Source, TOUCH};
 
 /// The most contacts that one move can be turned by. After that it is cut short.
@@ -29,7 +28,7 @@ struct Touching {
     covered: SmallVec<[u32; 16]>,
 }
 
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     /// Makes a move that ends at a share of the tick, and leaves the contacts at its end. Each round solves what
     /// is left of it against the contacts reached so far, and follows the solution up to the next.
     pub(super) fn move_speculatively(&mut self, mut stride: Stride, end_time: f32, rounds: u32) {
@@ -134,7 +133,7 @@ impl Update<'_> {
 
     /// Measures stairs from the ground that a long move has reached, and not from where it began.
     fn follow_ground(&mut self) {
-        let walk = &mut self.walk;
+        let walk = &mut *self.walk;
         let floors = self
             .scratch
             .contacts

@@ -2,16 +2,15 @@
 
 use glam::Vec3;
 
-use super::Stride;
 use super::depenetration::Progress;
 use super::response::is_obstacle;
-use crate::Update;
+use super::{Movable, Mover, Stride};
 use crate::collision::{Contact, TOUCH};
 
 /// Walkable edges that a step ends less deep in than this share of the radius are as good as flat.
 const SHALLOW: f32 = 0.03;
 
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     /// Makes a step that ends at a share of the tick, and leaves the contacts at its end.
     ///
     /// Pushing out of faces is exact. Deep in an edge, though, the normal is not the one that the capsule met, and
@@ -20,10 +19,10 @@ impl Update<'_> {
         let (from, start_time) = (self.walk.feet, self.walk.time);
         self.walk.time = end_time;
         self.touch(from + stride.total());
-        if self.character.local.force_single_overlap_query {
+        if self.character.local().force_single_overlap_query {
             self.note_hits(false);
         }
-        let pieces = self.character.local.max_penetration_steps;
+        let pieces = self.character.local().max_penetration_steps;
         if pieces == 1 || self.ccd_mode().is_none() {
             return self.depenetrate(from, stride);
         }
@@ -35,7 +34,7 @@ impl Update<'_> {
 
     /// Returns whether that was enough to get clear.
     fn push_out_of_faces(&mut self, from: Vec3, stride: Stride) -> bool {
-        for _ in 0..self.character.local.max_penetration_steps {
+        for _ in 0..self.character.local().max_penetration_steps {
             if self.is_clear() {
                 return true;
             } else if self.is_at_edge() {

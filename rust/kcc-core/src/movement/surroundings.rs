@@ -2,39 +2,17 @@
 
 use glam::Vec3;
 
-use crate::character::Pass;
+use super::{Movable, Mover};
 use crate::collision::primitives::{Ray, RayHit};
-use crate::collision::{BodyId, Bounds, Contact, Filter, Path, Source, TOUCH};
-use crate::{Character, Update};
+use crate::collision::{Bounds, Contact, Path, Source, TOUCH};
 
 /// The furthest that one search looks ahead, in metres. A long box over a dense mesh costs more than searching again.
 const LOOK_AHEAD: f32 = 1.5;
 
-impl Character {
-    /// What this character collides with, for a query. `body` is its identity in the world.
-    pub fn filter(&self, body: Option<BodyId>) -> Filter<'_> {
-        Filter {
-            asker: body,
-            interactions: &self.data().state.interactions,
-            hollow_hulls: self.local.suppress_convex_mesh_colliders,
-            ..Filter::new(self.settings.collision_mask)
-        }
-    }
-
-    fn move_filter(&self, body: Option<BodyId>) -> Filter<'_> {
-        Filter {
-            triggers: true,
-            character: Some(self.as_crowd_member(body.unwrap_or_default())),
-            sees_motion: self.pass() != Some(Pass::Render),
-            ..self.filter(body)
-        }
-    }
-}
-
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     /// How far beyond the capsule contacts are found.
     pub(crate) fn contact_range(&self) -> f32 {
-        self.character.settings.extent.max(2.0 * TOUCH)
+        self.character.settings().extent.max(2.0 * TOUCH)
     }
 
     /// How far a mover can travel through a box in this tick, or `None` if none comes near.
@@ -47,7 +25,7 @@ impl Update<'_> {
     /// Makes sure that the neighbourhood holds all that is in a box. Usually it already does.
     pub(crate) fn search(&mut self, needed: Bounds) {
         let known = self.scratch.near.bounds;
-        let is_single = self.character.local.force_single_overlap_query;
+        let is_single = self.character.local().force_single_overlap_query;
         if known.contains(needed) || is_single && known != Bounds::EMPTY {
             return;
         }
@@ -57,11 +35,13 @@ impl Update<'_> {
         // Sliding goes sideways by up to half of the move.
         bounds = bounds.grown(ahead.length().min(self.walk.capsule.radius) * 0.5 + TOUCH);
         if self.character.data().is_grounded() {
-            let (settings, up) = (&self.character.settings, self.walk.capsule.up);
+            let (settings, up) = (self.character.settings(), self.walk.capsule.up);
             bounds = bounds.swept(up * -settings.snap_distance).swept(up * settings.step_height);
         }
         self.scratch.near.gather(self.world, bounds, &self.character.move_filter(self.body));
-        self.filter_candidates();
+        if self.character.filters_collisions() {
+            self.scratch.near.candidates.retain(|candidate| self.character.collides_with(candidate.body));
+        }
     }
 
     /// Puts the feet somewhere and finds the contacts there.
@@ -88,7 +68,7 @@ impl Update<'_> {
 
     /// How much of a move the capsule can make from where it is, and what stops it.
     pub(crate) fn sweep(&mut self, delta: Vec3) -> Option<(f32, Contact)> {
-        let walk = self.walk;
+        let walk = *self.walk;
         self.search(walk.capsule.bounds(walk.feet).swept(delta).grown(TOUCH));
         let impact = self.scratch.near.sweep(&walk.capsule, &Path::instant(walk.feet, delta, walk.time))?;
         Some((impact.share, impact.contact))
@@ -112,7 +92,7 @@ impl Update<'_> {
 
     /// Adds the bodies within `extent` to the hits.
     pub(crate) fn note_hits(&mut self, only_triggers: bool) {
-        let extent = self.character.settings.extent.max(TOUCH);
+        let extent = self.character.settings().extent.max(TOUCH);
         let hits = &mut self.character.data_mut().hits;
         for contact in &self.scratch.contacts {
             let counts = contact.gap <= extent && (contact.source == Source::Trigger || !only_triggers);

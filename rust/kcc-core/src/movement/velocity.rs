@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use super::response::is_obstacle;
 use super::solver::{Plane, solve};
-use crate::Update;
-use crate::character::Pass;
-use crate::collision::{BodyId, Contact, SLOP, Source, TOUCH};
+use super::{Movable, Mover};
+use crate::collision::{Contact, SLOP, Source, TOUCH};
+use crate::data::{Pass, Push};
 
 /// A slope has to throw a grounded character up this fast for it to take off, in metres a second. The dying
 /// end of a push would otherwise make it hop.
@@ -15,31 +15,9 @@ const TAKE_OFF_SPEED: f32 = 1.0;
 /// What a corner leaves of a velocity is rounding if it is slower than this, in metres a second.
 const STOPPED: f32 = 1.0e-3;
 
-/// A character pressing against a rigid body.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Push {
-    /// The body.
-    pub body: BodyId,
-    /// Where it is touched, in world space.
-    pub point: Vec3,
-    /// The level unit direction of the push.
-    pub direction: Vec3,
-    /// How fast the character wants to go that way, in metres a second.
-    pub speed: f32,
-}
-
-impl Push {
-    /// The impulse for a body of this mass and velocity: what brings it up to the character's speed, or all that
-    /// `push_strength` gives in the time.
-    pub fn impulse(&self, mass: f32, velocity: Vec3, push_strength: f32, seconds: f32) -> Vec3 {
-        self.direction
-            * ((self.speed - velocity.dot(self.direction)) * mass).min(push_strength * seconds).max(0.0)
-    }
-}
-
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     pub(super) fn clip_velocities(&mut self) {
-        let walk = &self.walk;
+        let walk = &*self.walk;
         let is_grounded = self.support.is_some();
         let missed = walk.wanted - walk.feet;
         let is_blocked = if is_grounded { walk.level(missed) } else { missed }.length_squared() > SLOP * SLOP;
@@ -99,7 +77,7 @@ impl Update<'_> {
         let data = self.character.data();
         let velocity = data.kinematic_direction * data.kinematic_speed + data.state.dynamic_velocity;
         for contact in self.scratch.contacts.iter().filter(|contact| contact.source == Source::Mover) {
-            let pushes = &mut self.character.pushes;
+            let pushes = self.character.pushes();
             let is_rigid = self.world.is_rigid(contact.body);
             let is_underfoot = self.support.is_some_and(|support| support.body == contact.body);
             let direction = -self.walk.level(contact.normal).normalize_or_zero();

@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::{Processor, Stage, Update};
-use crate::data::{EventKind, External};
+use crate::character::Character;
+use crate::data::{Data, EventKind, External};
 use crate::movement::{RISING, along_ground};
-use crate::{Character, Data};
 
 /// Friction stops dynamic velocity that is slower than this, in metres a second, instead of shrinking it for ever.
 const STOP_SPEED: f32 = 0.02;

@@ -1,7 +1,9 @@
 //! Staying on the ground at crests and on the way down.
 
+use super::update::CharacterMover;
 use super::{Processor, Stage, Update};
 use crate::collision::{SEAM, SLOP, Source, TOUCH};
+use crate::movement::Movable;
 
 /// A walker that something steep holds this little above the floor is still on it, in metres.
 const HOVER: f32 = 0.02;
@@ -21,53 +23,53 @@ impl Processor for GroundSnap {
     fn run(&self, stage: Stage, update: &mut Update) {
         let is_down = || update.character.data().state.ground.is_some_and(|ground| ground.distance == 0.0);
         if stage == Stage::AfterMoveStep && update.walk.footing.is_some() && !is_down() {
-            snap(update);
+            snap(&mut update.mover());
         }
     }
 }
 
-fn snap(update: &mut Update) {
-    let (walk, up) = (update.walk, update.walk.capsule.up);
+fn snap(mover: &mut CharacterMover) {
+    let (walk, up) = (*mover.walk, mover.walk.capsule.up);
     // Height gained in this very step can always be given back, or every crest would be a ramp.
-    let reach = update.character.settings.snap_distance * walk.span
+    let reach = mover.character.settings().snap_distance * walk.span
         + walk.height(walk.feet - walk.start).max(0.0)
         + TOUCH;
-    if let Some(drop) = short_drop(update).filter(|&drop| drop <= reach) {
-        update.nudge(-up * drop);
-    } else if let Some(drop) = long_drop(update, reach + SEAM) {
-        update.touch(walk.feet - up * drop);
+    if let Some(drop) = short_drop(mover).filter(|&drop| drop <= reach) {
+        mover.nudge(-up * drop);
+    } else if let Some(drop) = long_drop(mover, reach + SEAM) {
+        mover.touch(walk.feet - up * drop);
     } else {
         return;
     }
-    if update.find_ground(HOVER) {
-        update.character.data_mut().is_snapping_to_ground |= walk.height(walk.feet - update.walk.feet) > SLOP;
-        update.publish();
+    if mover.find_ground(HOVER) {
+        mover.character.data_mut().is_snapping_to_ground |= walk.height(walk.feet - mover.walk.feet) > SLOP;
+        mover.publish();
     } else {
-        update.touch(walk.feet);
-        update.find_ground(TOUCH);
+        mover.touch(walk.feet);
+        mover.find_ground(TOUCH);
     }
 }
 
 /// The drop to whatever is within reach below. From one stair's edge to another's, the reach grows with the
 /// distance run, as a fast walker passes several stairs in one step.
-fn long_drop(update: &mut Update, reach: f32) -> Option<f32> {
-    let walk = &update.walk;
+fn long_drop(mover: &mut CharacterMover, reach: f32) -> Option<f32> {
+    let walk = &mover.walk;
     let is_on_edge = walk.footing.is_some_and(|ground| ground.on_edge);
     let depth = reach + if is_on_edge { walk.level(walk.feet - walk.start).length() } else { 0.0 };
-    let (share, contact) = update.sweep(update.walk.capsule.up * -depth)?;
+    let (share, contact) = mover.sweep(mover.walk.capsule.up * -depth)?;
     Some(depth * share).filter(|&drop| drop <= reach || !contact.on_face)
 }
 
 /// The drop to the floor, if the contacts at hand tell it well enough. On rolling ground they nearly always do.
-fn short_drop(update: &Update) -> Option<f32> {
-    let walk = &update.walk;
-    let below = update
+fn short_drop(mover: &CharacterMover) -> Option<f32> {
+    let walk = &mover.walk;
+    let below = mover
         .scratch
         .contacts
         .iter()
         .filter(|contact| contact.source != Source::Trigger && walk.height(contact.normal) > SEAM);
     let drops = below.map(|contact| (contact.gap.max(0.0) / walk.height(contact.normal), contact.normal));
     let (drop, normal) = drops.reduce(|best, next| if next.0 < best.0 { next } else { best })?;
-    let is_known = drop <= update.contact_range() && drop * walk.level(normal).length() <= SMALL_SLIDE;
+    let is_known = drop <= mover.contact_range() && drop * walk.level(normal).length() <= SMALL_SLIDE;
     (is_known && walk.is_walkable(normal)).then_some(drop)
 }

@@ -9,21 +9,25 @@ mod interactions;
 mod pipeline;
 mod platforms;
 mod sleep;
+mod stages;
 mod step_up;
+mod travel;
 mod update;
 
 use std::rc::Rc;
 
 pub use environment::Environment;
 pub use ground_snap::GroundSnap;
-pub(crate) use pipeline::active;
+pub(crate) use pipeline::collect;
 pub use platforms::Platforms;
-pub(crate) use sleep::Sleep;
 pub use step_up::StepUp;
-pub use update::{Context, Scratch, Update};
+pub use update::Update;
 
-use crate::data::InteractionKind;
-use crate::{BodyId, Character, Name};
+use crate::character::Character;
+use crate::collision::BodyId;
+pub use crate::data::Context;
+pub use crate::movement::Scratch;
+use crate::values::{InteractionKind, Key, Name};
 
 /// The stages of an update, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +78,22 @@ pub trait Processor {
         true
     }
 
+    /// Its collision ends, and that cannot be put off, because its body has been given another processor.
+    fn end(&self, update: &mut Update) {
+        self.exit(update);
+    }
+
+    /// Tells it from the other processors that its body has had on this machine. When the id changes in the middle
+    /// of a collision, the [former processor](Behavior::former_processor) exits and then this one enters.
+    fn id(&self) -> u64 {
+        0
+    }
+
+    /// The keys of its variables in the state. They are taken out when its collision or modifier ends.
+    fn variables(&self) -> Vec<Key> {
+        Vec::new()
+    }
+
     /// The render data has been interpolated instead of simulated.
     fn interpolate(&self, character: &mut Character) {}
 }
@@ -95,6 +115,11 @@ pub trait Behavior {
 
     /// The processor of a modifier, or the one that the body of this name carries or carried.
     fn processor(&self, kind: InteractionKind, name: &Name) -> Option<Rc<dyn Processor>> {
+        None
+    }
+
+    /// The processor with this [id](Processor::id), which the body of this name carried before it got another.
+    fn former_processor(&self, name: &Name, id: u64) -> Option<Rc<dyn Processor>> {
         None
     }
 

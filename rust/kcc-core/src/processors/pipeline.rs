@@ -2,52 +2,56 @@
 
 use std::rc::Rc;
 
+use super::interactions::running_processor;
 use super::{Behavior, Environment, GroundSnap, Platforms, Processor, Stage, StepUp, Update};
-use crate::data::InteractionKind;
+use crate::collision::{BodyId, World};
+use crate::history::LocalState;
 use crate::settings::BuiltIns;
-use crate::{BodyId, State, World};
+use crate::values::{Interaction, InteractionKind};
 
 /// One of the game's own processors.
 #[derive(Clone)]
 pub(crate) struct Entry {
-    processor: Rc<dyn Processor>,
+    pub processor: Rc<dyn Processor>,
     priority: i32,
     /// The body that carries it.
     carrier: Option<BodyId>,
 }
 
-/// The game's processors that apply in a state, highest priority first. Among equals the local ones come first,
-/// then collisions and modifiers by name, which is the same on every peer.
-pub(super) fn collect(behavior: &dyn Behavior, state: &State, world: &World) -> Vec<Entry> {
+/// The game's processors that apply with these interactions, highest priority first. Among equals the local ones come
+/// first, then collisions and modifiers by name, which is the same on every peer.
+pub(crate) fn collect(
+    behavior: &dyn Behavior,
+    interactions: &[Interaction],
+    local_state: &LocalState,
+    world: &World,
+) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut add = |processor: Rc<dyn Processor>, carrier| {
         entries.push(Entry { priority: processor.priority(), processor, carrier });
     };
     behavior.local_processors(&mut |processor| add(processor, None));
-    for interaction in state.interactions.iter().filter(|entry| entry.kind != InteractionKind::Ignore) {
-        let carrier =
-            (interaction.kind == InteractionKind::Collision).then(|| world.find(&interaction.target));
-        if let Some(processor) = behavior.processor(interaction.kind, &interaction.target) {
-            add(processor, carrier.flatten());
+    for Interaction { kind, target, .. } in interactions.iter().filter(|entry| entry.has_processor()) {
+        let carrier = (*kind == InteractionKind::Collision).then(|| world.find(target));
+        if let Some(running) = running_processor(behavior, local_state, *kind, target) {
+            add(running.processor, carrier.flatten());
         }
     }
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.priority));
     entries
 }
 
-/// The same processors, in the same order, without what only a running update needs.
-pub(crate) fn active(
-    behavior: &dyn Behavior,
-    state: &State,
-    world: &World,
-) -> impl Iterator<Item = Rc<dyn Processor>> + use<> {
-    collect(behavior, state, world).into_iter().map(|entry| entry.processor)
-}
-
 impl Update<'_> {
+    /// Finds the game's processors that take part in this update's move.
+    pub(super) fn collect_processors(&mut self) {
+        let character = &*self.character;
+        self.processors =
+            collect(self.behavior, &character.progress.interactions, &character.local_state, self.world);
+    }
+
     /// Runs one stage of every processor, until one suppresses the rest.
     #[inline(always)]
-    pub(crate) fn run(&mut self, stage: Stage) {
+    pub(super) fn run(&mut self, stage: Stage) {
         self.character.suppresses_lower = false;
         if self.processors.is_empty() {
             // Inlined with a known stage, this is only the work that the built-in processors have in it.
@@ -88,7 +92,7 @@ impl Update<'_> {
     fn run_above(&mut self, priority: i64, stage: Stage, next: &mut usize) {
         while let Some(entry) =
             self.processors.get(*next).filter(|entry| i64::from(entry.priority) > priority)
-            // Those that rank with the one that has suppressed are not lower.
+            // A processor suppresses only those of a lower priority, not its equals.
             && (!self.character.suppresses_lower || *next > 0 && self.processors[*next - 1].priority == entry.priority)
         {
             let processor = entry.processor.clone();

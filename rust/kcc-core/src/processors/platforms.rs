@@ -3,9 +3,8 @@
 use glam::Vec3;
 
 use super::{Processor, Stage, Update};
-use crate::character::Pass;
 use crate::collision::{Contact, SEAM, Source, TOUCH};
-use crate::data::{Anchor, Look};
+use crate::data::{Anchor, Look, Pass};
 use crate::settings::BodyShape;
 
 /// Normals whose shares of the up direction differ by less than this are equally level.
@@ -37,12 +36,12 @@ fn carry(update: &mut Update) {
     if !update.world.has_movers() || update.character.settings.shape == BodyShape::None {
         return;
     }
-    update.begin_walk();
+    update.mover().begin_walk();
     let (walk, gap) = (update.walk, ground.distance + 2.0 * TOUCH);
-    if update.mover_reach(walk.capsule.bounds(Vec3::ZERO).grown(gap)).is_none() {
+    if update.mover().mover_reach(walk.capsule.bounds(Vec3::ZERO).grown(gap)).is_none() {
         return;
     }
-    update.touch(Vec3::ZERO);
+    update.mover().touch(Vec3::ZERO);
     let underfoot = update
         .scratch
         .contacts

@@ -4,42 +4,16 @@
 //! read stays the same. Sleeping therefore saves time and can never change a result.
 
 use glam::Vec3;
-use smallvec::SmallVec;
 
 use super::Update;
-use crate::character::Pass;
-use crate::collision::{Bounds, Revision};
-use crate::data::{External, Ground};
-use crate::settings::{BuiltIns, Features};
-use crate::{BodyId, LocalSettings, Settings};
-
-/// All that the tick of a character with no velocity, input or processor reads, apart from what moves near it.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Repose {
-    position: Vec3,
-    ground: Ground,
-    /// Which parts of the velocities are negative zeros, which a tick may make positive.
-    signs: [u32; 2],
-    settings: (Settings, LocalSettings),
-    overrides: (Vec3, Features, BuiltIns),
-    seconds: f32,
-    body: Option<BodyId>,
-    level: Revision,
-}
-
-/// A tick that changed nothing.
-#[derive(Clone, Debug)]
-pub(crate) struct Sleep {
-    repose: Repose,
-    /// All that the tick searched, in world space.
-    watched: Bounds,
-    hits: SmallVec<[BodyId; 4]>,
-}
+use crate::character::{Sleep, SleepKey};
+use crate::collision::{BodyId, Bounds};
+use crate::data::{External, Pass};
 
 impl Update<'_> {
     /// What the coming stages would read, if nothing is acting on the character.
     #[inline]
-    pub(super) fn repose(&self) -> Option<Repose> {
+    pub(super) fn sleep_key(&self) -> Option<SleepKey> {
         let (character, data) = (&*self.character, self.character.data());
         let state = &data.state;
         let velocities = [state.kinematic_velocity, state.dynamic_velocity];
@@ -53,7 +27,7 @@ impl Update<'_> {
             && self.processors.is_empty()
             && character.pass() != Some(Pass::Render)
             && !self.behavior.filters_collisions();
-        state.ground.filter(|_| is_quiet).map(|ground| Repose {
+        state.ground.filter(|_| is_quiet).map(|ground| SleepKey {
             position: state.position,
             ground,
             signs: velocities.map(Vec3::is_negative_bitmask),
@@ -66,30 +40,30 @@ impl Update<'_> {
     }
 
     /// Does all that the stages would do, if they are known to change nothing.
-    pub(super) fn sleep_through(&mut self, repose: &Repose) -> bool {
+    pub(super) fn sleep_through(&mut self, key: &SleepKey) -> bool {
         let Some(sleep) = self.character.sleep.as_ref() else { return false };
-        if sleep.repose != *repose || !self.is_calm(sleep.watched) {
+        if sleep.key != *key || !self.is_calm(sleep.watched) {
             return false;
         }
         let data = &mut self.character.fixed;
         data.hits.extend_from_slice(&sleep.hits);
         data.delta_time = data.update_delta_time;
         (data.kinematic_direction, data.kinematic_tangent, data.real_velocity) = Default::default();
-        (data.base_position, data.desired_position) = (repose.position, repose.position);
+        (data.base_position, data.desired_position) = (key.position, key.position);
         true
     }
 
-    /// Remembers a tick that began in this repose, if it has ended in it too.
-    pub(super) fn fall_asleep(&mut self, repose: Repose) {
+    /// Remembers a tick that began with this key, if it has ended with the same.
+    pub(super) fn fall_asleep(&mut self, key: SleepKey) {
         let (data, near) = (self.character.data(), &self.scratch.near);
         let around =
-            self.walk.capsule.bounds(Vec3::ZERO).grown(self.walk.capsule.radius + repose.ground.distance);
+            self.walk.capsule.bounds(Vec3::ZERO).grown(self.walk.capsule.radius + key.ground.distance);
         let watched = near.searched.union(around).shifted(near.origin).padded();
         let has_processor = |&hit: &BodyId| self.world.body(hit).is_some_and(|body| body.has_processor);
         let is_uneventful =
             !(data.is_crushed || data.is_snapping_to_ground || data.hits.iter().any(has_processor));
-        if is_uneventful && self.is_calm(watched) && self.repose().as_ref() == Some(&repose) {
-            self.character.sleep = Some(Sleep { repose, watched, hits: data.hits.clone() });
+        if is_uneventful && self.is_calm(watched) && self.sleep_key().as_ref() == Some(&key) {
+            self.character.sleep = Some(Sleep { key, watched, hits: data.hits.clone() });
         }
     }
 

@@ -4,7 +4,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 
 use super::{Entry, Subject};
-use crate::Character;
+use crate::character::Character;
 
 const MAGIC: &[u8; 8] = b"KCCREC\r\n";
 /// Goes up only for a change that an older release would misread. A new field is not one.

@@ -24,9 +24,10 @@ use scenery::{Changes, SceneReader, SceneWriter};
 use serde::{Deserialize, Serialize};
 use subject::Subject;
 
-use crate::character::Pass;
-use crate::data::Key;
-use crate::{BodyId, Character, Context, Name, Tick, World};
+use crate::character::Character;
+use crate::collision::{BodyId, World};
+use crate::data::{Context, Pass};
+use crate::values::{Key, Name, Tick};
 
 /// One tick.
 #[derive(Debug, Serialize, Deserialize)]

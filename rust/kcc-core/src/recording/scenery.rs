@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::collision::{Body, BodyKind, Capsule, CrowdMember, Part, Placement, ShapeIdentity, StoredShape};
-use crate::{BodyId, Name, Shape, Tick, World};
+use crate::collision::{
+    Body, BodyId, BodyKind, Capsule, CrowdMember, Part, Placement, Shape, ShapeIdentity, StoredShape, World,
+};
+use crate::values::{Name, Tick};
 
 /// What has changed in the world since the last entry. Bodies go by numbers that mean nothing outside the file.
 #[derive(Debug, Default, Serialize, Deserialize)]

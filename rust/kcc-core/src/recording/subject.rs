@@ -5,8 +5,10 @@ use rmpv::Value as Tree;
 use serde::{Deserialize, Serialize};
 
 use super::Difference;
-use crate::data::Value;
-use crate::{Character, Command, Input, LocalSettings, PeerId, Settings, State};
+use crate::character::{Character, Command};
+use crate::data::{Input, State};
+use crate::settings::{LocalSettings, Settings};
+use crate::values::{PeerId, Value};
 
 /// All of a character that a tick reads. Causes come before their effects, as differences are sought in this order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,7 +26,7 @@ impl Subject {
         Self {
             peer: character.local_peer,
             input: character.input.clone(),
-            commands: character.queued.clone(),
+            commands: character.queue.commands().to_vec(),
             local: character.local,
             settings: character.settings,
             state: character.fixed.state.clone(),
@@ -32,7 +34,8 @@ impl Subject {
     }
 
     pub fn give_to(self, character: &mut Character) {
-        (character.local_peer, character.input, character.queued) = (self.peer, self.input, self.commands);
+        (character.local_peer, character.input, character.queue) =
+            (self.peer, self.input, self.commands.into());
         (character.local, character.settings, character.fixed.state) =
             (self.local, self.settings, self.state);
     }

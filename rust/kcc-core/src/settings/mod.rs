@@ -6,11 +6,12 @@ mod table;
 
 pub use choices::{BodyShape, BuiltIns, CcdMode, Choice, Features, ProxyMode, RenderBehavior};
 use glam::{Vec2, Vec3};
-pub use rules::{InvalidValue, MAX_MAGNITUDE, Rule, Setting};
+pub use rules::{InvalidValue, Rule, Setting};
 use serde::{Deserialize, Serialize};
 
-use crate::PeerId;
-use crate::collision::Capsule;
+use crate::collision::{BodyId, Capsule, CrowdMember};
+pub use crate::values::MAX_MAGNITUDE;
+use crate::values::PeerId;
 
 /// How an editor should offer a setting. Ranges are suggestions: only a [`Rule`] refuses a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +99,12 @@ impl Settings {
     /// order of setting them does not matter.
     pub fn capsule(&self) -> Capsule {
         Capsule::new(self.radius, self.height, self.up_direction)
+    }
+
+    /// A character with these settings as an obstacle to others.
+    pub(crate) fn crowd_member(&self, body: BodyId, feet: Vec3) -> CrowdMember {
+        let Self { collision_layer: layer, collision_mask: mask, is_trigger, .. } = *self;
+        CrowdMember { body, feet, capsule: self.capsule(), layer, mask, is_trigger }
     }
 }
 

@@ -7,10 +7,8 @@ use glam::{Vec2, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::PeerId;
+use crate::values::{MAX_MAGNITUDE, PeerId};
 
-/// The largest magnitude accepted anywhere. Products of a few such numbers still fit in an `f32`.
-pub const MAX_MAGNITUDE: f32 = 1.0e9;
 /// The smallest size or mass accepted, in metres or kilograms. The solver's tolerances are a tenth of it.
 const MIN_POSITIVE: f32 = 1.0e-3;
 

@@ -10,7 +10,7 @@ mod round;
 #[cfg(test)]
 mod tests;
 mod triangle;
-mod trio;
+mod vec3x3;
 
 pub(crate) use cuboid::Cuboid;
 pub(crate) use cylinder::Cylinder;
@@ -19,7 +19,7 @@ pub(crate) use half_space::HalfSpace;
 pub(crate) use polyhedron::{Facets, Polyhedron};
 pub(crate) use round::Round;
 pub(crate) use triangle::Triangle;
-pub(crate) use trio::Trio;
+pub(crate) use vec3x3::Vec3x3;
 
 /// Distances below this give no reliable direction, in metres.
 const COINCIDENT: f32 = 1.0e-6;

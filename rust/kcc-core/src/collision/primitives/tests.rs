@@ -54,14 +54,14 @@ fn twin(random: &mut Pcg32) -> Twin {
         4 => {
             let flatten = Vec3::ONE.with_y(random.random_range(0..2) as f32);
             let [a, b, c] = std::array::from_fn(|_| vector(random) * flatten * 2.0);
-            let triangle = Triangle::new(Trio::new([a, b, c].map(|corner| pose * corner)), true).unwrap();
+            let triangle = Triangle::new(Vec3x3::new([a, b, c].map(|corner| pose * corner)), true).unwrap();
             (Primitive::Triangle(triangle), SharedShape::triangle(a, b, c))
         }
         _ => {
             let points: Vec<_> = (0..10).map(|_| vector(random)).collect();
             let hull = Hull::new(points.iter().map(|&point| pose * point).collect()).unwrap();
             facets.triangles.extend(
-                hull.triangles.iter().filter_map(|&corners| Triangle::new(Trio::new(corners), false)),
+                hull.triangles.iter().filter_map(|&corners| Triangle::new(Vec3x3::new(corners), false)),
             );
             facets.planes = hull.planes;
             let polyhedron =

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use wide::f32x4;
 
-use super::{COINCIDENT, ON_FACE, Proximity, Ray, RayHit, SKEW, Segment, Trio};
+use super::{COINCIDENT, ON_FACE, Proximity, Ray, RayHit, SKEW, Segment, Vec3x3};
 
 /// A one-sided triangle still blocks what comes at its edge from this far behind its plane, as the sine of an
 /// angle. It keeps rounding from deciding whether a capsule that is level with the edge is stopped.
@@ -12,7 +12,7 @@ const EDGE_ON: f32 = 1.0e-3;
 /// A triangle whose corners run anticlockwise when seen from the front.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
-    pub corners: Trio,
+    pub corners: Vec3x3,
     pub normal: Vec3,
     pub two_sided: bool,
 }
@@ -20,7 +20,7 @@ pub(crate) struct Triangle {
 impl Triangle {
     /// Returns `None` if it has no area or is not finite.
     #[inline]
-    pub fn new(corners: Trio, two_sided: bool) -> Option<Self> {
+    pub fn new(corners: Vec3x3, two_sided: bool) -> Option<Self> {
         let [a, b, c] = [corners.get(0), corners.get(1), corners.get(2)];
         Some(Self { corners, normal: (b - a).cross(c - a).try_normalize()?, two_sided })
     }
@@ -35,9 +35,9 @@ impl Triangle {
             return None;
         }
         // How far the point at a share of the segment is outside each edge, times the edge's length.
-        let outward = self.edges().cross(Trio::splat(self.normal));
-        let start = outward.dot(Trio::splat(segment.a) - self.corners);
-        let rate = outward.dot(Trio::splat(segment.b - segment.a));
+        let outward = self.edges().cross(Vec3x3::splat(self.normal));
+        let start = outward.dot(Vec3x3::splat(segment.a) - self.corners);
+        let rate = outward.dot(Vec3x3::splat(segment.b - segment.a));
         let outside = |share: f32| start + rate * share;
 
         // Only the part of the segment that is within reach of the plane can be within reach of the triangle.
@@ -71,13 +71,13 @@ impl Triangle {
             return None;
         }
         // Two triangles get the same product for their shared edge but for its sign, so no ray slips between.
-        let corners = self.corners - Trio::splat(ray.from);
-        let turns = corners.cross(corners.next()).dot(Trio::splat(ray.direction)) * rate;
+        let corners = self.corners - Vec3x3::splat(ray.from);
+        let turns = corners.cross(corners.next()).dot(Vec3x3::splat(ray.direction)) * rate;
         turns.simd_ge(f32x4::ZERO).all().then(|| RayHit { distance, normal: self.normal * -rate.signum() })
     }
 
     #[inline]
-    fn edges(&self) -> Trio {
+    fn edges(&self) -> Vec3x3 {
         self.corners.next() - self.corners
     }
 
@@ -85,7 +85,7 @@ impl Triangle {
     /// [`Segment::nearest_points`] for all three edges at once.
     fn nearest_edge(&self, segment: &Segment) -> Option<(Vec3, Vec3)> {
         let (u, v, w) =
-            (Trio::splat(segment.b - segment.a), self.edges(), Trio::splat(segment.a) - self.corners);
+            (Vec3x3::splat(segment.b - segment.a), self.edges(), Vec3x3::splat(segment.a) - self.corners);
         let (uu, uv, vv) = (u.dot(u), u.dot(v), v.dot(v));
         let share = |along: f32x4, length: f32x4| {
             (along / length).fast_max(f32x4::ZERO).fast_min(f32x4::ONE) & length.simd_gt(f32x4::ZERO)

@@ -1,102 +1,38 @@
-//! The fixed update, and the parts of it that a render prediction shares.
+//! The start of an update: fresh data, the input, and the commands that have waited.
 
 use glam::{Quat, Vec3};
 
-use super::{Character, Command, Pass};
-use crate::collision::CrowdMember;
-use crate::data::{Event, EventKind, External, Key, Look};
+use super::{Character, Command, Phase};
+use crate::data::{Context, Event, EventKind, External, Pass};
 use crate::movement::RISING;
-use crate::processors::{Behavior, Context, Scratch, Update};
-use crate::{BodyId, Settings};
+use crate::settings::Settings;
+use crate::values::{Key, Look};
 
 impl Character {
-    /// Runs one tick with [`Self::input`], and copies the result to the history and the render data.
-    pub fn fixed_update(&mut self, context: &Context, behavior: &dyn Behavior, scratch: &mut Scratch) {
-        let from = self.fixed.state.position;
-        self.history.prefetch_oldest();
-        self.pushes.clear();
-        self.update(context, context.tick_seconds, behavior, scratch);
-        self.history.record(&self.fixed, &self.settings);
-        if context.pass == Pass::Forward {
-            self.smoothing.end_tick(from, &self.fixed, &self.render, &self.settings, &self.local);
-        }
-        self.smoothing.restart_render(&mut self.render, &self.fixed);
-    }
-
-    /// Runs the tick twice from the same state, as a resimulation would, and names the first field that comes
-    /// out different. Something that the game keeps outside the state is then affecting it.
-    pub fn checked_fixed_update(
-        &mut self,
-        context: &Context,
-        behavior: &dyn Behavior,
-        scratch: &mut Scratch,
-    ) -> Result<(), Desync> {
-        let before = (self.fixed.clone(), self.settings, self.queued.clone());
-        self.update(
-            &Context { pass: Pass::Resimulation, ..*context },
-            context.tick_seconds,
-            behavior,
-            scratch,
-        );
-        let (state, settings) = (self.fixed.state.clone(), self.settings);
-        (self.fixed, self.settings, self.queued) = before;
-        self.fixed_update(context, behavior, scratch);
-        let mut variables = state.variables.iter();
-        if let Some((key, _)) = variables.find(|(key, value)| self.fixed.state.variable(*key) != Some(value))
-        {
-            return Err(Desync::Variable(*key));
-        }
-        let field =
-            settings.first_difference(&self.settings).or_else(|| state.first_difference(&self.fixed.state));
-        field.map_or(Ok(()), |field| Err(Desync::Field(field)))
-    }
-
-    /// The character as an obstacle to others, where its data has it.
-    pub fn as_crowd_member(&self, body: BodyId) -> CrowdMember {
-        let Settings { collision_layer: layer, collision_mask: mask, is_trigger, .. } = self.settings;
-        CrowdMember {
-            body,
-            feet: self.data().state.position,
-            capsule: self.settings.capsule(),
-            layer,
-            mask,
-            is_trigger,
-        }
-    }
-
-    /// Skips the processors that are yet to run in the current stage.
-    pub fn suppress_lower_processors(&mut self) {
-        self.suppresses_lower = true;
-    }
-
-    /// The rigid bodies that the last tick pressed against. A resimulation presses against none.
-    pub fn pushes(&self) -> &[crate::Push] {
-        &self.pushes
-    }
-
-    /// Simulates `seconds` on the data of the context's pass.
-    pub(super) fn update(
-        &mut self,
-        context: &Context,
-        seconds: f32,
-        behavior: &dyn Behavior,
-        scratch: &mut Scratch,
-    ) {
+    /// Begins an update of `seconds` on the data of the context's pass. `load` is the game's turn before the input.
+    pub(crate) fn begin_update(&mut self, context: &Context, seconds: f32, load: impl FnOnce(&mut Self)) {
         self.pass = Some(context.pass);
+        self.progress.tick_start = self.data().state.position;
+        self.progress.interactions = self.data().state.interactions.clone();
+        self.progress.applied = Default::default();
+        self.progress.filter_answers.clear();
+        self.progress.phase = Phase::Begun;
         self.reset_data(context, seconds);
-        let interactions = self.data().state.interactions.clone();
-        behavior.load(self);
+        load(self);
         self.align_to_up();
         self.adopt_settings(None);
         self.apply_input();
-        if context.pass != Pass::Render {
-            let mut queued = std::mem::take(&mut self.queued);
-            queued.drain(..).for_each(|command| self.apply(command));
-            self.queued = queued;
+        if context.pass != Pass::Render && !self.queue.is_empty() {
+            let mut queue = std::mem::take(&mut self.queue);
+            queue.drain().for_each(|command| self.apply(command));
+            self.queue = queue;
         }
-        Update::new(self, context, behavior, scratch).simulate(&interactions);
-        behavior.save(self);
-        self.pass = None;
+        self.progress.settings = self.settings;
+    }
+
+    /// Takes into the data those settings that the game's own logic has changed since the update began.
+    pub(crate) fn adopt_changed_settings(&mut self) {
+        self.adopt_settings(Some(&{ self.progress.settings }));
     }
 
     fn reset_data(&mut self, context: &Context, seconds: f32) {
@@ -144,7 +80,7 @@ impl Character {
 
     /// Fills in the data that starts out as a setting. Given the settings from before the game's tick hook, it
     /// takes only what that hook changed, and leaves what the hook wrote to the data itself.
-    pub(crate) fn adopt_settings(&mut self, before: Option<&Settings>) {
+    pub(super) fn adopt_settings(&mut self, before: Option<&Settings>) {
         let now = self.settings;
         let data = self.data_mut();
         let is_resting = data.is_grounded() && data.state.dynamic_velocity.dot(now.up_direction) <= RISING;
@@ -202,13 +138,4 @@ impl Character {
             data.state.events.iter().rev().take_while(|event| data.has_teleported && event.tick == data.tick);
         events.filter(|event| event.kind == EventKind::Teleported).count()
     }
-}
-
-/// What differed between two runs of one tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Desync {
-    /// A setting, or a field of the state.
-    Field(&'static str),
-    /// One of the state's variables.
-    Variable(Key),
 }

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::LocalState;
 use crate::collision::SLOP;
 use crate::data::{Buttons, Data, Look};
 use crate::settings::{Features, LocalSettings, Settings};
@@ -14,17 +15,18 @@ const STAIR_RATE: f32 = 18.0;
 
 /// How far a render prediction has got since the last tick.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Preview {
+pub(crate) struct Preview {
     pub alpha: f32,
     /// The presses that it has already acted on.
     pub pressed: Buttons,
     pub step_rise: f32,
     /// The settings as its hooks have left them. Boxed, as most characters never predict.
     pub settings: Option<Box<Settings>>,
+    pub local_state: LocalState,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Smoothing {
+pub(crate) struct Smoothing {
     /// What is left of wrong predictions.
     error: Vec3,
     look_error: Look,

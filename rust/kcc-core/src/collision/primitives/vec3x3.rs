@@ -8,13 +8,13 @@ use wide::f32x4;
 /// Each lane holds one vector, and the fourth repeats the first. Lanes round as plain numbers do, so the results
 /// do not depend on the processor.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Trio {
+pub(crate) struct Vec3x3 {
     x: f32x4,
     y: f32x4,
     z: f32x4,
 }
 
-impl Trio {
+impl Vec3x3 {
     #[inline]
     pub fn new([a, b, c]: [Vec3; 3]) -> Self {
         Self {
@@ -65,7 +65,7 @@ impl Trio {
     }
 }
 
-impl Add for Trio {
+impl Add for Vec3x3 {
     type Output = Self;
 
     #[inline]
@@ -74,7 +74,7 @@ impl Add for Trio {
     }
 }
 
-impl Sub for Trio {
+impl Sub for Vec3x3 {
     type Output = Self;
 
     #[inline]
@@ -83,7 +83,7 @@ impl Sub for Trio {
     }
 }
 
-impl Mul<f32x4> for Trio {
+impl Mul<f32x4> for Vec3x3 {
     type Output = Self;
 
     #[inline]

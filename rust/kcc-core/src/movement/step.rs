@@ -1,12 +1,12 @@
-//! One move, as the list of its steps.
+//! Cutting a move into CCD steps, and what is done before and after each.
 
 use glam::Vec3;
 
 use super::speculative::MAX_ROUNDS;
-use super::{RISING, Stride, Walk, along_ground};
-use crate::collision::{SLOP, TOUCH};
-use crate::settings::{BodyShape, CcdMode, Features, MAX_MAGNITUDE};
-use crate::{Stage, Update};
+use super::{Movable, Mover, RISING, Stride, Walk, along_ground};
+use crate::collision::SLOP;
+use crate::settings::{CcdMode, Features};
+use crate::values::MAX_MAGNITUDE;
 
 /// The most CCD steps in one move. A longer move is cut short, in either CCD mode: at the default radius and
 /// 60 ticks a second, that is above 1,000 m/s.
@@ -15,53 +15,12 @@ const MAX_STEPS: f32 = 64.0;
 /// Rolling over an edge is no stair if it rises by less than this a metre, as between the triangles of a hill.
 const GENTLE_GRADE: f32 = 0.15;
 
-impl Update<'_> {
+impl<C: Movable> Mover<'_, C> {
     /// Starts measuring from where the character now is, with the settings that it now has.
     pub(crate) fn begin_walk(&mut self) {
-        (self.walk, self.support) = (Walk::new(&self.character.settings), None);
+        (*self.walk, *self.support) = (Walk::new(self.character.settings()), None);
         self.scratch.near.reset(self.character.data().state.position);
         self.scratch.contacts.clear();
-    }
-
-    /// Moves the character by its velocities over `seconds`, plus a displacement of its own and a platform's.
-    pub(crate) fn travel(&mut self, seconds: f32, own: Vec3, carried: Vec3) {
-        let state = &mut self.character.data_mut().state;
-        state.kinematic_velocity = bounded(state.kinematic_velocity);
-        state.dynamic_velocity = bounded(state.dynamic_velocity);
-        let (own, carried) = (bounded(own), bounded(carried));
-        let delta = (state.kinematic_velocity + state.dynamic_velocity) * seconds + own + carried;
-        self.begin_walk();
-        if self.character.settings.shape == BodyShape::None {
-            return self.pass_through(delta);
-        }
-
-        let (steps, share) = self.plan(delta);
-        for step in 1..=steps {
-            self.walk.ahead = delta * (share * (steps + 1 - step) as f32);
-            let from = self.walk.feet;
-            let stride = self.begin_step(seconds * share, own * share, carried * share);
-            self.slide(stride, step as f32 / steps as f32);
-            self.find_ground(TOUCH);
-            self.publish();
-            self.run(Stage::AfterMoveStep);
-            if self.character.data().state.position != self.position() {
-                // A processor has put the character somewhere else, which ends the move.
-                self.begin_walk();
-                self.walk.time = 1.0;
-                self.touch(Vec3::ZERO);
-                break;
-            }
-            self.hold_still(from);
-            self.end_step();
-            if step < steps {
-                self.note_hits(true);
-            }
-        }
-        if !self.character.local.force_single_overlap_query {
-            self.note_hits(false);
-        }
-        let data = self.character.data_mut();
-        data.delta_time = data.update_delta_time;
     }
 
     /// Makes one step in the way that the CCD mode has it, and leaves the contacts at its end.
@@ -76,7 +35,7 @@ impl Update<'_> {
     }
 
     /// Standing, or pushing into a corner, ends within rounding of where it began and should end exactly there.
-    fn hold_still(&mut self, from: Vec3) {
+    pub(crate) fn hold_still(&mut self, from: Vec3) {
         let (moved, missed) = (self.walk.feet - from, self.walk.wanted - self.walk.feet);
         if moved.length_squared() < SLOP * SLOP && moved.length_squared() <= missed.length_squared() {
             self.nudge(-moved);
@@ -90,16 +49,16 @@ impl Update<'_> {
         self.character.data_mut().state.position = self.position();
     }
 
-    fn position(&self) -> Vec3 {
+    pub(crate) fn position(&self) -> Vec3 {
         self.scratch.near.origin + self.walk.feet
     }
 
     pub(super) fn ccd_mode(&self) -> Option<CcdMode> {
-        self.character.data().features.contains(Features::CCD).then_some(self.character.settings.ccd_mode)
+        self.character.data().features.contains(Features::CCD).then_some(self.character.settings().ccd_mode)
     }
 
     /// Decides on the number of steps, and the share of the move that each makes.
-    fn plan(&mut self, delta: Vec3) -> (u32, f32) {
+    pub(crate) fn plan(&mut self, delta: Vec3) -> (u32, f32) {
         let longest = self.longest_step();
         let own_steps = delta.length() / longest;
         let allowed = if own_steps > MAX_STEPS { MAX_STEPS / own_steps } else { 1.0 };
@@ -122,8 +81,8 @@ impl Update<'_> {
     }
 
     /// Aims the step along the ground, unless the character is on its way up.
-    fn begin_step(&mut self, seconds: f32, own: Vec3, carried: Vec3) -> Stride {
-        let (base, walk) = (self.position(), &mut self.walk);
+    pub(crate) fn begin_step(&mut self, seconds: f32, own: Vec3, carried: Vec3) -> Stride {
+        let (base, walk) = (self.position(), &mut *self.walk);
         let (data, up) = (self.character.data_mut(), walk.capsule.up);
         let lift = up * walk.height(own);
         let is_rising = walk.height(data.state.dynamic_velocity) > RISING || walk.height(own) > SLOP;
@@ -144,7 +103,7 @@ impl Update<'_> {
         stride
     }
 
-    fn end_step(&mut self) {
+    pub(crate) fn end_step(&mut self) {
         self.clip_velocities();
         let (walk, data) = (&self.walk, self.character.data_mut());
         if let (Some(before), Some(after)) = (walk.footing, data.state.ground) {
@@ -160,17 +119,17 @@ impl Update<'_> {
         }
     }
 
-    fn pass_through(&mut self, delta: Vec3) {
+    /// Moves a character that has no collider.
+    pub(crate) fn pass_through(&mut self, delta: Vec3) {
         let data = self.character.data_mut();
         (data.base_position, data.desired_position) = (data.state.position, data.state.position + delta);
         (data.state.position, data.state.ground) = (data.desired_position, None);
         self.begin_walk();
-        self.run(Stage::AfterMoveStep);
     }
 }
 
 /// Keeps a NaN or an overflow that a processor has written out of the solver.
-fn bounded(vector: Vec3) -> Vec3 {
+pub(crate) fn bounded(vector: Vec3) -> Vec3 {
     if vector.length_squared() <= MAX_MAGNITUDE * MAX_MAGNITUDE {
         vector
     } else {

@@ -1,10 +1,20 @@
-//! The recent past of one character.
+//! What a character remembers: its past ticks, the errors that are being smoothed away, and the events that the
+//! game has been told of.
+
+mod announcer;
+mod smoothing;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+pub(crate) use announcer::Announcer;
+pub use smoothing::SLIP_RATE;
+pub(crate) use smoothing::{Preview, Smoothing};
+
 use crate::cache::prefetch;
-use crate::{Data, Settings, Tick};
+use crate::data::Data;
+use crate::settings::Settings;
+use crate::values::{InteractionKind, Key, Name, Shared, Tick};
 
 /// A character at the end of a past tick.
 #[derive(Clone, Debug)]
@@ -15,10 +25,30 @@ pub struct Record {
     pub settings: Arc<Settings>,
 }
 
+/// What a tick leaves for the next that means something on this machine alone. It is rolled back like the state,
+/// but never sent or compared.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct LocalState {
+    /// The processors of collisions and modifiers that have begun, or are waiting to.
+    pub processors: Shared<ActiveProcessor>,
+}
+
+/// Which processor an interaction was begun with.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ActiveProcessor {
+    pub kind: InteractionKind,
+    pub target: Name,
+    pub id: u64,
+    /// The keys of its variables, which leave the state when it ends.
+    pub variables: Vec<Key>,
+}
+
 /// The records of the latest ticks, oldest first. Ticks in which the character was paused are missing.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     records: VecDeque<Record>,
+    /// The ticks that changed the local state, which few do, each with the result.
+    local_states: VecDeque<(Tick, LocalState)>,
     limit: usize,
     /// Kept beside the records, as it is asked for several times a frame and they are seldom in the cache.
     latest_tick: Option<Tick>,
@@ -29,9 +59,14 @@ impl History {
     const MIN_TICKS: u32 = 64;
 
     /// An empty history that keeps at least a second.
-    pub(super) fn new(tick_rate: u32) -> Self {
+    pub(crate) fn new(tick_rate: u32) -> Self {
         let limit = tick_rate.max(Self::MIN_TICKS) as usize;
-        Self { records: VecDeque::with_capacity(limit), limit, latest_tick: None }
+        Self {
+            records: VecDeque::with_capacity(limit),
+            local_states: VecDeque::new(),
+            limit,
+            latest_tick: None,
+        }
     }
 
     /// How many ticks are kept.
@@ -60,13 +95,23 @@ impl History {
         self.records.get(self.records.len().checked_sub(2)?)
     }
 
+    /// The local state that goes with the newest record.
+    pub(crate) fn latest_local_state(&self) -> LocalState {
+        self.local_states.back().map(|entry| entry.1.clone()).unwrap_or_default()
+    }
+
+    /// Rewrites the data of every record.
+    pub(crate) fn edit_all(&mut self, edit: impl Fn(&mut Data)) {
+        self.records.iter_mut().for_each(|record| edit(&mut record.data));
+    }
+
     /// Prefetches the record that the next one will replace, which has not been touched for a second.
-    pub(super) fn prefetch_oldest(&self) {
+    pub(crate) fn prefetch_oldest(&self) {
         self.records.front().into_iter().for_each(prefetch);
     }
 
     /// Makes this the newest record, forgetting any of the same tick or later.
-    pub(super) fn record(&mut self, data: &Data, settings: &Settings) {
+    pub(crate) fn record(&mut self, data: &Data, settings: &Settings, local: &LocalState) {
         self.forget_from(data.tick);
         let settings = match self.latest() {
             Some(latest) if *latest.settings == *settings => latest.settings.clone(),
@@ -76,12 +121,18 @@ impl History {
             self.records.pop_front();
         }
         self.records.push_back(Record { data: data.clone(), settings });
+        if self.local_states.back().map_or(!local.processors.is_empty(), |entry| entry.1 != *local) {
+            // No record is old enough to need an entry that a full history's worth of later ones has replaced.
+            self.local_states.drain(..self.local_states.len().saturating_sub(self.limit));
+            self.local_states.push_back((data.tick, local.clone()));
+        }
         self.latest_tick = Some(data.tick);
     }
 
-    pub(super) fn forget_from(&mut self, tick: Tick) {
+    pub(crate) fn forget_from(&mut self, tick: Tick) {
         while self.latest_tick.is_some_and(|latest| latest >= tick) {
             self.records.pop_back();
+            self.local_states.pop_back_if(|entry| Some(entry.0) == self.latest_tick);
             self.latest_tick = self.latest().map(|record| record.data.tick);
         }
     }

@@ -1,13 +1,13 @@
 //! Telling the game of each event once, however often its tick is simulated.
 
-use super::Character;
-use crate::data::{Event, EventKind, Shared};
+use crate::data::{Event, EventKind};
+use crate::values::{Shared, Tick};
 
 /// How far the server may move a predicted event in time, in ticks, for it still to be the same event.
 const SAME_EVENT_TICKS: i64 = 30;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Announcer {
+pub(crate) struct Announcer {
     /// The events of the state when it was last looked at.
     seen: Shared<Event>,
     /// Events that were announced and then vanished in a correction. They may come back at another tick.
@@ -15,23 +15,20 @@ pub(super) struct Announcer {
 }
 
 impl Announcer {
-    /// Treats these events as old news: they happened before this machine knew the character.
+    /// Never announces these events, as they happened before this machine knew the character.
     pub fn skip(&mut self, events: &Shared<Event>) {
         self.seen = events.clone();
     }
-}
 
-impl Character {
-    /// Reports the events that the game has not heard of yet. Call it after a frame's ticks and corrections.
-    pub fn announce_events(&mut self, mut announce: impl FnMut(&EventKind)) {
-        let Announcer { seen, withdrawn } = &mut self.announcer;
-        let events = &self.fixed.state.events;
+    /// Reports those of the events in the state of tick `now` that have not been reported yet.
+    pub fn announce(&mut self, events: &Shared<Event>, now: Tick, mut announce: impl FnMut(&EventKind)) {
+        let Self { seen, withdrawn } = self;
         if seen == events {
             return;
         }
         let mut fresh = events.to_vec();
-        // A full list drops its oldest events, which is no more a withdrawal than growing old is.
-        let mut oldest = self.fixed.tick - (Event::LIFETIME - 1);
+        // An event that has expired, or that a full list has dropped, was not withdrawn by a correction.
+        let mut oldest = now - (Event::LIFETIME - 1);
         if events.len() >= Event::MAX {
             oldest = oldest.max(events[0].tick + 1);
         }

@@ -3,8 +3,7 @@
 use glam::{Quat, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::Name;
-use crate::settings::MAX_MAGNITUDE;
+use super::{MAX_MAGNITUDE, Name};
 
 /// Plain data: nothing here can refer to an object.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,0 +1,32 @@
+//! Finding game state that a rollback would not restore.
+
+use crate::character::{Character, Desync};
+use crate::data::{Context, Pass};
+use crate::movement::Scratch;
+use crate::processors::Behavior;
+
+impl Character {
+    /// Runs the tick twice from the same state, as a resimulation would, and names the first field that comes
+    /// out different. Something that the game keeps outside the state is then affecting it.
+    pub fn checked_fixed_update(
+        &mut self,
+        context: &Context,
+        behavior: &dyn Behavior,
+        scratch: &mut Scratch,
+    ) -> Result<(), Desync> {
+        let before = (self.fixed.clone(), self.settings, self.local_state.clone(), self.queue.clone());
+        let trial = Context { pass: Pass::Resimulation, ..*context };
+        self.or_abandon(|this| this.unrecorded_update(&trial, context.tick_seconds, behavior, scratch));
+        let (state, settings) = (self.fixed.state.clone(), self.settings);
+        (self.fixed, self.settings, self.local_state, self.queue) = before;
+        self.fixed_update(context, behavior, scratch);
+        let mut variables = state.variables.iter();
+        if let Some((key, _)) = variables.find(|(key, value)| self.fixed.state.variable(*key) != Some(value))
+        {
+            return Err(Desync::Variable(*key));
+        }
+        let field =
+            settings.first_difference(&self.settings).or_else(|| state.first_difference(&self.fixed.state));
+        field.map_or(Ok(()), |field| Err(Desync::Field(field)))
+    }
+}
