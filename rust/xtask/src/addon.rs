@@ -7,23 +7,10 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::files;
-use crate::godot::Godot;
-use crate::project::Project;
 use crate::workspace::{self, cargo, output_of};
 
 /// The addon's folder, in the checkout and in a Godot project alike.
 pub const FOLDER: &str = "addons/kcc";
-
-/// Builds the addon and makes `projects` ready to run. Returns the Godot that imported them.
-pub fn build_for(projects: &[Project]) -> Result<Godot> {
-    // Before the long build, so that a wrong GODOT4_BIN is reported at once.
-    let godot = Godot::find()?;
-    build()?;
-    for project in projects {
-        project.prepare(&godot)?;
-    }
-    Ok(godot)
-}
 
 /// Builds the library, and puts it where `kcc.gdextension` looks for it on this platform.
 pub fn build() -> Result<()> {

@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::addon;
 use crate::godot::Godot;
 use crate::group::{Echo, Group};
-use crate::project::Project;
+use crate::project::{self, Project};
 
 const SCRIPTED_TIME_LIMIT: Duration = Duration::from_secs(90);
 /// The tour takes about 15 seconds of one core.
@@ -31,7 +30,7 @@ pub struct Options {
 
 /// Runs the demo until its windows are closed, or until its scripted players are done.
 pub fn run(options: &Options) -> Result<()> {
-    let godot = addon::build_for(&[Project::Demo])?;
+    let godot = project::build_and_prepare(&[Project::Demo])?;
     let headless = options.headless || !has_display();
     if headless {
         eprintln!("Running the demo without windows, with scripted players");
@@ -58,7 +57,7 @@ pub fn run(options: &Options) -> Result<()> {
 /// Sends a client with a bad connection through every area, as fast as the processor allows.
 pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
     Project::Demo.prepare(godot)?;
-    let mut command = godot.command(Project::Demo);
+    let mut command = Project::Demo.command(godot);
     command.args(["--headless", "--fixed-fps", "60", "-s", "res://scripted/tour.gd"]);
     Group::run(TOUR_TIME_LIMIT, echo, |group| {
         group.start("tour", command)?;
@@ -68,7 +67,7 @@ pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
 
 /// A command that is ready for the demo's own flags. Windows stand side by side, by `column`.
 fn player(godot: &Godot, headless: bool, column: u32) -> Command {
-    let mut command = godot.command(Project::Demo);
+    let mut command = Project::Demo.command(godot);
     if headless {
         command.args(["--headless", "--", "--scripted"]);
     } else {

@@ -1,8 +1,24 @@
 //! Builds, tests and runs the addon: `cargo xtask --help`.
 //!
-//! [`godot`] finds or fetches the engine, [`addon`] builds the library and [`project`] readies a Godot project
-//! for it. [`package`] wraps it for users, and [`game`] is a project such as theirs.
-//! The tasks start their processes in a [`group::Group`] and judge the output with [`transcript`].
+//! A module imports only those listed before it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`files`] | reading, writing and copying files |
+//! | [`parallel`] | running jobs on several threads |
+//! | [`workspace`] | the checkout, and the command-line tools that run in it |
+//! | [`transcript`] | judging what a process printed |
+//! | [`group`] | starting processes together, under a time limit |
+//! | [`godot`] | finding or fetching the engine |
+//! | [`addon`] | building the library |
+//! | [`project`] | preparing and running the checkout's Godot projects |
+//! | [`game`] | a temporary Godot project, such as a user would have |
+//! | [`package`] | the `package` and `install` tasks |
+//! | [`layers`] | the `check-layers` task |
+//! | [`scripts`] | the `check-scripts` task |
+//! | [`demo`] | the `demo` task |
+//! | `test` | the `test` task |
+//! | `bench` | the `bench` task |
 
 mod addon;
 mod bench;
@@ -11,6 +27,7 @@ mod files;
 mod game;
 mod godot;
 mod group;
+mod layers;
 mod package;
 mod parallel;
 mod project;
@@ -43,6 +60,8 @@ enum Task {
     Install(package::InstallOptions),
     /// Measure speed, memory and network traffic, beside their peers and targets.
     Bench(bench::Options),
+    /// Check that each crate's modules import only those listed before them in the crate's documentation.
+    CheckLayers,
     /// Compile every tracked GDScript file in Godot, with untyped declarations as errors.
     CheckScripts,
     /// Print the path of Godot, fetching it if need be.
@@ -63,10 +82,11 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo(options) => demo::run(&options),
         Task::Test(options) => test::run(&options),
-        Task::Build => addon::build_for(&Project::ALL).map(drop),
+        Task::Build => project::build_and_prepare(&Project::ALL).map(drop),
         Task::Package(options) => package::run(&options),
         Task::Install(options) => package::install(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::CheckLayers => layers::check(),
         Task::CheckScripts => scripts::check(),
         Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
     }

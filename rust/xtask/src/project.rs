@@ -6,6 +6,7 @@ use std::os::unix::fs::symlink as symlink_dir;
 #[cfg(windows)]
 use std::os::windows::fs::symlink_dir;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -42,6 +43,11 @@ impl Project {
         workspace::root().join(self.name())
     }
 
+    /// A command that runs Godot in the project.
+    pub fn command(self, godot: &Godot) -> Command {
+        godot.command_in(&self.path())
+    }
+
     /// Gives the project the addon, and imports it so that resources and `class_name` scripts resolve.
     pub fn prepare(self, godot: &Godot) -> Result<()> {
         let (name, path) = (self.name(), self.path());
@@ -50,11 +56,44 @@ impl Project {
         list_extension(&path)?;
 
         eprintln!("Importing {name}/");
-        let mut command = godot.command(self);
+        let mut command = self.command(godot);
         command.args(["--headless", "--import"]);
         Group::run_one(command, IMPORT_TIME_LIMIT, Echo::OnFailure, |run| run.check_clean())
             .with_context(|| format!("cannot import {name}/"))
     }
+}
+
+/// Builds the addon and makes `projects` ready to run. Returns the Godot that imported them.
+pub fn build_and_prepare(projects: &[Project]) -> Result<Godot> {
+    // Before the long build, so that a wrong GODOT4_BIN is reported at once.
+    let godot = Godot::find()?;
+    addon::build()?;
+    for project in projects {
+        project.prepare(&godot)?;
+    }
+    Ok(godot)
+}
+
+/// How fast a script's ticks follow each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Clock {
+    /// One tick a frame, as fast as the processor allows.
+    Unthrottled,
+    /// Sixty a second, as ENet needs.
+    RealTime,
+}
+
+/// A command that runs a script of `tests/` headless, ready for the script's own flags.
+///
+/// `features` are the tags that `tests/project.godot` has overrides for.
+pub fn script_command(godot: &Godot, script: &str, clock: Clock, features: &[&str]) -> Command {
+    let mut command = Project::Tests.command(godot);
+    command.env("GODOT_EDITOR_CUSTOM_FEATURES", features.join(",")).arg("--headless");
+    if clock == Clock::Unthrottled {
+        command.args(["--fixed-fps", "60"]);
+    }
+    command.args(["-s", script, "--"]);
+    command
 }
 
 fn link_addon(project: &Path) -> Result<()> {

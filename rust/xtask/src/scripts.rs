@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::addon;
 use crate::group::{Echo, Group};
-use crate::project::Project;
+use crate::project::{self, Project};
 use crate::transcript::Transcript;
 use crate::workspace::{self, output_of};
 
@@ -19,9 +19,9 @@ pub fn check() -> Result<()> {
     let list = ["ls-files", "-z", "*.gd", ":!*/script_templates/*"];
     let tracked = output_of(Command::new("git").args(list).current_dir(workspace::root()))?;
     let scripts: Vec<_> = tracked.split_terminator('\0').map(locate).collect();
-    let godot = addon::build_for(&Project::ALL)?;
+    let godot = project::build_and_prepare(&Project::ALL)?;
     for project in Project::ALL {
-        let mut command = godot.command(project);
+        let mut command = project.command(&godot);
         command
             .args(["--headless", "-s"])
             .arg(Project::Tests.path().join("support/check_scripts.gd"))

@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail};
 use super::Options;
 use super::figures::{Figures, median};
 use super::table::{self, Target};
-use crate::godot::{Clock, Godot};
+use crate::godot::Godot;
 use crate::group::{Echo, Group};
 use crate::parallel;
+use crate::project::{self, Clock};
 
 const ROWS: &[Row] = &[
     row("Bytes per moving bot per tick, compressed", Formula::PerBot("--compress"), 10.0),
@@ -114,7 +115,7 @@ pub fn run(godot: &Godot, options: &Options) -> Result<()> {
 /// Repeats a run that the script itself calls invalid.
 fn valid_run(godot: &Godot, scene: Scene, flags: &[String]) -> Result<Figures> {
     for _ in 0..MAX_ATTEMPTS {
-        let mut command = godot.script("res://bench/lossy.gd", Clock::RealTime, &[]);
+        let mut command = project::script_command(godot, "res://bench/lossy.gd", Clock::RealTime, &[]);
         command.args(flags).args(scene.split_whitespace());
         let figures = Group::run_one(command, TIME_LIMIT, Echo::OnFailure, |run| {
             run.check_log()?;

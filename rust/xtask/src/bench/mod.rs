@@ -14,10 +14,9 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use self::figures::Figures;
-use crate::addon;
-use crate::godot::{Clock, Godot};
+use crate::godot::Godot;
 use crate::group::{Echo, Group};
-use crate::project::Project;
+use crate::project::{self, Clock, Project};
 use crate::workspace::{cargo, run_tool};
 
 /// The arguments of `cargo xtask bench`.
@@ -65,7 +64,7 @@ enum Benchmark {
 
 /// Runs the chosen benchmarks.
 pub fn run(options: &Options) -> Result<()> {
-    let godot = || addon::build_for(&[Project::Tests]);
+    let godot = || project::build_and_prepare(&[Project::Tests]);
     for benchmark in options.benchmark.as_ref().map_or(Benchmark::value_variants(), std::slice::from_ref) {
         match benchmark {
             Benchmark::Crowd => crowd::run(&godot()?, options),
@@ -94,7 +93,7 @@ fn measure_on_jolt(
 ) -> Result<Figures> {
     const JOLT: &[&str] = &["jolt"];
     let flags: Vec<_> = flags.iter().map(AsRef::as_ref).collect();
-    let mut command = godot.script(script, Clock::Unthrottled, JOLT);
+    let mut command = project::script_command(godot, script, Clock::Unthrottled, JOLT);
     command.args(&flags);
     Group::run_one(command, limit, Echo::OnFailure, |run| {
         run.check_clean()?;

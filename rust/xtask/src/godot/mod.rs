@@ -14,7 +14,6 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use self::version::Version;
-use crate::project::Project;
 
 const NAMES_ON_PATH: [&str; 2] = ["godot4", "godot"];
 
@@ -57,11 +56,6 @@ impl Godot {
         template::find(&self.path, &self.version)
     }
 
-    /// A command that runs Godot in a project of the checkout.
-    pub fn command(&self, project: Project) -> Command {
-        self.command_in(&project.path())
-    }
-
     /// A command that runs Godot in the project that `folder` holds.
     pub fn command_in(&self, folder: &Path) -> Command {
         let mut command = Command::new(&self.path);
@@ -69,26 +63,4 @@ impl Godot {
         command.env("GODOT_SILENCE_ROOT_WARNING", "1").arg("--no-header").arg("--path").arg(folder);
         command
     }
-
-    /// A command that runs a script of `tests/` headless, ready for the script's own flags.
-    ///
-    /// `features` are the tags that `tests/project.godot` has overrides for.
-    pub fn script(&self, script: &str, clock: Clock, features: &[&str]) -> Command {
-        let mut command = self.command(Project::Tests);
-        command.env("GODOT_EDITOR_CUSTOM_FEATURES", features.join(",")).arg("--headless");
-        if clock == Clock::Unthrottled {
-            command.args(["--fixed-fps", "60"]);
-        }
-        command.args(["-s", script, "--"]);
-        command
-    }
-}
-
-/// How fast a script's ticks follow each other.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Clock {
-    /// One tick a frame, as fast as the processor allows.
-    Unthrottled,
-    /// Sixty a second, as ENet needs.
-    RealTime,
 }

@@ -5,8 +5,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::suites::{Kind, Suite};
-use crate::godot::{Clock, Godot};
+use crate::godot::Godot;
 use crate::group::{Echo, Group};
+use crate::project::{self, Clock};
 
 /// A suite counts as hung after this long.
 const TIME_LIMIT: Duration = Duration::from_secs(240);
@@ -18,7 +19,7 @@ pub fn run(godot: &Godot, suite: &Suite, filter: Option<&str>, echo: Echo) -> Re
     let only = filter.filter(|filter| !suite.name.contains(filter));
     match suite.kind {
         Kind::Runner { script, features, environment } => {
-            let mut command = godot.script(script, Clock::Unthrottled, features);
+            let mut command = project::script_command(godot, script, Clock::Unthrottled, features);
             command.envs(environment.iter().copied()).args(only.map(|only| format!("--only={only}")));
             Group::run_one(command, TIME_LIMIT, echo, |run| {
                 let passed = run.passed_tests()?;
@@ -37,7 +38,7 @@ pub fn run(godot: &Godot, suite: &Suite, filter: Option<&str>, echo: Echo) -> Re
 
 fn play_match(godot: &Godot, flags: &[&str], group: &mut Group) -> Result<()> {
     let peer = |role: &str, port: Option<u16>| {
-        let mut command = godot.script(PEER_SCRIPT, Clock::RealTime, &[]);
+        let mut command = project::script_command(godot, PEER_SCRIPT, Clock::RealTime, &[]);
         command.arg(format!("--role={role}")).args(flags);
         command.args(port.map(|port| format!("--port={port}")));
         command

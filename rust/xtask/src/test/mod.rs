@@ -12,8 +12,8 @@ use anyhow::{Result, bail};
 use self::suites::{SUITES, Suite};
 use crate::godot::Godot;
 use crate::group::Echo;
-use crate::project::Project;
-use crate::{addon, parallel};
+use crate::parallel;
+use crate::project::{self, Project};
 
 const PARALLEL_SUITES: usize = 2;
 
@@ -42,7 +42,7 @@ struct Outcome {
 /// Runs every selected suite, even after one has failed.
 pub fn run(options: &Options) -> Result<()> {
     let filter = options.filter.as_deref();
-    let godot = if options.rust_only { None } else { Some(addon::build_for(&[Project::Tests])?) };
+    let godot = if options.rust_only { None } else { Some(project::build_and_prepare(&[Project::Tests])?) };
     let mut outcomes = Vec::new();
     if !options.engine_only {
         outcomes.push(observe("rust", || rust::run(filter)));
