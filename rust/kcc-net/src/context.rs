@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use kcc_core::{PeerId, Tick};
 
-use crate::notice::Notices;
+use crate::config::Config;
+use crate::game::{CharacterId, Game, Member, Stepping};
+use crate::notice::{Notice, Notices};
+use crate::stats::Stats;
 use crate::wire::{Greeting, PROTOCOL_VERSION, Refusal};
-use crate::{CharacterId, Config, Game, Member, Notice, Stats, Stepping};
 
 /// A registered character.
 #[derive(Debug)]
-pub(crate) struct Seat {
+pub(crate) struct Registration {
     pub member: Member,
     /// The last frame in which it ran the frame's forward tick.
     pub stepped_in: Option<i64>,
@@ -23,15 +25,15 @@ pub(crate) struct Context {
     pub frame: i64,
     /// The running tick, or the last completed one.
     pub tick: Tick,
-    pub roster: BTreeMap<CharacterId, Seat>,
+    pub registry: BTreeMap<CharacterId, Registration>,
     pub stats: Stats,
     pub notices: Notices,
 }
 
 impl Context {
     pub fn new(config: Config, tick: Tick) -> Self {
-        let (roster, stats, notices) = Default::default();
-        Self { config: config.sanitized(), frame: 0, tick, roster, stats, notices }
+        let (registry, stats, notices) = Default::default();
+        Self { config: config.sanitized(), frame: 0, tick, registry, stats, notices }
     }
 
     pub fn send(&mut self, game: &mut impl Game, to: PeerId, packet: &[u8]) {
@@ -40,7 +42,7 @@ impl Context {
     }
 
     pub fn is_paused(&self, id: CharacterId) -> bool {
-        self.roster.get(&id).is_none_or(|seat| seat.member.stepping == Stepping::Paused)
+        self.registry.get(&id).is_none_or(|registration| registration.member.stepping == Stepping::Paused)
     }
 
     /// Counts a dropped packet, and reports it unless an honest peer could have sent it.
@@ -67,8 +69,10 @@ impl Context {
 
     /// Reports the characters that other peers cannot know by name.
     pub fn report_unstable_names(&mut self) {
-        for seat in self.roster.values().filter(|seat| !seat.member.name.is_stable()) {
-            self.notices.post(Notice::UnstableName { character: seat.member.name.clone() });
+        for registration in
+            self.registry.values().filter(|registration| !registration.member.name.is_stable())
+        {
+            self.notices.post(Notice::UnstableName { character: registration.member.name.clone() });
         }
     }
 }

@@ -4,11 +4,11 @@ use glam::{Affine3A, Vec3};
 use kcc_core::character::Pass;
 use kcc_core::{Character, Name, PeerId, Tick};
 
-/// The game's own number for a character. It never travels.
+/// The game's own handle for a character. It is never sent to another peer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CharacterId(pub u64);
 
-/// How a character's snapshots reach the clients.
+/// The transport by which a character's snapshots reach the clients.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Carrier {
     /// In the session's own packets, as deltas.
@@ -26,50 +26,55 @@ pub enum Stepping {
     Automatic,
     /// The game, by calling [`Session::step`](crate::Session::step).
     Manual,
-    /// Nobody: the character stands still and is not resimulated.
+    /// Nobody runs them, so the character stands still and is not resimulated.
     Paused,
 }
 
-/// How a character takes part in a session.
+/// A character's registration, which says how it takes part in a session.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
-    /// The name that every peer knows it by. One that is not stable keeps it off the built-in carrier.
+    /// The name that every peer knows it by. The built-in transport sends a character only if its name is
+    /// stable.
     pub name: Name,
-    /// How its snapshots travel. Only the server's value counts.
+    /// The transport of its snapshots. Only the server's value counts.
     pub carrier: Carrier,
     /// Who runs its forward ticks.
     pub stepping: Stepping,
 }
 
-/// The characters, the world and the wire. The game's scripts run inside some of these calls and may free a
-/// character at any time, so an id that is gone is never an error.
+/// A session's access to the characters, the world and the network. The game's scripts run inside some of
+/// these calls and may free a character at any time, so an id that no longer exists is never an error.
 pub trait Game {
     /// Lends a character, if it still exists.
     fn with_character<R>(&mut self, id: CharacterId, action: impl FnOnce(&mut Character) -> R) -> Option<R>;
 
-    /// Asks the local player or bot what it wants, and leaves that in [`Character::input`].
+    /// Samples the input of the local player or bot, and leaves it in [`Character::input`].
     fn gather_input(&mut self, id: CharacterId);
 
-    /// Puts the world as it is in this tick, with every character where its fixed data now has it, except
-    /// that the listed characters stand at the given positions. Called once before each tick's simulations.
-    /// While only stand-ins are replayed, the list also has this machine's own characters.
+    /// Sets the world to its state at this tick. It is called once before each tick's simulations. Every
+    /// character stands where its fixed data has it, except those in `stand_ins`, which stand at the given
+    /// positions. These are the extrapolated proxies and, during a replay, those of this machine's own
+    /// characters that do not run the tick.
     fn begin_tick(&mut self, tick: Tick, pass: Pass, stand_ins: &[(CharacterId, Vec3)]);
 
     /// Runs a tick of these characters, each with its [`Character::input`]. The order does not matter.
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass);
 
-    /// Runs a tick of the session's own copy of a proxy, in that proxy's world and without its scripts.
+    /// Runs a tick of an extrapolated proxy (a stand-in), which is the session's own copy of a proxy,
+    /// simulated ahead of its snapshots. It runs in that proxy's world and without its scripts.
     fn simulate_stand_in(&mut self, id: CharacterId, stand_in: &mut Character, tick: Tick);
 
-    /// The unscaled pose that this machine has for a moving body in a character's world at the end of a tick.
+    /// The unscaled pose that this machine has for a movement base (an anchor) in a character's world, at the
+    /// end of a tick.
     fn anchor_pose(&mut self, id: CharacterId, body: &Name, tick: Tick) -> Option<Affine3A>;
 
-    /// Whether a peer may know of a character.
+    /// Whether a character is relevant to a peer. A peer is sent nothing about one that is not.
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool;
 
-    /// Sends a packet that may be lost, repeated or overtaken.
+    /// Sends an unreliable packet, which may be lost, duplicated or reordered.
     fn send(&mut self, to: PeerId, packet: &[u8]);
 
-    /// Says that a correction moved a predicted character. The error is the old position less the new.
+    /// Tells the game that a correction moved a predicted character. The error is the old position minus the
+    /// new one.
     fn corrected(&mut self, id: CharacterId, error: Vec3);
 }

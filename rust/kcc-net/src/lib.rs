@@ -1,16 +1,23 @@
 //! Prediction, reconciliation and interpolation for [`kcc_core`], with no engine, socket or wall clock.
 //!
 //! The two main types are [`Session`], which is one machine's part in a match, and [`Game`], through which it
-//! reaches the characters, the world and the wire. Bytes come in as arguments and time is a count of frames,
+//! reaches the characters, the world and the network. Bytes come in as arguments and time is a count of frames,
 //! so a whole match and its [`BadLink`]s run inside a seeded test.
+//!
+//! Each module imports only those that come before it in this table.
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `bad_link` | a simulated link with delay, jitter and loss |
+//! | `config` | the options of a session |
+//! | `game` | the trait through which a session reaches the game |
+//! | `stats` | figures for monitors |
+//! | `wire` | the packet formats |
+//! | `notice` | warnings and errors for the game to log |
+//! | `context` | what a server and a client both keep: options, registered characters, figures and notices |
+//! | `server` | buffers inputs, and sends each client snapshots of the characters that are relevant to it |
+//! | `client` | synchronizes its clocks, predicts its own characters, and interpolates the rest |
 //! | `session` | the public calls, and the order of a frame |
-//! | `server` | takes inputs, and tells each client what it may know |
-//! | `client` | keeps time, predicts its own characters, and interpolates the rest |
-//! | `wire` | the bytes between them |
-//! | `context` | what both sides keep: options, roster, figures and notices |
 
 mod bad_link;
 mod client;
@@ -29,5 +36,5 @@ pub use game::{Carrier, CharacterId, Game, Member, Stepping};
 pub use notice::Notice;
 pub use session::Session;
 pub use stats::Stats;
-pub use wire::standalone::{decode_snapshot, encode_snapshot};
+pub use wire::self_contained::{decode_snapshot, encode_snapshot};
 pub use wire::{MAX_PACKET_BYTES, MAX_SNAPSHOT_BYTES, PROTOCOL_VERSION, Refusal, SnapshotError};

@@ -58,8 +58,8 @@ impl Notices {
 
     pub fn post(&mut self, notice: Notice) {
         let alike = || self.recent.iter().filter(|(old, _)| discriminant(old) == discriminant(&notice));
-        let is_news = alike().count() < notice.allowance() && alike().all(|(old, _)| *old != notice);
-        if is_news && self.waiting.len() < Self::MAX_WAITING {
+        let is_new = alike().count() < notice.allowance() && alike().all(|(old, _)| *old != notice);
+        if is_new && self.waiting.len() < Self::MAX_WAITING {
             self.recent.push((notice.clone(), 0.0));
             self.waiting.push(notice);
         }

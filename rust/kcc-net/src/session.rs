@@ -1,15 +1,16 @@
-//! The public face of the crate, and the order of a frame.
-
-mod heard;
+//! The public calls of the crate, and the order of a frame.
 
 use kcc_core::character::Pass;
 use kcc_core::data::Moment;
-use kcc_core::{PeerId, Tick};
+use kcc_core::{PeerId, Snapshot, Tick};
 
 use crate::client::Client;
-use crate::context::{Context, Seat};
+use crate::config::Config;
+use crate::context::{Context, Registration};
+use crate::game::{CharacterId, Game, Member, Stepping};
+use crate::notice::Notice;
 use crate::server::Server;
-use crate::{CharacterId, Config, Game, Member, Notice, Stats, Stepping};
+use crate::stats::Stats;
 
 /// One machine's part in a match.
 ///
@@ -33,9 +34,9 @@ enum Side {
 /// How far the frame's forward tick has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
-    /// There is none to run: it is between frames, or a client is letting the server catch up.
+    /// No tick is due, because it is between frames or a client is skipping one to reduce its lead.
     Idle,
-    /// It has not begun, so the game may still move the world.
+    /// The tick has not begun, so the game may still move the world.
     Due,
     Running,
 }
@@ -51,7 +52,7 @@ impl Session {
         Self { context: Context::new(config, tick), side, phase: Phase::Idle, batch: Vec::new() }
     }
 
-    /// Changes the options. A new tick rate makes the peers greet each other again.
+    /// Changes the options. A new tick rate makes the peers repeat their handshake.
     pub fn set_config(&mut self, config: Config) {
         let old = std::mem::replace(&mut self.context.config, config.sanitized());
         if old.tick_rate != self.context.config.tick_rate {
@@ -69,13 +70,13 @@ impl Session {
 
     /// Adds a character, or changes how it takes part.
     pub fn register(&mut self, id: CharacterId, member: Member) {
-        let old = self.context.roster.remove(&id);
-        let old_name = old.as_ref().map(|seat| &seat.member.name);
+        let old = self.context.registry.remove(&id);
+        let old_name = old.as_ref().map(|registration| &registration.member.name);
         if old_name != Some(&member.name) {
             let is_networked = match &mut self.side {
                 Side::Server(server) => server.has_peers(),
                 Side::Client(client) => {
-                    client.name(id, old_name, &member.name);
+                    client.set_name(id, old_name, &member.name);
                     true
                 }
             };
@@ -83,19 +84,22 @@ impl Session {
                 self.context.notices.post(Notice::UnstableName { character: member.name.clone() });
             }
         }
-        self.context.roster.insert(id, Seat { member, stepped_in: old.and_then(|seat| seat.stepped_in) });
+        self.context.registry.insert(
+            id,
+            Registration { member, stepped_in: old.and_then(|registration| registration.stepped_in) },
+        );
     }
 
     /// Forgets a character.
     pub fn unregister(&mut self, id: CharacterId) {
-        let Some(seat) = self.context.roster.remove(&id) else { return };
+        let Some(registration) = self.context.registry.remove(&id) else { return };
         match &mut self.side {
             Side::Server(server) => server.forget(id),
-            Side::Client(client) => client.forget(id, &seat.member.name),
+            Side::Client(client) => client.forget(id, &registration.member.name),
         }
     }
 
-    /// Lets a peer join. A server says nothing to it until it has spoken.
+    /// Lets a peer join. A server sends it nothing until a packet has arrived from it.
     pub fn add_peer(&mut self, peer: PeerId) {
         if let Side::Server(server) = &mut self.side {
             if !server.has_peers() {
@@ -124,8 +128,8 @@ impl Session {
         }
     }
 
-    /// Gives a client what [`encode_snapshot`](crate::encode_snapshot) made on the server. It may be repeated
-    /// or stale. The caller vouches that it comes from the server.
+    /// Gives a client a snapshot that [`encode_snapshot`](crate::encode_snapshot) made on the server. It may
+    /// be a duplicate or out of date. The caller must make sure that it comes from the server.
     pub fn receive_snapshot(&mut self, id: CharacterId, bytes: &[u8]) {
         let Side::Client(client) = &mut self.side else { return };
         self.context.stats.bytes_received += bytes.len() as u64;
@@ -134,8 +138,8 @@ impl Session {
         }
     }
 
-    /// Starts a physics frame. A client undoes local overrides, takes the server's corrections, and runs an
-    /// extra tick or decides to skip one if its lead needs it.
+    /// Starts a physics frame. A client undoes local overrides and applies the server's corrections. To keep
+    /// its lead over the server, it may also run an extra tick or decide to skip one.
     pub fn begin_frame(&mut self, game: &mut impl Game) {
         self.context.frame += 1;
         self.context.notices.age(self.context.config.seconds(1));
@@ -145,7 +149,7 @@ impl Session {
         };
         for _ in 1..ticks {
             self.phase = Phase::Due;
-            self.run_batch(game, |seat| seat.member.stepping != Stepping::Paused);
+            self.run_batch(game, |registration| registration.member.stepping != Stepping::Paused);
         }
         self.phase = if ticks > 0 { Phase::Due } else { Phase::Idle };
     }
@@ -153,9 +157,12 @@ impl Session {
     /// Runs this frame's tick of a [`Stepping::Manual`] character, unless it has run or the frame has none.
     pub fn step(&mut self, game: &mut impl Game, id: CharacterId) {
         let frame = Some(self.context.frame);
-        let Some(seat) = self.context.roster.get_mut(&id) else { return };
-        if self.phase != Phase::Idle && seat.member.stepping == Stepping::Manual && seat.stepped_in != frame {
-            seat.stepped_in = frame;
+        let Some(registration) = self.context.registry.get_mut(&id) else { return };
+        if self.phase != Phase::Idle
+            && registration.member.stepping == Stepping::Manual
+            && registration.stepped_in != frame
+        {
+            registration.stepped_in = frame;
             self.batch.clear();
             self.batch.push(id);
             self.run(game);
@@ -166,8 +173,8 @@ impl Session {
     pub fn end_frame(&mut self, game: &mut impl Game) {
         let frame = Some(self.context.frame);
         if self.phase != Phase::Idle {
-            self.run_batch(game, |seat| {
-                seat.member.stepping == Stepping::Automatic && seat.stepped_in != frame
+            self.run_batch(game, |registration| {
+                registration.member.stepping == Stepping::Automatic && registration.stepped_in != frame
             });
         }
         let has_ticked = std::mem::replace(&mut self.phase, Phase::Idle) == Phase::Running;
@@ -197,25 +204,34 @@ impl Session {
     /// snapshot, and while the character is hidden from it, out of range or gone from the server.
     pub fn is_in_view(&self, id: CharacterId) -> bool {
         match &self.side {
-            Side::Server(_) => self.context.roster.contains_key(&id),
+            Side::Server(_) => self.context.registry.contains_key(&id),
             Side::Client(client) => client.is_in_view(id),
+        }
+    }
+
+    /// On a client, the newest snapshot of a character that has arrived. It is meant for debugging tools.
+    pub fn newest_snapshot(&self, id: CharacterId) -> Option<&Snapshot> {
+        match &self.side {
+            Side::Server(_) => None,
+            Side::Client(client) => client.newest_snapshot(id),
         }
     }
 
     /// Whether this machine runs a character's ticks.
     pub fn is_simulated(&self, id: CharacterId) -> bool {
         match &self.side {
-            Side::Server(_) => self.context.roster.contains_key(&id),
+            Side::Server(_) => self.context.registry.contains_key(&id),
             Side::Client(client) => client.is_predicting(id),
         }
     }
 
-    /// Whether [`Config::send_rate`] has a snapshot go out at this tick, for an external carrier to keep pace.
+    /// Whether [`Config::send_rate`] sends a snapshot at this tick, so that an external transport can use the
+    /// same rate.
     pub fn is_send_tick(&self) -> bool {
         self.context.config.sends_at(self.context.tick)
     }
 
-    /// Takes what there is to log.
+    /// Takes the warnings and errors that are waiting to be logged.
     pub fn take_notices(&mut self) -> Vec<Notice> {
         self.context.notices.take()
     }
@@ -233,10 +249,10 @@ impl Session {
         }
     }
 
-    fn run_batch(&mut self, game: &mut impl Game, takes_part: impl Fn(&Seat) -> bool) {
+    fn run_batch(&mut self, game: &mut impl Game, takes_part: impl Fn(&Registration) -> bool) {
         self.batch.clear();
         self.batch
-            .extend(self.context.roster.iter().filter(|entry| takes_part(entry.1)).map(|entry| *entry.0));
+            .extend(self.context.registry.iter().filter(|entry| takes_part(entry.1)).map(|entry| *entry.0));
         self.run(game);
     }
 

@@ -8,7 +8,7 @@ use kcc_core::Tick;
 use super::delay::Delay;
 use crate::context::Context;
 use crate::stats::Smoothed;
-use crate::wire::update::Header;
+use crate::wire::snapshot_packet::Header;
 
 /// How many ticks early an input's first copy is meant to arrive. The next two copies are then in time too.
 const SPARE_TICKS: f64 = 2.0;
@@ -44,7 +44,7 @@ impl Lead {
         self.adjusted_in.is_some()
     }
 
-    pub fn hear(&mut self, context: &Context, header: &Header) {
+    pub fn add_sample(&mut self, context: &Context, header: &Header) {
         let sent_in = header.echo.stamp.at_most(context.frame);
         if self.last_echo.is_some_and(|last| sent_in <= last) {
             return;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use kcc_core::Tick;
 
-use crate::wire::report::Ack;
-use crate::wire::update::Header;
+use crate::wire::input_packet::Ack;
+use crate::wire::snapshot_packet::Header;
 use crate::wire::{LowBits, Token};
 
 /// How many reports in a row acknowledge each packet.
@@ -37,7 +37,7 @@ impl Link {
     }
 
     /// Notes a packet that was read in full.
-    pub fn hear(&mut self, header: &Header) {
+    pub fn record_packet(&mut self, header: &Header) {
         self.server = Some(header.server);
         if Some(header.tick) > self.newest {
             self.previous = self.newest.replace(header.tick);
@@ -49,8 +49,8 @@ impl Link {
     }
 
     /// The latest tick before this one that the server is known to have spoken at.
-    pub fn heard_before(&self, tick: Tick) -> Option<Tick> {
-        [self.newest, self.previous].into_iter().flatten().find(|&heard| heard < tick)
+    pub fn packet_tick_before(&self, tick: Tick) -> Option<Tick> {
+        [self.newest, self.previous].into_iter().flatten().find(|&server_tick| server_tick < tick)
     }
 
     /// The acknowledgement for the next report.

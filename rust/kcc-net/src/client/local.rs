@@ -2,15 +2,15 @@
 
 use kcc_core::{PeerId, Snapshot};
 
+use super::interpolation_buffer::InterpolationBuffer;
 use super::prediction::Prediction;
-use super::track::Track;
 use crate::wire::Slot;
-use crate::wire::update::Fingerprints;
+use crate::wire::snapshot_packet::Fingerprints;
 
 #[derive(Debug, Default)]
 pub struct Local {
     pub slot: Option<Slot>,
-    pub track: Track,
+    pub buffer: InterpolationBuffer,
     /// Present while the newest snapshot gives this machine input authority.
     pub prediction: Option<Prediction>,
     /// The server has stopped telling of the character. Its track plays out, and starts afresh if it returns.
@@ -21,7 +21,7 @@ pub struct Local {
 
 impl Local {
     pub fn is_in_view(&self) -> bool {
-        !self.is_gone && self.track.newest().is_some()
+        !self.is_gone && self.buffer.newest().is_some()
     }
 
     pub fn is_predicting(&self) -> bool {
@@ -29,33 +29,33 @@ impl Local {
     }
 
     /// Takes a snapshot from either carrier, on the machine `me`.
-    pub fn hear(&mut self, me: PeerId, snapshot: Snapshot, is_resting: bool) {
+    pub fn add_snapshot(&mut self, me: PeerId, snapshot: Snapshot, is_resting: bool) {
         if std::mem::take(&mut self.is_gone) {
-            self.track = Track::default();
+            self.buffer = InterpolationBuffer::default();
         }
         let is_mine = snapshot.settings.input_authority == me;
         let was_mine = self.prediction.is_some();
         // A straggler from before a change of authority must not be shown after it.
-        let is_straggler = self.track.newest().is_some_and(|newest| snapshot.tick < newest.tick);
-        if (is_straggler && (is_mine || was_mine)) || !self.track.insert(snapshot, is_resting) {
+        let is_out_of_order = self.buffer.newest().is_some_and(|newest| snapshot.tick < newest.tick);
+        if (is_out_of_order && (is_mine || was_mine)) || !self.buffer.insert(snapshot, is_resting) {
             return;
         }
         if is_mine {
             self.prediction.get_or_insert_default().is_unchecked = true;
-            self.track.keep_newest();
+            self.buffer.keep_newest();
         } else if self.prediction.take().is_some() {
-            self.track.keep_newest();
+            self.buffer.keep_newest();
         }
     }
 
     pub fn forget_state(&mut self) {
-        (self.track, self.prediction) = (Track::default(), None);
+        (self.buffer, self.prediction) = (InterpolationBuffer::default(), None);
     }
 
     /// Stops predicting and extrapolating a character that the server no longer tells of.
-    pub fn lose(&mut self) {
+    pub fn leave_view(&mut self) {
         self.is_gone = true;
-        self.track.end();
+        self.buffer.end();
         if self.prediction.is_some() {
             self.forget_state();
         }

@@ -11,51 +11,51 @@
 //! | [`reconcile`] | simulating again from the server's word |
 
 mod delay;
-mod directory;
-mod heard;
+mod entity_map;
+mod extrapolation;
+mod input_history;
+mod interpolation_buffer;
+mod interpolation_clock;
 mod lead;
 mod link;
 mod local;
+mod movement_base;
 mod neighbors;
-mod outbox;
-mod playback;
 mod prediction;
 mod receive;
 mod reconcile;
-mod riding;
 mod send;
-mod stand_in;
-mod track;
 
 use std::collections::{BTreeMap, HashMap};
 
-use directory::Directory;
+use entity_map::EntityMap;
 use glam::Vec3;
+use interpolation_clock::InterpolationClock;
 use kcc_core::character::Pass;
 use kcc_core::data::Moment;
-use kcc_core::{Name, PeerId, Tick};
+use kcc_core::{Name, PeerId, Snapshot, Tick};
 use lead::{Lead, Pace};
 use link::Link;
 use local::Local;
 use neighbors::Neighbors;
-use playback::Playback;
 
 use crate::context::Context;
+use crate::game::{CharacterId, Game};
+use crate::notice::Notice;
 use crate::wire::Token;
 use crate::wire::bits::Writer;
-use crate::wire::controls::MAX_TEXT_BYTES;
-use crate::wire::update::Fingerprints;
-use crate::{CharacterId, Game, Notice};
+use crate::wire::input::MAX_TEXT_BYTES;
+use crate::wire::snapshot_packet::Fingerprints;
 
 #[derive(Debug)]
 pub struct Client {
     me: PeerId,
     link: Link,
-    directory: Directory,
+    entity_map: EntityMap,
     locals: BTreeMap<CharacterId, Local>,
     names: HashMap<Name, CharacterId>,
     lead: Lead,
-    playback: Playback,
+    interpolation_clock: InterpolationClock,
     neighbors: Neighbors,
     /// The time at which the proxies were shown when this frame began.
     seen: Option<Moment>,
@@ -73,11 +73,11 @@ impl Client {
         Self {
             me,
             link: Link::new(Token::random()),
-            directory: Directory::default(),
+            entity_map: EntityMap::default(),
             locals: BTreeMap::new(),
             names: HashMap::new(),
             lead: Lead::default(),
-            playback: Playback::default(),
+            interpolation_clock: InterpolationClock::default(),
             neighbors: Neighbors::default(),
             seen: None,
             slip: 0,
@@ -102,18 +102,24 @@ impl Client {
         self.locals.get(&id).is_some_and(Local::is_predicting)
     }
 
+    pub fn newest_snapshot(&self, id: CharacterId) -> Option<&Snapshot> {
+        self.locals.get(&id)?.buffer.newest()
+    }
+
     pub fn round_trip(&self) -> Option<f32> {
         self.lead.round_trip.get()
     }
 
     pub fn proxy_moment(&self) -> Option<Moment> {
-        self.playback.shown().map(|time| Moment { tick: Tick(time as u32), share: time.fract() as f32 })
+        self.interpolation_clock
+            .shown()
+            .map(|time| Moment { tick: Tick(time as u32), share: time.fract() as f32 })
     }
 
     /// Returns how many ticks the frame runs.
     pub fn begin_frame(&mut self, context: &mut Context, game: &mut impl Game) -> u32 {
         self.seen = self.proxy_moment();
-        self.playback.begin_frame(context);
+        self.interpolation_clock.begin_frame(context);
         self.revert_overrides(game);
         let ticks = match self.lead.pace(context) {
             Pace::Run(ticks) => ticks,
@@ -158,14 +164,19 @@ impl Client {
                 // Scripts have run since the frame began.
                 character.revert_overrides();
                 character.input.seen = self.seen;
-                let sent =
-                    prediction.outbox.push(&context.config, context.tick, &character.input, &mut self.serial);
+                let sent = prediction.input_history.push(
+                    &context.config,
+                    context.tick,
+                    &character.input,
+                    &mut self.serial,
+                );
                 std::mem::replace(&mut character.input, sent).values.len() > character.input.values.len()
             });
-            if let (Some(true), Some(seat)) = (has_lost_value, context.roster.get(&id)) {
-                context
-                    .notices
-                    .post(Notice::InputValue { character: seat.member.name.clone(), limit: MAX_TEXT_BYTES });
+            if let (Some(true), Some(registration)) = (has_lost_value, context.registry.get(&id)) {
+                context.notices.post(Notice::InputValue {
+                    character: registration.member.name.clone(),
+                    limit: MAX_TEXT_BYTES,
+                });
             }
         }
     }
@@ -173,13 +184,13 @@ impl Client {
     pub fn end_frame(&mut self, context: &mut Context, game: &mut impl Game) {
         self.hide_slip(context, game);
         self.compare_local_settings(context, game);
-        let time = self.playback.advance();
+        let time = self.interpolation_clock.advance();
         self.show_proxies(context, game, time);
         self.send(context, game);
 
         let stats = &mut context.stats;
         stats.round_trip = self.round_trip().unwrap_or(0.0);
-        if let (Some(newest), Some(time)) = (self.playback.newest(), time) {
+        if let (Some(newest), Some(time)) = (self.interpolation_clock.newest(), time) {
             let one_way = stats.round_trip * context.config.tick_rate as f32 / 2.0;
             stats.lead_ticks = context.tick.since(newest) as f32 - one_way;
             stats.interpolation_delay_ticks = (f64::from(newest.0) - time) as f32;
@@ -187,16 +198,16 @@ impl Client {
     }
 
     pub fn draw_proxies(&mut self, context: &Context, game: &mut impl Game, alpha: f32) {
-        let time = self.playback.draw(alpha);
+        let time = self.interpolation_clock.draw(alpha);
         self.show_proxies(context, game, time);
     }
 
     /// Until there is a clock, each proxy shows its newest snapshot, which may be its spawn state.
     fn show_proxies(&mut self, context: &Context, game: &mut impl Game, time: Option<f64>) {
         for (&id, local) in self.locals.iter_mut().filter(|each| each.1.prediction.is_none()) {
-            let Some(newest) = local.track.newest().filter(|_| !context.is_paused(id)) else { continue };
+            let Some(newest) = local.buffer.newest().filter(|_| !context.is_paused(id)) else { continue };
             let time = time.unwrap_or(newest.tick.0.into());
-            game.with_character(id, |character| local.track.show(&context.config, character, time));
+            game.with_character(id, |character| local.buffer.show(&context.config, character, time));
         }
     }
 
@@ -222,13 +233,13 @@ impl Client {
 
     fn compare_local_settings(&mut self, context: &mut Context, game: &mut impl Game) {
         for (&id, local) in self.locals.iter_mut().filter(|each| each.1.is_predicting()) {
-            let Some(briefing) =
-                local.slot.and_then(|slot| self.directory.get(slot)).map(|each| &each.briefing)
+            let Some(spawn_info) =
+                local.slot.and_then(|slot| self.entity_map.get(slot)).map(|each| &each.spawn_info)
             else {
                 continue;
             };
             let (Some(theirs), Some(ours)) =
-                (briefing.fingerprints, game.with_character(id, |own| own.local))
+                (spawn_info.fingerprints, game.with_character(id, |own| own.local))
             else {
                 continue;
             };
@@ -237,7 +248,9 @@ impl Client {
                 for ((setting, _), _) in
                     ours.fingerprints().into_iter().zip(theirs.0).filter(|(a, b)| a.1 != *b)
                 {
-                    context.notices.post(Notice::LocalSetting { character: briefing.name.clone(), setting });
+                    context
+                        .notices
+                        .post(Notice::LocalSetting { character: spawn_info.name.clone(), setting });
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Which proxies get a [`StandIn`], and whether one of them matters to a prediction.
+//! Which proxies get a [`ExtrapolatedProxy`], and whether one of them matters to a prediction.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,13 @@ use glam::Vec3;
 use kcc_core::settings::BodyShape;
 use kcc_core::{Character, PeerId, Settings, Snapshot, Tick};
 
+use super::extrapolation::ExtrapolatedProxy;
 use super::local::Local;
-use super::stand_in::StandIn;
 use crate::context::Context;
-use crate::{CharacterId, Game};
+use crate::game::{CharacterId, Game};
 
 /// The most stand-ins at once. Each may cost a round trip's worth of ticks in a frame.
-const MAX_STAND_INS: usize = 12;
+const MAX_EXTRAPOLATED: usize = 12;
 /// A proxy gets a stand-in this far before it could touch, in metres, and keeps it to twice as far.
 const APPROACH_MARGIN: f32 = 0.5;
 /// Capsules closer than this at the ends of two ticks, in metres, may have touched in between or nearly did.
@@ -22,7 +22,7 @@ const DRAWN_SECONDS: f32 = 0.1;
 
 #[derive(Debug, Default)]
 pub struct Neighbors {
-    pub stand_ins: BTreeMap<CharacterId, StandIn>,
+    pub extrapolated: BTreeMap<CharacterId, ExtrapolatedProxy>,
 }
 
 impl Neighbors {
@@ -34,7 +34,7 @@ impl Neighbors {
         game: &mut impl Game,
         locals: &BTreeMap<CharacterId, Local>,
         me: PeerId,
-        heard: Tick,
+        server_tick: Tick,
     ) {
         let mut near = Vec::new();
         for (&own_id, _) in locals.iter().filter(|each| each.1.is_predicting()) {
@@ -43,14 +43,15 @@ impl Neighbors {
                     locals.iter().filter(|each| each.1.prediction.is_none() && !each.1.is_gone)
                 {
                     let Some(newest) =
-                        local.track.newest().filter(|newest| blocks(&newest.settings, &own.settings))
+                        local.buffer.newest().filter(|newest| blocks(&newest.settings, &own.settings))
                     else {
                         continue;
                     };
-                    let margin = APPROACH_MARGIN * if self.stand_ins.contains_key(&id) { 2.0 } else { 1.0 };
+                    let margin =
+                        APPROACH_MARGIN * if self.extrapolated.contains_key(&id) { 2.0 } else { 1.0 };
                     let gap =
                         gap(&own.settings, own.fixed.state.position, &newest.settings, newest.state.position);
-                    let known_at = if local.track.is_resting() { heard } else { newest.tick };
+                    let known_at = if local.buffer.is_resting() { server_tick } else { newest.tick };
                     if gap < reach(context, own, newest, known_at) + margin {
                         near.push((gap, id));
                     }
@@ -58,40 +59,43 @@ impl Neighbors {
             });
         }
         near.sort_by(|a, b| a.0.total_cmp(&b.0));
-        near.truncate(MAX_STAND_INS);
-        self.stand_ins.retain(|id, _| near.iter().any(|each| each.1 == *id));
+        near.truncate(MAX_EXTRAPOLATED);
+        self.extrapolated.retain(|id, _| near.iter().any(|each| each.1 == *id));
         for (_, id) in near {
             let (Some(local), Some(settings)) =
                 (locals.get(&id), game.with_character(id, |proxy| proxy.local))
             else {
                 continue;
             };
-            let stand_in =
-                self.stand_ins.entry(id).or_insert_with(|| StandIn::new(&context.config, settings, me));
-            stand_in.follow(context, &local.track, heard);
+            let proxy = self
+                .extrapolated
+                .entry(id)
+                .or_insert_with(|| ExtrapolatedProxy::new(&context.config, settings, me));
+            proxy.follow(context, &local.buffer, server_tick);
         }
     }
 
     /// The last tick that every stand-in has reached.
     pub fn reached(&self) -> Option<Tick> {
-        self.stand_ins.values().map(|each| each.character().fixed.tick).min()
+        self.extrapolated.values().map(|each| each.character().fixed.tick).min()
     }
 
     /// Where each stand-in is at the start of a tick.
     pub fn positions(&self, tick: Tick) -> impl Iterator<Item = (CharacterId, Vec3)> {
-        self.stand_ins.iter().map(move |(&id, each)| (id, position_at(each.character(), tick - 1)))
+        self.extrapolated.iter().map(move |(&id, each)| (id, position_at(each.character(), tick - 1)))
     }
 
     pub fn simulate(&mut self, context: &Context, game: &mut impl Game, tick: Tick) {
-        for (&id, stand_in) in &mut self.stand_ins {
-            stand_in.simulate(&context.config, game, id, tick);
+        for (&id, proxy) in &mut self.extrapolated {
+            proxy.simulate(&context.config, game, id, tick);
         }
     }
 
     /// Whether a stand-in that changed its path has come close to a character at any tick from `since` on.
-    pub fn disturb(&self, own: &Character, since: Tick) -> bool {
+    pub fn affects(&self, own: &Character, since: Tick) -> bool {
         let first = since.max(own.fixed.tick - own.history().limit() as u32);
-        let changed = self.stand_ins.values().filter(|each| each.has_changed).map(StandIn::character);
+        let changed =
+            self.extrapolated.values().filter(|each| each.has_changed).map(ExtrapolatedProxy::character);
         changed.filter(|other| blocks(&other.settings, &own.settings)).any(|other| {
             (first.0..=own.fixed.tick.0).map(Tick).any(|tick| {
                 gap(&own.settings, position_at(own, tick), &other.settings, position_at(other, tick))

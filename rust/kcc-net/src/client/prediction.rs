@@ -2,18 +2,18 @@
 
 use kcc_core::{Character, Input, Snapshot, Tick};
 
-use super::outbox::{Outbox, REPLAY_SECONDS};
-use super::riding::Ride;
+use super::input_history::{InputHistory, REPLAY_SECONDS};
+use super::movement_base::BaseOffset;
 use crate::context::Context;
-use crate::{CharacterId, Game};
+use crate::game::{CharacterId, Game};
 
 /// The least time between two resimulations from beyond the history, in seconds. Such a snapshot cannot be
 /// compared with anything, so each one would cost a long resimulation.
-const BLIND_SPACING_SECONDS: f32 = 1.0;
+const UNCHECKED_REPLAY_SPACING_SECONDS: f32 = 1.0;
 
 #[derive(Debug, Default)]
 pub struct Prediction {
-    pub outbox: Outbox,
+    pub input_history: InputHistory,
     /// A snapshot has come that has not been judged.
     pub is_unchecked: bool,
     /// The history does not lead up to the present tick, so it cannot be right.
@@ -21,8 +21,8 @@ pub struct Prediction {
     /// The tick of the last snapshot that was judged. Nothing is simulated until there is one.
     confirmed: Option<Tick>,
     /// The last frame with a resimulation from beyond the history.
-    blind_in: Option<i64>,
-    ride: Ride,
+    unchecked_replay_frame: Option<i64>,
+    base_offset: BaseOffset,
 }
 
 impl Prediction {
@@ -36,19 +36,19 @@ impl Prediction {
 
     /// Follows a jump of the clock.
     pub fn jump(&mut self, from: Tick, to: Tick) {
-        self.outbox.jump(from, to);
+        self.input_history.jump(from, to);
         (self.is_unchecked, self.is_broken) = (true, true);
     }
 
     /// Notes that the character is sitting ticks out, while the server's count goes on.
     pub fn pause(&mut self) {
-        self.outbox = Outbox::default();
+        self.input_history = InputHistory::default();
         (self.is_unchecked, self.is_broken) = (true, true);
     }
 
     /// Compares the newest snapshot with what was predicted for its tick. Returns the state to start again
     /// from, if they differ.
-    pub fn judge(
+    pub fn check(
         &mut self,
         context: &Context,
         game: &mut impl Game,
@@ -59,36 +59,36 @@ impl Prediction {
             return None;
         }
         let can_compare = self.has_begun() && !self.is_broken;
-        let is_blind =
+        let is_too_old =
             game.with_character(id, |character| is_beyond_history(context, character, newest.tick))?;
-        if can_compare && is_blind {
-            let spacing = context.config.ticks(BLIND_SPACING_SECONDS).into();
-            if self.blind_in.is_some_and(|frame| context.frame - frame < spacing) {
+        if can_compare && is_too_old {
+            let spacing = context.config.ticks(UNCHECKED_REPLAY_SPACING_SECONDS).into();
+            if self.unchecked_replay_frame.is_some_and(|frame| context.frame - frame < spacing) {
                 return None;
             }
-            self.blind_in = Some(context.frame);
+            self.unchecked_replay_frame = Some(context.frame);
         }
         (self.is_unchecked, self.is_broken, self.confirmed) = (false, false, Some(newest.tick));
         if can_compare && game.with_character(id, |character| character.predicted(newest))? {
-            self.ride = Ride::default();
+            self.base_offset = BaseOffset::default();
             return None;
         }
 
-        let mut truth = newest.clone();
-        let is_riding = self.ride.relocate(context, game, id, &mut truth);
+        let mut authoritative = newest.clone();
+        let has_base = self.base_offset.relocate(context, game, id, &mut authoritative);
         if can_compare
-            && is_riding
-            && game.with_character(id, |character| Ride::predicted(character, &truth))?
+            && has_base
+            && game.with_character(id, |character| BaseOffset::predicted(character, &authoritative))?
         {
             return None;
         }
         if !can_compare {
             let oldest = context.tick - context.config.ticks(REPLAY_SECONDS);
-            let idle = Input { aim: truth.state.aim, ..Input::default() };
-            self.outbox.backfill(truth.tick.max(oldest), context.tick, &idle);
+            let idle = Input { aim: authoritative.state.aim, ..Input::default() };
+            self.input_history.backfill(authoritative.tick.max(oldest), context.tick, &idle);
         }
-        self.outbox.postpone_actions(truth.tick);
-        Some(truth)
+        self.input_history.postpone_actions(authoritative.tick);
+        Some(authoritative)
     }
 }
 

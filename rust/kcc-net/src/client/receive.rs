@@ -3,14 +3,14 @@
 use kcc_core::{Name, PeerId, Tick};
 
 use super::Client;
-use super::track::Track;
+use super::interpolation_buffer::InterpolationBuffer;
 use crate::context::Context;
+use crate::game::{Carrier, CharacterId};
 use crate::wire::bits::Reader;
 use crate::wire::delta::Baseline;
-use crate::wire::standalone::decode_snapshot;
-use crate::wire::update::{self, Entry, Header};
+use crate::wire::self_contained::decode_snapshot;
+use crate::wire::snapshot_packet::{self, Entry, Header};
 use crate::wire::{Greeting, Kind, Refusal, Reset, Slot};
-use crate::{Carrier, CharacterId};
 
 /// A snapshot this far ahead of the server's own newest packet, in seconds, was made by an earlier server.
 const MAX_AHEAD_SECONDS: f32 = 1.0;
@@ -21,14 +21,14 @@ impl Client {
             return Err(Refusal::Unauthorized);
         }
         match Kind::open(packet)? {
-            (Kind::Update, body) => self.receive_update(context, body),
+            (Kind::Snapshot, body) => self.receive_snapshot_packet(context, body),
             (Kind::Greeting, body) => context.check_greeting(Greeting::read(body)?),
             (Kind::Reset, body) if Some(Reset::read(body.clone())?.0) == self.link.token() => {
                 self.restart();
                 Ok(())
             }
             (Kind::Reset, _) => Err(Refusal::Outdated),
-            (Kind::Report, _) => Err(Refusal::Unauthorized),
+            (Kind::Input, _) => Err(Refusal::Unauthorized),
         }
     }
 
@@ -41,39 +41,39 @@ impl Client {
         let snapshot = decode_snapshot(bytes)?;
         if let Some(local) = self.locals.get_mut(&id) {
             // A character's first snapshot may be spawn state, which says nothing of the carrier's timing.
-            if local.track.newest().is_some_and(|newest| newest.tick < snapshot.tick) {
-                self.playback.hear(context, Carrier::External, snapshot.tick);
+            if local.buffer.newest().is_some_and(|newest| newest.tick < snapshot.tick) {
+                self.interpolation_clock.add_sample(context, Carrier::External, snapshot.tick);
             }
-            local.hear(self.me, snapshot, false);
+            local.add_snapshot(self.me, snapshot, false);
         }
         Ok(())
     }
 
     /// Gives a character its name, or a new one. One that is renamed keeps its slot, as the server will rename
     /// it too.
-    pub fn name(&mut self, id: CharacterId, old: Option<&Name>, name: &Name) {
-        self.unname(id, old);
+    pub fn set_name(&mut self, id: CharacterId, old: Option<&Name>, name: &Name) {
+        self.remove_name(id, old);
         self.names.insert(name.clone(), id);
         self.locals.entry(id).or_default();
         self.pair(name);
     }
 
     pub fn forget(&mut self, id: CharacterId, name: &Name) {
-        self.unname(id, Some(name));
-        self.neighbors.stand_ins.remove(&id);
+        self.remove_name(id, Some(name));
+        self.neighbors.extrapolated.remove(&id);
         let slot = self.locals.remove(&id).and_then(|local| local.slot);
-        if let Some(replica) = slot.and_then(|slot| self.directory.get_mut(slot)) {
+        if let Some(replica) = slot.and_then(|slot| self.entity_map.get_mut(slot)) {
             replica.character = None;
         }
     }
 
-    fn unname(&mut self, id: CharacterId, name: Option<&Name>) {
+    fn remove_name(&mut self, id: CharacterId, name: Option<&Name>) {
         if let Some(name) = name.filter(|name| self.names.get(*name) == Some(&id)) {
             self.names.remove(name);
         }
     }
 
-    fn receive_update(&mut self, context: &Context, mut body: Reader) -> Result<(), Refusal> {
+    fn receive_snapshot_packet(&mut self, context: &Context, mut body: Reader) -> Result<(), Refusal> {
         let header = Header::read(&mut body)?;
         if header.client != self.link.client {
             return Err(Refusal::Outdated);
@@ -84,18 +84,18 @@ impl Client {
             return Err(Refusal::Outdated);
         }
         let tick = header.tick;
-        let mut entries = update::read_entries(body, tick, |slot, baseline| {
-            let image = self.directory.get(slot)?.image(baseline)?;
-            Some(Baseline { image, age_seconds: context.config.seconds(tick.since(baseline)) })
+        let mut entries = snapshot_packet::read_entries(body, tick, |slot, baseline| {
+            let quantized = self.entity_map.get(slot)?.quantized(baseline)?;
+            Some(Baseline { quantized, age_seconds: context.config.seconds(tick.since(baseline)) })
         })?;
-        self.directory.admit(tick, &entries)?;
+        self.entity_map.admit(tick, &entries)?;
 
         if Some(tick) > self.link.newest {
             self.discard_after(tick + context.config.ticks(MAX_AHEAD_SECONDS));
         }
-        self.link.hear(&header);
-        self.lead.hear(context, &header);
-        self.playback.hear(context, Carrier::BuiltIn, tick);
+        self.link.record_packet(&header);
+        self.lead.add_sample(context, &header);
+        self.interpolation_clock.add_sample(context, Carrier::BuiltIn, tick);
         // A character may leave one slot for another, and must not be lost in between.
         entries.sort_by_key(Entry::closes_slot);
         entries.into_iter().for_each(|entry| self.apply(tick, entry));
@@ -104,13 +104,14 @@ impl Client {
 
     /// Drops the self-contained snapshots of a server whose count was ahead of this one's.
     fn discard_after(&mut self, limit: Tick) {
-        let is_ahead = |track: &Track| track.newest().is_some_and(|newest| newest.tick > limit);
+        let is_ahead =
+            |buffer: &InterpolationBuffer| buffer.newest().is_some_and(|newest| newest.tick > limit);
         self.locals
             .values_mut()
-            .filter(|local| is_ahead(&local.track))
+            .filter(|local| is_ahead(&local.buffer))
             .for_each(|local| local.forget_state());
-        if self.playback.newest() > Some(limit) {
-            self.playback = Default::default();
+        if self.interpolation_clock.newest() > Some(limit) {
+            self.interpolation_clock = Default::default();
         }
     }
 
@@ -118,55 +119,55 @@ impl Client {
         if entry.closes_slot() {
             return self.close(entry.slot, tick);
         }
-        if let Some(briefing) =
-            entry.briefing.filter(|briefing| self.directory.brief(entry.slot, tick, briefing))
+        if let Some(spawn_info) =
+            entry.spawn_info.filter(|spawn_info| self.entity_map.set_spawn_info(entry.slot, tick, spawn_info))
         {
-            self.pair(&briefing.name);
+            self.pair(&spawn_info.name);
         }
-        let Some(replica) = self.directory.get_mut(entry.slot) else { return };
+        let Some(replica) = self.entity_map.get_mut(entry.slot) else { return };
         if let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) {
-            if let Some(image) = &entry.image {
-                local.track.rest_until(self.link.heard_before(tick).unwrap_or_default());
-                local.hear(self.me, image.snapshot(tick), image.flags.is_resting);
+            if let Some(quantized) = &entry.quantized {
+                local.buffer.rest_until(self.link.packet_tick_before(tick).unwrap_or_default());
+                local.add_snapshot(self.me, quantized.snapshot(tick), quantized.flags.is_resting);
             }
-            if let (Some(receipt), Some(prediction)) = (entry.receipt, &mut local.prediction) {
-                prediction.outbox.confirm(receipt, tick);
+            if let (Some(action_ack), Some(prediction)) = (entry.action_ack, &mut local.prediction) {
+                prediction.input_history.confirm(action_ack, tick);
             }
         }
-        if let Some(image) = entry.image {
-            replica.store(tick, image, entry.baseline);
+        if let Some(quantized) = entry.quantized {
+            replica.store(tick, quantized, entry.baseline);
         }
     }
 
     fn close(&mut self, slot: Slot, tick: Tick) {
-        let Some(replica) = self.directory.close(slot, tick) else { return };
+        let Some(replica) = self.entity_map.close(slot, tick) else { return };
         let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) else { return };
         local.slot = None;
         // A slot without images only carried inputs. The external carrier goes on telling of its character.
         if replica.newest().is_some() {
-            local.lose();
+            local.leave_view();
         }
     }
 
     /// Joins the slot and the local character of a name, if both exist, parting each from what it had.
     fn pair(&mut self, name: &Name) {
-        let (Some(slot), Some(&id)) = (self.directory.slot_of(name), self.names.get(name)) else { return };
-        let Some(replica) = self.directory.get_mut(slot).filter(|replica| replica.character != Some(id))
+        let (Some(slot), Some(&id)) = (self.entity_map.slot_of(name), self.names.get(name)) else { return };
+        let Some(replica) = self.entity_map.get_mut(slot).filter(|replica| replica.character != Some(id))
         else {
             return;
         };
         if let Some(former) = replica.character.replace(id).and_then(|former| self.locals.get_mut(&former)) {
             former.slot = None;
-            former.lose();
+            former.leave_view();
         }
         let Some(local) = self.locals.get_mut(&id) else { return };
-        if let Some((tick, image)) = replica.newest() {
-            local.hear(self.me, image.snapshot(*tick), image.flags.is_resting);
+        if let Some((tick, quantized)) = replica.newest() {
+            local.add_snapshot(self.me, quantized.snapshot(*tick), quantized.flags.is_resting);
         }
-        if let Some(former) = local.slot.replace(slot).and_then(|former| self.directory.get_mut(former)) {
+        if let Some(former) = local.slot.replace(slot).and_then(|former| self.entity_map.get_mut(former)) {
             former.character = None;
             // The old slot may have applied them already, and the new one would not know.
-            local.prediction.iter_mut().for_each(|prediction| prediction.outbox.cancel_actions());
+            local.prediction.iter_mut().for_each(|prediction| prediction.input_history.cancel_actions());
         }
     }
 }

@@ -4,18 +4,18 @@ use kcc_core::character::{self, Pass};
 use kcc_core::{Input, Snapshot, State, Tick};
 
 use super::Client;
+use super::extrapolation::MAX_AHEAD_SECONDS;
+use super::input_history::REPLAY_SECONDS;
 use super::neighbors::position_at;
-use super::outbox::REPLAY_SECONDS;
-use super::stand_in::FORESIGHT_SECONDS;
 use crate::context::Context;
-use crate::{CharacterId, Game};
+use crate::game::{CharacterId, Game};
 
 /// A predicted character during a reconciliation.
-struct Subject {
+struct Checked {
     id: CharacterId,
     confirmed: Tick,
     /// The state to start again from, if its prediction was wrong.
-    truth: Option<Snapshot>,
+    authoritative: Option<Snapshot>,
     is_new: bool,
 }
 
@@ -30,34 +30,34 @@ struct Rewound {
 
 impl Client {
     pub(super) fn reconcile(&mut self, context: &mut Context, game: &mut impl Game) {
-        let subjects = self.judge(context, game);
-        let heard = self.link.newest.unwrap_or(context.tick);
-        self.neighbors.choose(context, game, &self.locals, self.me, heard);
+        let all_checked = self.check(context, game);
+        let server_tick = self.link.newest.unwrap_or(context.tick);
+        self.neighbors.choose(context, game, &self.locals, self.me, server_tick);
 
-        let mut start = subjects.iter().filter_map(|each| Some(each.truth.as_ref()?.tick)).min();
+        let mut start = all_checked.iter().filter_map(|each| Some(each.authoritative.as_ref()?.tick)).min();
         if start.is_none() {
             self.replay(context, game, &[]);
-            let mut is_disturbed = |each: &&Subject| {
-                game.with_character(each.id, |own| self.neighbors.disturb(own, each.confirmed)) == Some(true)
+            let mut is_affected = |each: &&Checked| {
+                game.with_character(each.id, |own| self.neighbors.affects(own, each.confirmed)) == Some(true)
             };
-            start = subjects.iter().filter(|each| is_disturbed(each)).map(|each| each.confirmed).min();
+            start = all_checked.iter().filter(|each| is_affected(each)).map(|each| each.confirmed).min();
         }
         let Some(start) = start else { return };
 
         // A machine's characters may touch each other, so they all go back together.
-        let rewound: Vec<_> = subjects.into_iter().filter_map(|each| rewind(game, each, start)).collect();
-        for stand_in in self.neighbors.stand_ins.values_mut() {
-            stand_in.rewind(start);
-            stand_in.has_changed = false;
+        let rewound: Vec<_> = all_checked.into_iter().filter_map(|each| rewind(game, each, start)).collect();
+        for proxy in self.neighbors.extrapolated.values_mut() {
+            proxy.rewind(start);
+            proxy.has_changed = false;
         }
         self.replay(context, game, &rewound);
-        rewound.into_iter().for_each(|each| settle(context, game, each));
+        rewound.into_iter().for_each(|each| finish_correction(context, game, each));
     }
 
-    fn judge(&mut self, context: &Context, game: &mut impl Game) -> Vec<Subject> {
-        let mut subjects = Vec::new();
+    fn check(&mut self, context: &Context, game: &mut impl Game) -> Vec<Checked> {
+        let mut all_checked = Vec::new();
         for (&id, local) in &mut self.locals {
-            let (Some(prediction), Some(newest)) = (&mut local.prediction, local.track.newest()) else {
+            let (Some(prediction), Some(newest)) = (&mut local.prediction, local.buffer.newest()) else {
                 continue;
             };
             if context.is_paused(id) {
@@ -65,18 +65,23 @@ impl Client {
                 continue;
             }
             let is_new = !prediction.has_begun();
-            let truth = prediction.judge(context, game, id, newest);
-            subjects.extend(prediction.confirmed().map(|confirmed| Subject { id, confirmed, truth, is_new }));
+            let authoritative = prediction.check(context, game, id, newest);
+            all_checked.extend(prediction.confirmed().map(|confirmed| Checked {
+                id,
+                confirmed,
+                authoritative,
+                is_new,
+            }));
         }
-        subjects
+        all_checked
     }
 
     /// Brings the stand-ins and the rewound characters up to the present, tick by tick and side by side.
     fn replay(&mut self, context: &mut Context, game: &mut impl Game, rewound: &[Rewound]) {
         let since = |tick: Tick, seconds| tick.max(context.tick - context.config.ticks(seconds));
         let own_start = rewound.iter().map(|each| since(each.tick, REPLAY_SECONDS));
-        let stand_in_start = self.neighbors.reached().map(|tick| since(tick, FORESIGHT_SECONDS));
-        let Some(start) = own_start.chain(stand_in_start).min() else { return };
+        let proxy_start = self.neighbors.reached().map(|tick| since(tick, MAX_AHEAD_SECONDS));
+        let Some(start) = own_start.chain(proxy_start).min() else { return };
         let mut batch = Vec::new();
         for tick in (start.0..context.tick.0).map(|before| Tick(before + 1)) {
             batch.clear();
@@ -85,15 +90,17 @@ impl Client {
             for (&id, local) in &self.locals {
                 let Some(prediction) = &local.prediction else { continue };
                 let is_due = rewound.iter().any(|each| each.id == id && each.tick < tick);
-                game.with_character(id, |character| match prediction.outbox.input(tick).filter(|_| is_due) {
-                    Some(input) => {
-                        character.input.clone_from(input);
-                        batch.push(id);
+                game.with_character(id, |character| {
+                    match prediction.input_history.input(tick).filter(|_| is_due) {
+                        Some(input) => {
+                            character.input.clone_from(input);
+                            batch.push(id);
+                        }
+                        None => self.positions.push((id, position_at(character, tick - 1))),
                     }
-                    None => self.positions.push((id, position_at(character, tick - 1))),
                 });
             }
-            if batch.is_empty() && self.neighbors.stand_ins.is_empty() {
+            if batch.is_empty() && self.neighbors.extrapolated.is_empty() {
                 continue;
             }
             game.begin_tick(tick, Pass::Resimulation, &self.positions);
@@ -106,20 +113,20 @@ impl Client {
     }
 }
 
-fn rewind(game: &mut impl Game, subject: Subject, start: Tick) -> Option<Rewound> {
-    game.with_character(subject.id, |character| {
-        let before = (!subject.is_new).then(|| (character.prediction(), character.fixed.state.clone()));
-        match &subject.truth {
-            Some(truth) => character.restore(truth),
-            None if character.rewind(start.max(subject.confirmed)) => {}
+fn rewind(game: &mut impl Game, checked: Checked, start: Tick) -> Option<Rewound> {
+    game.with_character(checked.id, |character| {
+        let before = (!checked.is_new).then(|| (character.prediction(), character.fixed.state.clone()));
+        match &checked.authoritative {
+            Some(authoritative) => character.restore(authoritative),
+            None if character.rewind(start.max(checked.confirmed)) => {}
             None => return None,
         }
-        Some(Rewound { id: subject.id, tick: character.fixed.tick, before, input: character.input.clone() })
+        Some(Rewound { id: checked.id, tick: character.fixed.tick, before, input: character.input.clone() })
     })?
 }
 
 /// Hides what the resimulation changed, and tells the game of it.
-fn settle(context: &mut Context, game: &mut impl Game, rewound: Rewound) {
+fn finish_correction(context: &mut Context, game: &mut impl Game, rewound: Rewound) {
     let error = game.with_character(rewound.id, |character| {
         character.input = rewound.input;
         let Some((prediction, state)) = rewound.before else {

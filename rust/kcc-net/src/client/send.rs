@@ -3,9 +3,9 @@
 use kcc_core::PeerId;
 
 use super::Client;
-use crate::Game;
 use crate::context::Context;
-use crate::wire::report::{Header, seen_age};
+use crate::game::Game;
+use crate::wire::input_packet::{Header, seen_age};
 use crate::wire::{Greeting, LowBits, MAX_PACKET_BYTES, Stamp};
 
 impl Client {
@@ -27,15 +27,15 @@ impl Client {
         header.write(out);
         for local in self.locals.values().filter(|local| local.is_predicting()) {
             let (Some(slot), Some(prediction)) = (local.slot, &local.prediction) else { continue };
-            let wishes = prediction.outbox.wishes(slot, context.tick);
+            let window = prediction.input_history.window(slot, context.tick);
             let start = out.len();
-            wishes.write(out);
+            window.write(out);
             if out.len() >= MAX_PACKET_BYTES * 8 {
                 out.truncate(start);
                 out.flag(false);
                 context.send(game, PeerId::SERVER, out.bytes());
                 header.write(out);
-                wishes.write(out);
+                window.write(out);
             }
         }
         out.flag(false);

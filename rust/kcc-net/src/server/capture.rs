@@ -7,10 +7,11 @@ use glam::Vec3;
 use kcc_core::{Character, Name, PeerId, Role, Settings};
 
 use crate::context::Context;
+use crate::game::{Carrier, CharacterId, Game, Member};
+use crate::notice::Notice;
 use crate::wire::SnapshotError;
-use crate::wire::image::{Image, Precision};
-use crate::wire::update::Fingerprints;
-use crate::{Carrier, CharacterId, Game, Member, Notice};
+use crate::wire::quantized::{Precision, QuantizedSnapshot};
+use crate::wire::snapshot_packet::Fingerprints;
 
 #[derive(Debug)]
 pub struct Capture {
@@ -20,8 +21,8 @@ pub struct Capture {
     pub fingerprints: Fingerprints,
     pub settings: Arc<Settings>,
     /// While the character rests this stays the same allocation, so a pointer tells that a peer is up to date.
-    pub for_proxies: Option<Arc<Image>>,
-    pub for_owner: Option<Arc<Image>>,
+    pub for_proxies: Option<Arc<QuantizedSnapshot>>,
+    pub for_owner: Option<Arc<QuantizedSnapshot>>,
 }
 
 impl Capture {
@@ -43,22 +44,26 @@ impl Capture {
     }
 
     /// An invalid image would make a client drop the whole packet, so it is never made.
-    fn add_images(&mut self, character: &Character, last: Option<&Arc<Image>>) -> Result<(), SnapshotError> {
+    fn quantize(
+        &mut self,
+        character: &Character,
+        last: Option<&Arc<QuantizedSnapshot>>,
+    ) -> Result<(), SnapshotError> {
         let state = &character.fixed.state;
-        let mut image = Image::new(state, &self.settings, Precision::for_proxies(character));
-        image.flags.is_resting = last.is_some_and(|last| last.flags.is_resting);
-        let is_unchanged = last.is_some_and(|last| **last == image);
-        self.for_proxies = if is_unchanged && image.flags.is_resting {
+        let mut quantized = QuantizedSnapshot::new(state, &self.settings, Precision::for_proxies(character));
+        quantized.flags.is_resting = last.is_some_and(|last| last.flags.is_resting);
+        let is_unchanged = last.is_some_and(|last| **last == quantized);
+        self.for_proxies = if is_unchanged && quantized.flags.is_resting {
             last.cloned()
         } else {
-            image.flags.is_resting = is_unchanged;
-            image.validate()?;
-            Some(Arc::new(image))
+            quantized.flags.is_resting = is_unchanged;
+            quantized.validate()?;
+            Some(Arc::new(quantized))
         };
         if character.role() == Role::Remote {
-            let image = Image::new(state, &self.settings, Precision::Exact);
-            image.validate()?;
-            self.for_owner = Some(Arc::new(image));
+            let quantized = QuantizedSnapshot::new(state, &self.settings, Precision::Exact);
+            quantized.validate()?;
+            self.for_owner = Some(Arc::new(quantized));
         }
         Ok(())
     }
@@ -70,13 +75,13 @@ pub struct Captures(BTreeMap<CharacterId, Capture>);
 
 impl Captures {
     pub fn refresh(&mut self, context: &mut Context, game: &mut impl Game) {
-        for (&id, seat) in &context.roster {
+        for (&id, registration) in &context.registry {
             let last = self.0.get(&id);
             let capture = game.with_character(id, |character| {
-                let mut capture = Capture::new(&seat.member, character, last);
+                let mut capture = Capture::new(&registration.member, character, last);
                 if capture.carrier == Carrier::BuiltIn
                     && let Err(error) =
-                        capture.add_images(character, last.and_then(|last| last.for_proxies.as_ref()))
+                        capture.quantize(character, last.and_then(|last| last.for_proxies.as_ref()))
                 {
                     context.notices.post(Notice::Unsendable { character: capture.name.clone(), error });
                 }

@@ -6,27 +6,28 @@ use std::ops::Range;
 use glam::Vec3;
 use kcc_core::{PeerId, Tick};
 
+use super::ack_tracker::AckTracker;
 use super::capture::Captures;
-use super::inbox::{Arrival, Inbox};
-use super::ledger::Ledger;
+use super::input_buffer::{Arrival, InputBuffer};
 use super::view::View;
 use crate::context::Context;
+use crate::game::{Carrier, CharacterId, Game};
+use crate::notice::Notice;
 use crate::wire::bits::Writer;
-use crate::wire::report::{self, Wishes};
-use crate::wire::update::{Echo, Header, MAX_BODY_BITS, Packer};
+use crate::wire::input_packet::{self, InputWindow};
+use crate::wire::snapshot_packet::{Echo, Header, MAX_BODY_BITS, Packer};
 use crate::wire::{MAX_PACKET_BYTES, Slot, SnapshotError, Stamp, Token};
-use crate::{Carrier, CharacterId, Game, Notice};
 
 /// How long a silent client is still sent to, in seconds. It may have left the scene that listens.
 const MAX_SILENCE_SECONDS: f32 = 1.0;
 /// A character leaves the view at the range, and enters at this share of it, so that the edge does not flicker.
 const ENTRY_SHARE: f32 = 0.95;
 /// At this distance, in metres, a character gets half the updates of one at hand when the budget is short.
-const HALF_URGENCY_DISTANCE: f32 = 10.0;
+const HALF_PRIORITY_DISTANCE: f32 = 10.0;
 /// The most that goes to a client at once, in bits. One acknowledgement covers twice as many packets.
 const MAX_BURST_BITS: usize = 16 * MAX_PACKET_BYTES * 8;
 /// About what an entry's slot and baseline add to its body, in bits.
-const LINKS_BITS: usize = 8;
+const PREFIX_BITS: usize = 8;
 /// A client that leaves more closed slots than this unconfirmed is made to start again.
 const MAX_CLOSING: usize = 1 << 14;
 
@@ -37,8 +38,8 @@ pub struct Connection {
     peer: PeerId,
     /// The newest report's stamp, and the last tick completed when it came.
     echo: Option<(Stamp, Tick)>,
-    heard_in: i64,
-    ledger: Ledger,
+    last_received_frame: i64,
+    acks: AckTracker,
     views: BTreeMap<CharacterId, View>,
     closing: Vec<View>,
     owned: BTreeMap<Slot, CharacterId>,
@@ -49,7 +50,7 @@ pub struct Connection {
 
 /// Buffers that every connection uses in turn.
 #[derive(Debug, Default)]
-pub struct Workbench {
+pub struct SendBuffers {
     bodies: Writer,
     packer: Packer,
     centers: Vec<Vec3>,
@@ -57,7 +58,7 @@ pub struct Workbench {
 }
 
 /// An entry that is written and waits to be packed.
-struct Draft<'a> {
+struct PendingEntry<'a> {
     view: &'a mut View,
     baseline_age: u32,
     body: Range<usize>,
@@ -65,14 +66,14 @@ struct Draft<'a> {
 
 impl Connection {
     pub fn new(peer: PeerId, client: Token, server: Token) -> Self {
-        let (ledger, views, closing, owned, next_slot) = Default::default();
+        let (acks, views, closing, owned, next_slot) = Default::default();
         Self {
             client,
             server,
             peer,
             echo: None,
-            heard_in: 0,
-            ledger,
+            last_received_frame: 0,
+            acks,
             views,
             closing,
             owned,
@@ -86,48 +87,55 @@ impl Connection {
     }
 
     pub fn round_trip(&self) -> Option<f32> {
-        self.ledger.round_trip.get()
+        self.acks.round_trip.get()
     }
 
-    pub fn is_listening(&self, context: &Context) -> bool {
-        context.frame - self.heard_in <= context.config.ticks(MAX_SILENCE_SECONDS).into()
+    pub fn is_active(&self, context: &Context) -> bool {
+        context.frame - self.last_received_frame <= context.config.ticks(MAX_SILENCE_SECONDS).into()
     }
 
-    pub fn is_hopeless(&self) -> bool {
+    pub fn must_restart(&self) -> bool {
         self.closing.len() > MAX_CLOSING || self.next_slot.0 == u32::MAX
     }
 
-    pub fn inbox(&mut self, id: CharacterId) -> Option<&mut Inbox> {
-        self.views.get_mut(&id)?.inbox.as_deref_mut()
+    pub fn input_buffer(&mut self, id: CharacterId) -> Option<&mut InputBuffer> {
+        self.views.get_mut(&id)?.input_buffer.as_deref_mut()
     }
 
     pub fn close(&mut self, id: CharacterId) {
         if let Some(view) = self.views.remove(&id) {
             self.owned.remove(&view.slot);
-            self.closing.push(view.closed(&self.ledger));
+            self.closing.push(view.closed(&self.acks));
         }
     }
 
     /// Notes a packet's arrival. Only the newest is echoed, since it is the first that the server could use.
-    pub fn hear(&mut self, context: &Context, stamp: Stamp) {
-        let is_newest = self.echo.is_none_or(|(last, _)| stamp.is_after(last)) || !self.is_listening(context);
+    pub fn record_arrival(&mut self, context: &Context, stamp: Stamp) {
+        let is_newest = self.echo.is_none_or(|(last, _)| stamp.is_after(last)) || !self.is_active(context);
         if is_newest {
             self.echo = Some((stamp, context.tick));
         }
-        self.heard_in = context.frame;
+        self.last_received_frame = context.frame;
     }
 
-    pub fn hear_report(&mut self, context: &Context, header: &report::Header, all_wishes: Vec<Wishes>) {
-        self.hear(context, header.stamp);
+    pub fn receive_inputs(
+        &mut self,
+        context: &Context,
+        header: &input_packet::Header,
+        windows: Vec<InputWindow>,
+    ) {
+        self.record_arrival(context, header.stamp);
         if let Some(ack) = header.ack {
-            self.ledger.acknowledge(context, ack);
+            self.acks.acknowledge(context, ack);
         }
         let Some(tick) = header.tick_near(context.tick) else { return };
         let is_newest = self.echo.is_some_and(|(stamp, _)| stamp == header.stamp);
         let arrival = Arrival { tick, seen_age: header.seen_age, is_newest };
-        for wishes in all_wishes {
-            if let Some(inbox) = self.owned.get(&wishes.slot).copied().and_then(|id| self.inbox(id)) {
-                inbox.accept(context, arrival, wishes);
+        for window in windows {
+            if let Some(input_buffer) =
+                self.owned.get(&window.slot).copied().and_then(|id| self.input_buffer(id))
+            {
+                input_buffer.accept(context, arrival, window);
             }
         }
     }
@@ -138,38 +146,38 @@ impl Connection {
         context: &mut Context,
         game: &mut impl Game,
         captures: &Captures,
-        bench: &mut Workbench,
+        buffers: &mut SendBuffers,
     ) {
-        let Some((stamp, heard_at)) = self.echo else { return };
-        self.update_views(context, game, captures, bench);
+        let Some((stamp, received_at)) = self.echo else { return };
+        self.update_views(context, game, captures, buffers);
         self.closing.retain_mut(|view| {
-            view.confirm(&self.ledger);
-            view.has_news()
+            view.confirm(&self.acks);
+            view.needs_entry()
         });
         let budget = self.refill(context);
         let views = self.views.values_mut().chain(&mut self.closing);
-        let drafts = draft(context, views, budget, &mut bench.bodies);
+        let entries = write_entries(context, views, budget, &mut buffers.bodies);
 
-        let echo = Echo { stamp, age: context.tick.0.saturating_sub(heard_at.0) };
-        let mut drafts = drafts.into_iter().peekable();
+        let echo = Echo { stamp, age: context.tick.0.saturating_sub(received_at.0) };
+        let mut entries = entries.into_iter().peekable();
         loop {
-            let sequence = self.ledger.next();
-            bench.packer.begin(&Header {
+            let sequence = self.acks.next();
+            buffers.packer.begin(&Header {
                 client: self.client,
                 server: self.server,
                 sequence,
                 tick: context.tick,
                 echo,
             });
-            while let Some(draft) = drafts.next_if(|draft| bench.packer.has_room_for(&draft.body)) {
-                bench.packer.add(draft.view.slot, draft.baseline_age, &bench.bodies, draft.body);
-                draft.view.record(sequence, context.tick);
+            while let Some(entry) = entries.next_if(|entry| buffers.packer.has_room_for(&entry.body)) {
+                buffers.packer.add(entry.view.slot, entry.baseline_age, &buffers.bodies, entry.body);
+                entry.view.record(sequence, context.tick);
             }
-            let packet = bench.packer.finish();
+            let packet = buffers.packer.finish();
             self.credit -= packet.len() as f32;
-            self.ledger.record(context.frame);
+            self.acks.record(context.frame);
             context.send(game, self.peer, packet);
-            if drafts.peek().is_none() {
+            if entries.peek().is_none() {
                 break;
             }
         }
@@ -181,36 +189,36 @@ impl Connection {
         context: &Context,
         game: &mut impl Game,
         captures: &Captures,
-        bench: &mut Workbench,
+        buffers: &mut SendBuffers,
     ) {
         let range = if context.config.range > 0.0 { context.config.range } else { f32::INFINITY };
-        bench.centers.clear();
-        bench
+        buffers.centers.clear();
+        buffers
             .centers
             .extend(captures.iter().filter(|each| each.1.owner() == self.peer).map(|each| each.1.position));
-        bench.seen.clear();
+        buffers.seen.clear();
         for (id, capture) in captures.iter() {
             let is_owner = capture.owner() == self.peer;
             if !is_owner && capture.carrier == Carrier::External {
                 continue;
             }
-            let distances = bench.centers.iter().map(|center| center.distance(capture.position));
+            let distances = buffers.centers.iter().map(|center| center.distance(capture.position));
             let distance = if is_owner { 0.0 } else { distances.fold(f32::INFINITY, f32::min) };
             let is_near =
                 distance <= range * ENTRY_SHARE || (distance <= range && self.views.contains_key(&id));
             if is_near && game.is_visible(id, self.peer) {
-                bench.seen.push(id);
+                buffers.seen.push(id);
                 self.ensure_view(id, is_owner);
                 let Some(view) = self.views.get_mut(&id) else { continue };
-                view.show(capture, &self.ledger);
-                view.confirm(&self.ledger);
+                view.show(capture, &self.acks);
+                view.confirm(&self.acks);
                 let nearness =
-                    if distance.is_finite() { 1.0 / (1.0 + distance / HALF_URGENCY_DISTANCE) } else { 1.0 };
-                view.urgency = if view.has_news() { view.urgency + nearness } else { 0.0 };
+                    if distance.is_finite() { 1.0 / (1.0 + distance / HALF_PRIORITY_DISTANCE) } else { 1.0 };
+                view.priority = if view.needs_entry() { view.priority + nearness } else { 0.0 };
             }
         }
-        if bench.seen.len() < self.views.len() {
-            let unseen = self.views.keys().filter(|id| bench.seen.binary_search(id).is_err());
+        if buffers.seen.len() < self.views.len() {
+            let unseen = self.views.keys().filter(|id| buffers.seen.binary_search(id).is_err());
             for id in unseen.copied().collect::<Vec<_>>() {
                 self.close(id);
             }
@@ -247,38 +255,39 @@ impl Connection {
 }
 
 /// Writes the most urgent entries until the budget is spent, and returns them in the order of their slots.
-fn draft<'a>(
+fn write_entries<'a>(
     context: &mut Context,
     views: impl Iterator<Item = &'a mut View>,
     budget_bits: usize,
     bodies: &mut Writer,
-) -> Vec<Draft<'a>> {
-    let rank =
-        |view: &View| if view.is_owner() || view.briefing().is_none() { f32::INFINITY } else { view.urgency };
-    let mut drafts: Vec<_> = views
-        .filter(|view| view.has_news())
-        .map(|view| Draft { view, baseline_age: 0, body: 0..0 })
+) -> Vec<PendingEntry<'a>> {
+    let rank = |view: &View| {
+        if view.is_owner() || view.spawn_info().is_none() { f32::INFINITY } else { view.priority }
+    };
+    let mut entries: Vec<_> = views
+        .filter(|view| view.needs_entry())
+        .map(|view| PendingEntry { view, baseline_age: 0, body: 0..0 })
         .collect();
-    drafts.sort_by(|a, b| rank(b.view).total_cmp(&rank(a.view)));
+    entries.sort_by(|a, b| rank(b.view).total_cmp(&rank(a.view)));
     bodies.truncate(0);
     let mut spent = 0;
-    drafts.retain_mut(|draft| {
-        if spent >= budget_bits && !draft.view.is_owner() {
+    entries.retain_mut(|entry| {
+        if spent >= budget_bits && !entry.view.is_owner() {
             return false;
         }
         let start = bodies.len();
-        draft.baseline_age = draft.view.write(context, bodies);
-        draft.body = start..bodies.len();
-        let fits = draft.body.len() <= MAX_BODY_BITS;
+        entry.baseline_age = entry.view.write(context, bodies);
+        entry.body = start..bodies.len();
+        let fits = entry.body.len() <= MAX_BODY_BITS;
         if fits {
-            spent += draft.body.len() + LINKS_BITS;
-        } else if let Some(briefing) = draft.view.briefing() {
+            spent += entry.body.len() + PREFIX_BITS;
+        } else if let Some(spawn_info) = entry.view.spawn_info() {
             let error = SnapshotError::TooLarge { limit: MAX_BODY_BITS / 8 };
-            context.notices.post(Notice::Unsendable { character: briefing.name.clone(), error });
+            context.notices.post(Notice::Unsendable { character: spawn_info.name.clone(), error });
             bodies.truncate(start);
         }
         fits
     });
-    drafts.sort_unstable_by_key(|draft| draft.view.slot);
-    drafts
+    entries.sort_unstable_by_key(|entry| entry.view.slot);
+    entries
 }

@@ -8,22 +8,22 @@
 //! | [`ledger`] | which packets arrived |
 //! | [`inbox`] | inputs waiting for their ticks |
 
+mod ack_tracker;
 mod capture;
 mod connection;
-mod inbox;
-mod ledger;
+mod input_buffer;
 mod view;
 
 use std::collections::BTreeMap;
 
 use capture::Captures;
-use connection::{Connection, Workbench};
+use connection::{Connection, SendBuffers};
 use kcc_core::{Input, PeerId, Role};
 
 use crate::context::Context;
+use crate::game::{CharacterId, Game};
 use crate::wire::bits::Writer;
-use crate::wire::{Greeting, Kind, Refusal, Reset, Token, report};
-use crate::{CharacterId, Game};
+use crate::wire::{Greeting, Kind, Refusal, Reset, Token, input_packet};
 
 /// The most packets read from one peer between two ticks. An honest one sends 120 during a 2 s freeze.
 const MAX_PACKETS_PER_TICK: u32 = 256;
@@ -34,28 +34,28 @@ pub struct Server {
     token: Token,
     peers: BTreeMap<PeerId, Peer>,
     captures: Captures,
-    workbench: Workbench,
+    buffers: SendBuffers,
 }
 
 #[derive(Debug, Default)]
 struct Peer {
     connection: Option<Connection>,
     /// At most one goes out a tick, however many packets asked for it.
-    rebuff: Option<Rebuff>,
+    rejection: Option<Rejection>,
     packets_this_tick: u32,
 }
 
 /// The answer to a packet that belongs to no connection.
 #[derive(Clone, Copy, Debug)]
-enum Rebuff {
+enum Rejection {
     Incompatible(Greeting),
     Unknown(Reset),
 }
 
 impl Default for Server {
     fn default() -> Self {
-        let (peers, captures, workbench) = Default::default();
-        Self { token: Token::random(), peers, captures, workbench }
+        let (peers, captures, buffers) = Default::default();
+        Self { token: Token::random(), peers, captures, buffers }
     }
 }
 
@@ -99,26 +99,28 @@ impl Server {
                 let greeting = Greeting::read(body)?;
                 context.check_greeting(greeting).inspect_err(|_| {
                     let answer = Greeting::new(context.config.tick_rate, greeting.token, greeting.stamp);
-                    peer.rebuff = Some(Rebuff::Incompatible(answer));
+                    peer.rejection = Some(Rejection::Incompatible(answer));
                 })?;
                 if peer.connection.as_ref().is_none_or(|connection| connection.client != greeting.token) {
                     self.token = self.token.successor();
                     peer.connection = Some(Connection::new(from, greeting.token, self.token));
                 }
-                peer.connection.iter_mut().for_each(|connection| connection.hear(context, greeting.stamp));
+                peer.connection
+                    .iter_mut()
+                    .for_each(|connection| connection.record_arrival(context, greeting.stamp));
                 Ok(())
             }
-            (Kind::Report, body) => {
-                let (header, wishes) = report::read(body)?;
+            (Kind::Input, body) => {
+                let (header, window) = input_packet::read(body)?;
                 let Some(connection) = peer.connection.as_mut().filter(|each| each.token() == header.token)
                 else {
-                    peer.rebuff = Some(Rebuff::Unknown(Reset(header.token)));
+                    peer.rejection = Some(Rejection::Unknown(Reset(header.token)));
                     return Err(Refusal::Outdated);
                 };
-                connection.hear_report(context, &header, wishes);
+                connection.receive_inputs(context, &header, window);
                 Ok(())
             }
-            (Kind::Update | Kind::Reset, _) => Err(Refusal::Unauthorized),
+            (Kind::Snapshot | Kind::Reset, _) => Err(Refusal::Unauthorized),
         }
     }
 
@@ -130,10 +132,10 @@ impl Server {
                     return true;
                 }
                 let peer = self.peers.get_mut(&character.settings.input_authority);
-                let inbox = peer.and_then(|peer| peer.connection.as_mut()?.inbox(id));
+                let input_buffer = peer.and_then(|peer| peer.connection.as_mut()?.input_buffer(id));
                 let idle = Input { aim: character.fixed.state.aim, ..Input::default() };
-                character.input = match inbox {
-                    Some(inbox) => inbox.take(context, idle),
+                character.input = match input_buffer {
+                    Some(input_buffer) => input_buffer.take(context, idle),
                     None => idle,
                 };
                 false
@@ -147,32 +149,32 @@ impl Server {
     pub fn end_frame(&mut self, context: &mut Context, game: &mut impl Game) {
         for (&id, peer) in &mut self.peers {
             peer.packets_this_tick = 0;
-            peer.connection.take_if(|connection| connection.is_hopeless());
-            if let Some(rebuff) = peer.rebuff.take() {
+            peer.connection.take_if(|connection| connection.must_restart());
+            if let Some(rejection) = peer.rejection.take() {
                 let mut out = Writer::default();
-                match rebuff {
-                    Rebuff::Incompatible(greeting) => greeting.write(&mut out),
-                    Rebuff::Unknown(reset) => reset.write(&mut out),
+                match rejection {
+                    Rejection::Incompatible(greeting) => greeting.write(&mut out),
+                    Rejection::Unknown(reset) => reset.write(&mut out),
                 }
                 context.send(game, id, out.bytes());
             }
         }
         if context.config.sends_at(context.tick) {
-            self.send_updates(context, game);
+            self.send_snapshots(context, game);
         }
         let round_trips = self.peers.values().filter_map(|peer| peer.connection.as_ref()?.round_trip());
         let (sum, count) = round_trips.fold((0.0, 0.0_f32), |(sum, count), each| (sum + each, count + 1.0));
         context.stats.round_trip = sum / count.max(1.0);
     }
 
-    fn send_updates(&mut self, context: &mut Context, game: &mut impl Game) {
+    fn send_snapshots(&mut self, context: &mut Context, game: &mut impl Game) {
         let mut is_captured = false;
         for connection in self.peers.values_mut().filter_map(|peer| peer.connection.as_mut()) {
-            if connection.is_listening(context) {
+            if connection.is_active(context) {
                 if !std::mem::replace(&mut is_captured, true) {
                     self.captures.refresh(context, game);
                 }
-                connection.send(context, game, &self.captures, &mut self.workbench);
+                connection.send(context, game, &self.captures, &mut self.buffers);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! An [`Image`] written as its difference from an earlier one.
+//! An [`QuantizedSnapshot`] written as its difference from an earlier one.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use kcc_core::{Settings, State, Tick};
 
 use super::Refusal;
 use super::bits::{Reader, Writer, unzigzag, zigzag};
-use super::image::{Attachments, Field, Flags, Image, MAX_INTERACTIONS, Precision};
+use super::quantized::{Attachments, Field, Flags, MAX_INTERACTIONS, Precision, QuantizedSnapshot};
 
 /// Over a longer time than this, in seconds, velocity says little about the distance covered.
 const MAX_RECKONING_SECONDS: f32 = 0.6;
@@ -17,20 +17,21 @@ const MAX_RECKONING_SECONDS: f32 = 0.6;
 /// An image that both ends have, and how long before the new one it was taken.
 #[derive(Clone, Copy, Debug)]
 pub struct Baseline<'a> {
-    pub image: &'a Image,
+    pub quantized: &'a QuantizedSnapshot,
     pub age_seconds: f32,
 }
 
 impl Baseline<'_> {
     fn blank(precision: Precision) -> Self {
-        Self { image: Image::blank(precision), age_seconds: 0.0 }
+        Self { quantized: QuantizedSnapshot::blank(precision), age_seconds: 0.0 }
     }
 
     /// What a field's numbers are likely to be, given the fields of `new` that come before it. Both ends must
     /// get the same bits, so it uses only operations that IEEE 754 defines exactly.
-    fn predict(&self, field: Field, new: &Image) -> [i32; 4] {
-        let old = self.image;
-        let velocity = |of: &Image| of.vector(Field::KinematicVelocity) + of.vector(Field::DynamicVelocity);
+    fn predict(&self, field: Field, new: &QuantizedSnapshot) -> [i32; 4] {
+        let old = self.quantized;
+        let velocity =
+            |of: &QuantizedSnapshot| of.vector(Field::KinematicVelocity) + of.vector(Field::DynamicVelocity);
         let change = match field {
             Field::KinematicVelocity => {
                 let steering = new.vector(Field::Direction) - old.vector(Field::Direction);
@@ -67,12 +68,12 @@ fn order(field: Field) -> u32 {
 }
 
 /// Writes the image of `tick`. A baseline must be of the same precision.
-pub fn write(out: &mut Writer, new: &Image, baseline: Option<Baseline>, tick: Tick) {
+pub fn write(out: &mut Writer, new: &QuantizedSnapshot, baseline: Option<Baseline>, tick: Tick) {
     let baseline = baseline.unwrap_or_else(|| {
         out.bits(new.precision as u64, 2);
         Baseline::blank(new.precision)
     });
-    let old = baseline.image;
+    let old = baseline.quantized;
     for field in Field::BUSY {
         write_field(out, field, new, baseline);
     }
@@ -94,12 +95,12 @@ pub fn write(out: &mut Writer, new: &Image, baseline: Option<Baseline>, tick: Ti
 }
 
 /// Reads and validates the image of `tick`.
-pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result<Image, Refusal> {
+pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result<QuantizedSnapshot, Refusal> {
     let baseline = match baseline {
         Some(baseline) => baseline,
         None => Baseline::blank(*Precision::ALL.get(from.bits(2)? as usize).ok_or(Refusal::Malformed)?),
     };
-    let mut new = baseline.image.clone();
+    let mut new = baseline.quantized.clone();
     for field in Field::BUSY {
         read_field(from, field, &mut new, baseline)?;
     }
@@ -115,9 +116,9 @@ pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result
     new.validate().map(|()| new).map_err(|_| Refusal::Malformed)
 }
 
-fn write_field(out: &mut Writer, field: Field, new: &Image, baseline: Baseline) {
+fn write_field(out: &mut Writer, field: Field, new: &QuantizedSnapshot, baseline: Baseline) {
     let numbers = &new.numbers[field.range()];
-    if !out.flag(*numbers != baseline.image.numbers[field.range()]) {
+    if !out.flag(*numbers != baseline.quantized.numbers[field.range()]) {
         return;
     }
     for (number, guess) in numbers.iter().zip(baseline.predict(field, new)) {
@@ -130,7 +131,12 @@ fn write_field(out: &mut Writer, field: Field, new: &Image, baseline: Baseline) 
     }
 }
 
-fn read_field(from: &mut Reader, field: Field, new: &mut Image, baseline: Baseline) -> Result<(), Refusal> {
+fn read_field(
+    from: &mut Reader,
+    field: Field,
+    new: &mut QuantizedSnapshot,
+    baseline: Baseline,
+) -> Result<(), Refusal> {
     if from.flag()? {
         for (index, guess) in field.range().zip(baseline.predict(field, new)) {
             let error = match (from.flag()?, new.precision.keeps(field)) {

@@ -9,13 +9,13 @@
 //! | [`update`], [`report`] | the server's packet and the client's |
 
 pub mod bits;
-pub mod controls;
 pub mod delta;
-pub mod image;
-pub mod report;
+pub mod input;
+pub mod input_packet;
+pub mod quantized;
+pub mod self_contained;
 mod serial;
-pub mod standalone;
-pub mod update;
+pub mod snapshot_packet;
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -103,8 +103,8 @@ impl Token {
 /// What a packet is, by its first two bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    Report,
-    Update,
+    Input,
+    Snapshot,
     Reset,
     Greeting,
 }
@@ -116,7 +116,7 @@ impl Kind {
             return Err(Refusal::Oversized);
         }
         let mut reader = Reader::new(packet);
-        Ok(([Self::Report, Self::Update, Self::Reset, Self::Greeting][reader.bits(2)? as usize], reader))
+        Ok(([Self::Input, Self::Snapshot, Self::Reset, Self::Greeting][reader.bits(2)? as usize], reader))
     }
 
     /// Starts a packet afresh.

@@ -43,7 +43,7 @@ struct Figures {
     proxy_lag_ticks: f32,
     down_bytes_per_tick: f32,
     up_bytes_per_tick: f32,
-    stand_in_ticks: usize,
+    extrapolated_ticks: usize,
 }
 
 impl Scene {
@@ -96,7 +96,7 @@ impl Scene {
                 * (game.client().session.stats().resimulated_ticks - replays_before) as f32,
             down_bytes_per_tick: each * game.down[0].take_bytes() as f32,
             up_bytes_per_tick: each * game.up[0].take_bytes() as f32,
-            stand_in_ticks: game.client().stage.stand_in_ticks,
+            extrapolated_ticks: game.client().stage.extrapolated_ticks,
             ..figures
         }
     }
@@ -149,7 +149,7 @@ fn loss_seldom_stops_a_proxy() {
     at_most("% of frames with a bot frozen", mean(&runs, |run| run.frozen_percent), 0.5);
     at_most("ticks of lead", mean(&runs, |run| run.lead_ticks), 10.5);
     at_most("ticks of proxy lag", mean(&runs, |run| run.proxy_lag_ticks), 12.5);
-    assert!(runs.iter().all(|run| run.stand_in_ticks == 0), "the masks do not meet");
+    assert!(runs.iter().all(|run| run.extrapolated_ticks == 0), "the masks do not meet");
 }
 
 #[test]
@@ -171,5 +171,5 @@ fn bumping_into_bots_is_predicted() {
     let runs: Vec<_> = (0..5).map(|phase| scene(phase).play()).collect();
     at_most("% of ticks wrong, bumping", mean(&runs, |run| run.wrong_percent), 15.0);
     println!("ticks resimulated per tick, bumping: {:.3}", mean(&runs, |run| run.replays_per_tick));
-    assert!(runs.iter().all(|run| run.stand_in_ticks > 0), "the player met no bot");
+    assert!(runs.iter().all(|run| run.extrapolated_ticks > 0), "the player met no bot");
 }

@@ -7,7 +7,7 @@ use kcc_net::{Carrier, Config, Notice, encode_snapshot};
 use crate::harness::*;
 
 #[test]
-fn nobody_speaks_until_a_client_has_a_character() {
+fn nothing_is_sent_until_a_client_has_a_character() {
     let mut game = Match::new(1, Config::default());
     game.join(CLEAN);
     game.server.spawn(&Template::new(PLAYER, CLIENT));

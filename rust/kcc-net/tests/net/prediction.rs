@@ -88,7 +88,7 @@ fn both_sides_run_the_same_input() {
 }
 
 #[test]
-fn a_value_that_cannot_travel_is_left_out_and_reported() {
+fn a_value_that_cannot_be_sent_is_left_out_and_reported() {
     let mut game = Match::duel(CLEAN);
     game.pilot(|count, draft| {
         restless(count, draft);

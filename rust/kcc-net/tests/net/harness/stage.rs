@@ -43,7 +43,7 @@ pub struct Stage {
     pub hidden: BTreeSet<(CharacterId, PeerId)>,
     pub sent: Vec<(PeerId, Vec<u8>)>,
     pub begun: Vec<(Tick, Pass)>,
-    pub stand_in_ticks: usize,
+    pub extrapolated_ticks: usize,
     pub tick_seconds: f32,
     platform: Option<Platform>,
     scratch: Scratch,
@@ -160,7 +160,7 @@ impl Game for Stage {
         let context =
             Context { body, pass: Pass::Resimulation, ..Context::new(&self.world, self.tick_seconds) };
         stand_in.fixed_update(&context, &(), &mut self.scratch);
-        self.stand_in_ticks += 1;
+        self.extrapolated_ticks += 1;
     }
 
     fn anchor_pose(&mut self, _: CharacterId, body: &Name, tick: Tick) -> Option<Affine3A> {

@@ -7,12 +7,12 @@ use kcc_core::settings::{Setting, Visitor};
 use kcc_core::{Character, Name, PeerId, Settings, Snapshot, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::image::{Attachments, Flags, Image, Precision};
+use super::quantized::{Attachments, Flags, Precision, QuantizedSnapshot};
 use super::{MAX_SNAPSHOT_BYTES, PROTOCOL_VERSION, Refusal, SnapshotError, serial};
 
-/// An [`Image`] with whatever is at its default left out.
+/// An [`QuantizedSnapshot`] with whatever is at its default left out.
 #[derive(Serialize, Deserialize)]
-struct Standalone {
+struct SelfContained {
     tick: Tick,
     precision: Precision,
     /// A bit for each of the image's numbers, set if it is listed.
@@ -37,18 +37,20 @@ pub fn encode_snapshot(character: &Character) -> Result<Vec<u8>, SnapshotError> 
         PeerId::NONE | PeerId::SERVER => Precision::for_proxies(character),
         _ => Precision::Exact,
     };
-    let image = Image::new(&character.fixed.state, &Arc::new(character.settings), precision);
-    image.validate()?;
+    let quantized = QuantizedSnapshot::new(&character.fixed.state, &Arc::new(character.settings), precision);
+    quantized.validate()?;
 
-    let changed =
-        || (0..Image::NUMBERS).filter(|&at| image.numbers[at] != Image::blank(precision).numbers[at]);
-    let Attachments { anchor, variables, interactions, events, .. } = image.attachments;
-    let body = Standalone {
+    let changed = || {
+        (0..QuantizedSnapshot::NUMBERS)
+            .filter(|&at| quantized.numbers[at] != QuantizedSnapshot::blank(precision).numbers[at])
+    };
+    let Attachments { anchor, variables, interactions, events, .. } = quantized.attachments;
+    let body = SelfContained {
         tick: character.fixed.tick,
         precision,
         listed: changed().map(|index| 1 << index).sum(),
-        numbers: changed().map(|index| image.numbers[index]).collect(),
-        ground: image.flags.is_grounded.then_some(image.flags.is_on_edge),
+        numbers: changed().map(|index| quantized.numbers[index]).collect(),
+        ground: quantized.flags.is_grounded.then_some(quantized.flags.is_on_edge),
         anchor,
         variables,
         interactions,
@@ -72,24 +74,27 @@ pub fn decode_snapshot(bytes: &[u8]) -> Result<Snapshot, Refusal> {
     if u16::from_le_bytes(version) != PROTOCOL_VERSION {
         return Err(Refusal::Version(u16::from_le_bytes(version)));
     }
-    let body: Standalone = serial::decode(body)?;
-    if body.listed >> Image::NUMBERS != 0 || body.listed.count_ones() as usize != body.numbers.len() {
+    let body: SelfContained = serial::decode(body)?;
+    if body.listed >> QuantizedSnapshot::NUMBERS != 0
+        || body.listed.count_ones() as usize != body.numbers.len()
+    {
         return Err(Refusal::Malformed);
     }
-    let mut numbers = Image::blank(body.precision).numbers;
-    for (index, number) in (0..Image::NUMBERS).filter(|index| body.listed >> index & 1 == 1).zip(body.numbers)
+    let mut numbers = QuantizedSnapshot::blank(body.precision).numbers;
+    for (index, number) in
+        (0..QuantizedSnapshot::NUMBERS).filter(|index| body.listed >> index & 1 == 1).zip(body.numbers)
     {
         numbers[index] = number;
     }
-    let Standalone { tick, precision, ground, anchor, variables, interactions, events, .. } = body;
+    let SelfContained { tick, precision, ground, anchor, variables, interactions, events, .. } = body;
     let settings = Arc::new(settings_with(&body.settings)?);
-    let image = Image {
+    let quantized = QuantizedSnapshot {
         precision,
         numbers,
         flags: Flags { is_grounded: ground.is_some(), is_on_edge: ground == Some(true), is_resting: false },
         attachments: Attachments { anchor, variables, interactions, events, settings },
     };
-    image.validate().map(|()| image.snapshot(tick)).map_err(|_| Refusal::Malformed)
+    quantized.validate().map(|()| quantized.snapshot(tick)).map_err(|_| Refusal::Malformed)
 }
 
 fn changed_settings(mut settings: Settings) -> Vec<(u8, Vec<u8>)> {

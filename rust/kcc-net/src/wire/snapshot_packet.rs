@@ -6,17 +6,17 @@ use kcc_core::{LocalSettings, Name, Tick};
 
 use super::bits::{Reader, Writer};
 use super::delta::{self, Baseline};
-use super::image::Image;
+use super::quantized::QuantizedSnapshot;
 use super::{Kind, MAX_PACKET_BYTES, Refusal, Slot, Stamp, Token};
 
 /// Enough for 30 years at a thousand packets a second.
 const SEQUENCE_BITS: u32 = 40;
 /// The most bits that an entry's slot and baseline take, with the bit that ends the packet.
-const MAX_LINKS_BITS: usize = 2 * 65 + 3;
+const MAX_PREFIX_BITS: usize = 2 * 65 + 3;
 /// The most bits that a header takes.
 const MAX_HEADER_BITS: usize = 182;
 /// The most bits in the body of an entry. Such a body fits in a packet of its own.
-pub const MAX_BODY_BITS: usize = MAX_PACKET_BYTES * 8 - MAX_HEADER_BITS - MAX_LINKS_BITS;
+pub const MAX_BODY_BITS: usize = MAX_PACKET_BYTES * 8 - MAX_HEADER_BITS - MAX_PREFIX_BITS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -47,7 +47,7 @@ impl Fingerprints {
 
 /// What a slot stands for. It is sent until it is acknowledged.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Briefing {
+pub struct SpawnInfo {
     pub name: Name,
     /// The server's, if the client has input authority.
     pub fingerprints: Option<Fingerprints>,
@@ -57,46 +57,46 @@ pub struct Briefing {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub slot: Slot,
-    pub briefing: Option<Briefing>,
+    pub spawn_info: Option<SpawnInfo>,
     /// The serial of the last order that the server has, if the client has input authority.
-    pub receipt: Option<u32>,
-    pub image: Option<Image>,
+    pub action_ack: Option<u32>,
+    pub quantized: Option<QuantizedSnapshot>,
     /// The tick of the image that this one was written against.
     pub baseline: Option<Tick>,
 }
 
 impl Entry {
     pub fn closes_slot(&self) -> bool {
-        self.briefing.is_none() && self.receipt.is_none() && self.image.is_none()
+        self.spawn_info.is_none() && self.action_ack.is_none() && self.quantized.is_none()
     }
 }
 
 /// Writes the part of an entry that does not depend on its place in a packet.
 pub fn write_body(
     out: &mut Writer,
-    briefing: Option<&Briefing>,
-    receipt: Option<u32>,
-    image: Option<(&Image, Option<Baseline>)>,
+    spawn_info: Option<&SpawnInfo>,
+    action_ack: Option<u32>,
+    quantized: Option<(&QuantizedSnapshot, Option<Baseline>)>,
     tick: Tick,
 ) {
     // Most entries are an image alone, which this bit says.
-    if out.flag(briefing.is_some() || receipt.is_some() || image.is_none()) {
-        out.flag(briefing.is_some());
-        out.flag(receipt.is_some());
-        out.flag(image.is_some());
+    if out.flag(spawn_info.is_some() || action_ack.is_some() || quantized.is_none()) {
+        out.flag(spawn_info.is_some());
+        out.flag(action_ack.is_some());
+        out.flag(quantized.is_some());
     }
-    if let Some(briefing) = briefing {
-        out.name(&briefing.name);
-        out.flag(briefing.fingerprints.is_some());
-        for fingerprint in briefing.fingerprints.iter().flat_map(|all| all.0) {
+    if let Some(spawn_info) = spawn_info {
+        out.name(&spawn_info.name);
+        out.flag(spawn_info.fingerprints.is_some());
+        for fingerprint in spawn_info.fingerprints.iter().flat_map(|all| all.0) {
             out.golomb(fingerprint, 0);
         }
     }
-    if let Some(serial) = receipt {
+    if let Some(serial) = action_ack {
         out.golomb(serial, 2);
     }
-    if let Some((image, baseline)) = image {
-        delta::write(out, image, baseline, tick);
+    if let Some((quantized, baseline)) = quantized {
+        delta::write(out, quantized, baseline, tick);
     }
 }
 
@@ -111,7 +111,7 @@ pub struct Packer {
 impl Packer {
     pub fn begin(&mut self, header: &Header) {
         (self.next_slot, self.baseline_age) = (0, 0);
-        Kind::Update.begin(&mut self.out);
+        Kind::Snapshot.begin(&mut self.out);
         header.client.write(&mut self.out);
         header.server.write(&mut self.out);
         self.out.bits(header.sequence as u64, SEQUENCE_BITS);
@@ -121,7 +121,7 @@ impl Packer {
     }
 
     pub fn has_room_for(&self, body: &Range<usize>) -> bool {
-        self.out.len() + body.len() + MAX_LINKS_BITS <= MAX_PACKET_BYTES * 8
+        self.out.len() + body.len() + MAX_PREFIX_BITS <= MAX_PACKET_BYTES * 8
     }
 
     /// Adds an entry, given how many ticks old its baseline is (0 for none) and where its body is in `bodies`.
@@ -166,23 +166,23 @@ pub fn read_entries<'a>(
         if from.flag()? {
             baseline_age = from.golomb(3)?;
         }
-        let [has_briefing, has_receipt, has_image] =
+        let [has_spawn_info, has_action_ack, has_snapshot] =
             if from.flag()? { [from.flag()?, from.flag()?, from.flag()?] } else { [false, false, true] };
-        let briefing = has_briefing.then(|| read_briefing(&mut from)).transpose()?;
-        let receipt = has_receipt.then(|| from.golomb(2)).transpose()?;
-        let baseline = (has_image && baseline_age > 0).then(|| tick - baseline_age);
+        let spawn_info = has_spawn_info.then(|| read_spawn_info(&mut from)).transpose()?;
+        let action_ack = has_action_ack.then(|| from.golomb(2)).transpose()?;
+        let baseline = (has_snapshot && baseline_age > 0).then(|| tick - baseline_age);
         let found = baseline.map(|tick| find(slot, tick).ok_or(Refusal::Outdated)).transpose()?;
-        let image = has_image.then(|| delta::read(&mut from, found, tick)).transpose()?;
-        entries.push(Entry { slot, briefing, receipt, image, baseline });
+        let quantized = has_snapshot.then(|| delta::read(&mut from, found, tick)).transpose()?;
+        entries.push(Entry { slot, spawn_info, action_ack, quantized, baseline });
     }
     from.finish().map(|()| entries)
 }
 
-fn read_briefing(from: &mut Reader) -> Result<Briefing, Refusal> {
+fn read_spawn_info(from: &mut Reader) -> Result<SpawnInfo, Refusal> {
     let name = Some(from.name()?).filter(Name::is_stable).ok_or(Refusal::Malformed)?;
     let mut fingerprints = from.flag()?.then(|| Fingerprints(Default::default()));
     for fingerprint in fingerprints.iter_mut().flat_map(|all| &mut all.0) {
         *fingerprint = from.golomb(0)?;
     }
-    Ok(Briefing { name, fingerprints })
+    Ok(SpawnInfo { name, fingerprints })
 }

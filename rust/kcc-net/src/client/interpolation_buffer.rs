@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use kcc_core::data::Event;
 use kcc_core::{Character, Snapshot, Tick};
 
-use crate::Config;
+use crate::config::Config;
 
 /// How far past its newest snapshot a proxy walks on, in seconds. Any further, and it walks through walls.
 pub const MAX_EXTRAPOLATION_SECONDS: f32 = 0.15;
@@ -17,14 +17,14 @@ const MAX_SNAPSHOTS: usize = 256;
 const KEPT_BEHIND: usize = 12;
 
 #[derive(Debug, Default)]
-pub struct Track {
+pub struct InterpolationBuffer {
     /// In ascending order of their ticks.
     snapshots: VecDeque<Snapshot>,
     /// The newest snapshot holds until the server says otherwise.
     is_resting: bool,
 }
 
-impl Track {
+impl InterpolationBuffer {
     pub fn newest(&self) -> Option<&Snapshot> {
         self.snapshots.back()
     }
@@ -56,7 +56,7 @@ impl Track {
     /// Notes that a resting character was still at rest at a tick, so that its first step starts from there.
     pub fn rest_until(&mut self, tick: Tick) {
         if let Some(newest) = self.newest().filter(|newest| self.is_resting && newest.tick < tick) {
-            self.insert(held(newest, tick), true);
+            self.insert(resting_at(newest, tick), true);
         }
     }
 
@@ -82,7 +82,7 @@ impl Track {
                 character.follow(from, to, share as f32, tick_seconds);
             }
             (_, Some(last), None) if self.is_resting => {
-                let still = held(last, Tick(time as u32));
+                let still = resting_at(last, Tick(time as u32));
                 character.follow(&still, &still, 0.0, tick_seconds);
             }
             (Some(from), Some(to), None) => {
@@ -97,7 +97,7 @@ impl Track {
 }
 
 /// A resting character's snapshot, at another tick.
-pub fn held(snapshot: &Snapshot, tick: Tick) -> Snapshot {
+pub fn resting_at(snapshot: &Snapshot, tick: Tick) -> Snapshot {
     let mut held = Snapshot { tick, ..snapshot.clone() };
     held.state.events.retain(|event| tick.since(event.tick) < Event::LIFETIME.into());
     held

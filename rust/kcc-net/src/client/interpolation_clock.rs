@@ -3,9 +3,9 @@
 use kcc_core::Tick;
 
 use super::delay::Delay;
-use super::track::MAX_EXTRAPOLATION_SECONDS;
-use crate::Carrier;
+use super::interpolation_buffer::MAX_EXTRAPOLATION_SECONDS;
 use crate::context::Context;
+use crate::game::Carrier;
 
 /// A gap between snapshots of up to this many ticks lengthens the delay. A longer one is left to extrapolation,
 /// unless it is the usual gap: waiting for it would show as a change of speed.
@@ -20,14 +20,14 @@ const MIN_ADVANCE: f64 = 0.05;
 const CARRIER_SILENCE_SECONDS: f32 = 0.5;
 
 #[derive(Debug, Default)]
-pub struct Playback {
-    feeds: [Feed; 2],
+pub struct InterpolationClock {
+    streams: [SnapshotStream; 2],
     clock: Option<Clock>,
 }
 
 /// The snapshots of one carrier.
 #[derive(Debug, Default)]
-struct Feed {
+struct SnapshotStream {
     newest: Option<Tick>,
     /// From the newest tick to the frame in which a newer one comes. That covers latency and send rate alike.
     staleness: Delay,
@@ -35,7 +35,7 @@ struct Feed {
     gaps: [i64; 5],
 }
 
-impl Feed {
+impl SnapshotStream {
     /// The usual number of ticks between two snapshots.
     fn interval(&self) -> i64 {
         let mut gaps = self.gaps;
@@ -57,7 +57,7 @@ struct Clock {
     shown: f64,
 }
 
-impl Playback {
+impl InterpolationClock {
     /// The time that was last shown.
     pub fn shown(&self) -> Option<f64> {
         self.clock.map(|clock| clock.shown)
@@ -65,19 +65,19 @@ impl Playback {
 
     /// The newest tick that any snapshot has had.
     pub fn newest(&self) -> Option<Tick> {
-        self.feeds.iter().filter_map(|feed| feed.newest).max()
+        self.streams.iter().filter_map(|stream| stream.newest).max()
     }
 
-    pub fn hear(&mut self, context: &Context, carrier: Carrier, tick: Tick) {
-        let feed = &mut self.feeds[carrier as usize];
-        if feed.newest.is_some_and(|newest| tick <= newest) {
+    pub fn add_sample(&mut self, context: &Context, carrier: Carrier, tick: Tick) {
+        let stream = &mut self.streams[carrier as usize];
+        if stream.newest.is_some_and(|newest| tick <= newest) {
             return;
         }
-        let gap = feed.newest.replace(tick).map_or(1, |last| tick.since(last));
-        feed.gaps.rotate_right(1);
-        feed.gaps[0] = gap;
-        let awaited = gap.min(feed.interval().max(MAX_AWAITED_GAP));
-        feed.staleness.add(context, context.frame - i64::from(tick.0) + awaited);
+        let gap = stream.newest.replace(tick).map_or(1, |last| tick.since(last));
+        stream.gaps.rotate_right(1);
+        stream.gaps[0] = gap;
+        let awaited = gap.min(stream.interval().max(MAX_AWAITED_GAP));
+        stream.staleness.add(context, context.frame - i64::from(tick.0) + awaited);
     }
 
     pub fn begin_frame(&mut self, context: &Context) {
@@ -109,9 +109,9 @@ impl Playback {
     }
 
     fn delay(&self, context: &Context) -> Option<f64> {
-        let latest = self.feeds.iter().filter_map(|feed| feed.staleness.sampled_in()).max()?;
+        let latest = self.streams.iter().filter_map(|stream| stream.staleness.sampled_in()).max()?;
         let oldest = latest - i64::from(context.config.ticks(CARRIER_SILENCE_SECONDS));
-        let live = self.feeds.iter().filter(|feed| feed.staleness.sampled_in() >= Some(oldest));
-        live.filter_map(Feed::delay).reduce(f64::max)
+        let live = self.streams.iter().filter(|stream| stream.staleness.sampled_in() >= Some(oldest));
+        live.filter_map(SnapshotStream::delay).reduce(f64::max)
     }
 }

@@ -94,7 +94,7 @@ impl Field {
 
     /// Where its numbers are in an image.
     pub fn range(self) -> Range<usize> {
-        const STARTS: [usize; 12] = [0, 3, 6, 9, 12, 14, 16, 19, 22, 24, 26, Image::NUMBERS];
+        const STARTS: [usize; 12] = [0, 3, 6, 9, 12, 14, 16, 19, 22, 24, 26, QuantizedSnapshot::NUMBERS];
         STARTS[self as usize]..STARTS[self as usize + 1]
     }
 
@@ -143,20 +143,21 @@ pub struct Attachments {
 
 /// A [`Snapshot`] as one peer gets it, less the tick.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Image {
+pub struct QuantizedSnapshot {
     pub precision: Precision,
     pub numbers: [i32; Self::NUMBERS],
     pub flags: Flags,
     pub attachments: Attachments,
 }
 
-impl Image {
+impl QuantizedSnapshot {
     pub const NUMBERS: usize = 30;
 
     /// The image of the defaults, which is the baseline when there is no other.
     pub fn blank(precision: Precision) -> &'static Self {
-        static BLANKS: LazyLock<[Image; 3]> =
-            LazyLock::new(|| Precision::ALL.map(|each| Image::new(&State::default(), &Arc::default(), each)));
+        static BLANKS: LazyLock<[QuantizedSnapshot; 3]> = LazyLock::new(|| {
+            Precision::ALL.map(|each| QuantizedSnapshot::new(&State::default(), &Arc::default(), each))
+        });
         &BLANKS[precision as usize]
     }
 
@@ -168,20 +169,21 @@ impl Image {
             settings: settings.clone(),
             ..Attachments::default()
         };
-        let mut image = Self { precision, numbers: [0; Self::NUMBERS], flags: Flags::default(), attachments };
-        image.set(Field::Position, state.position.to_array());
-        image.set(Field::Look, [state.look.pitch, state.look.yaw]);
-        image.set(Field::UpFrame, state.up_frame.to_array());
+        let mut quantized =
+            Self { precision, numbers: [0; Self::NUMBERS], flags: Flags::default(), attachments };
+        quantized.set(Field::Position, state.position.to_array());
+        quantized.set(Field::Look, [state.look.pitch, state.look.yaw]);
+        quantized.set(Field::UpFrame, state.up_frame.to_array());
         if let Some(anchor) = anchor {
-            image.set(Field::Offset, anchor.offset.to_array());
+            quantized.set(Field::Offset, anchor.offset.to_array());
         }
         if precision == Precision::Exact {
-            image.set(Field::Aim, [state.aim.pitch, state.aim.yaw]);
+            quantized.set(Field::Aim, [state.aim.pitch, state.aim.yaw]);
         }
         if precision == Precision::Exact || settings.proxy_interpolation_mode == ProxyMode::Full {
-            image.add_all_but_transform(state);
+            quantized.add_all_but_transform(state);
         }
-        image
+        quantized
     }
 
     fn add_all_but_transform(&mut self, state: &State) {

@@ -68,7 +68,7 @@ impl<const BITS: u32> Angle<BITS> {
 
 /// The part of an input that holds until it is changed. No value of it is an over-long direction or a NaN.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Controls {
+pub struct HeldInput {
     /// The aim, in steps of 0.0055 degrees.
     pitch: Angle<16>,
     yaw: Angle<16>,
@@ -81,13 +81,13 @@ pub struct Controls {
     values: Shared<(Key, Value)>,
 }
 
-impl Controls {
+impl HeldInput {
     /// Rounds an input. Values that may not travel are left out.
     pub fn of(input: &Input) -> Self {
         let direction = if input.direction.is_finite() { input.direction } else { Vec3::ZERO };
         let length = (direction.length().min(1.0) * f32::from(u8::MAX)).round() as u8;
         let Vec3 { x, y, z } = if length > 0 { direction } else { Vec3::ZERO };
-        let values = input.values.iter().filter(|entry| may_travel(&entry.1));
+        let values = input.values.iter().filter(|entry| is_sendable(&entry.1));
         Self {
             pitch: Angle::of(input.aim.pitch),
             yaw: Angle::of(input.aim.yaw),
@@ -156,12 +156,12 @@ impl Controls {
             read_list(from, &mut new.values, Input::MAX_VALUES, read_variable)?;
         }
         let is_valid =
-            new.values.is_sorted_by(|a, b| a.0 < b.0) && new.values.iter().all(|entry| may_travel(&entry.1));
+            new.values.is_sorted_by(|a, b| a.0 < b.0) && new.values.iter().all(|entry| is_sendable(&entry.1));
         if is_valid { Ok(new) } else { Err(Refusal::Malformed) }
     }
 }
 
-fn may_travel(value: &Value) -> bool {
+fn is_sendable(value: &Value) -> bool {
     value.is_finite() && !matches!(value, Value::Text(text) if text.as_str().len() > MAX_TEXT_BYTES)
 }
 
@@ -175,7 +175,7 @@ pub struct Action {
 impl Action {
     /// What happens once in an input, if anything does.
     pub fn of(input: &Input) -> Option<Self> {
-        let teleport = input.teleport.filter(|&target| is_place(target));
+        let teleport = input.teleport.filter(|&target| is_valid_target(target));
         Some(Self { pressed: input.pressed.clone(), teleport }).filter(|action| *action != Self::default())
     }
 
@@ -195,11 +195,15 @@ impl Action {
     pub fn read(from: &mut Reader) -> Result<Self, Refusal> {
         let pressed = read_buttons(from)?;
         let teleport = from.flag()?.then(|| from.serialized()).transpose()?;
-        if teleport.is_none_or(is_place) { Ok(Self { pressed, teleport }) } else { Err(Refusal::Malformed) }
+        if teleport.is_none_or(is_valid_target) {
+            Ok(Self { pressed, teleport })
+        } else {
+            Err(Refusal::Malformed)
+        }
     }
 }
 
-fn is_place(target: Vec3) -> bool {
+fn is_valid_target(target: Vec3) -> bool {
     Rule::Finite.check("teleport", target).is_ok()
 }
 
@@ -228,7 +232,7 @@ mod tests {
     use super::*;
 
     fn rounded(input: Input) -> Input {
-        Controls::of(&input).input()
+        HeldInput::of(&input).input()
     }
 
     #[test]
@@ -259,7 +263,7 @@ mod tests {
 
         #[test]
         fn no_bytes_are_an_over_long_direction_or_a_nan(bytes in proptest::collection::vec(any::<u8>(), 64)) {
-            if let Ok(input) = Controls::read(&mut Reader::new(&bytes), None).map(|controls| controls.input()) {
+            if let Ok(input) = HeldInput::read(&mut Reader::new(&bytes), None).map(|held| held.input()) {
                 prop_assert!(input.direction.length() <= 1.0 + 1.0e-6);
                 prop_assert!(input.aim.pitch.is_finite() && input.aim.yaw.is_finite());
                 prop_assert!(input.values.iter().all(|entry| entry.1.is_finite()));

@@ -4,9 +4,10 @@ use glam::{Quat, Vec3};
 use kcc_core::settings::ProxyMode;
 use kcc_core::{Character, Input, LocalSettings, PeerId, Snapshot, Tick};
 
-use super::track::{Track, held};
+use super::interpolation_buffer::{InterpolationBuffer, resting_at};
+use crate::config::Config;
 use crate::context::Context;
-use crate::{CharacterId, Config, Game};
+use crate::game::{CharacterId, Game};
 
 /// A stand-in this close to a snapshot, in metres, was right. Rounding accounts for half of it.
 const POSITION_TOLERANCE: f32 = 2.0e-3;
@@ -19,10 +20,10 @@ const STEERING_SECONDS: f32 = 0.05;
 /// A turn is taken to go on if the rates of the two spells differ by less than this share of their mean.
 const STEADY_SHARE: f32 = 0.3;
 /// How long after its snapshot a stand-in keeps walking, in seconds. It also bounds a catch-up.
-pub const FORESIGHT_SECONDS: f32 = 0.75;
+pub const MAX_AHEAD_SECONDS: f32 = 0.75;
 
 #[derive(Debug)]
-pub struct StandIn {
+pub struct ExtrapolatedProxy {
     character: Character,
     /// The tick of the last snapshot that it was compared with.
     pub confirmed: Tick,
@@ -40,7 +41,7 @@ struct Course {
     turn: f32,
 }
 
-impl StandIn {
+impl ExtrapolatedProxy {
     /// One that [`Self::follow`] is yet to put anywhere.
     pub fn new(config: &Config, local: LocalSettings, local_peer: PeerId) -> Self {
         let mut character = Character::default();
@@ -54,23 +55,24 @@ impl StandIn {
     }
 
     /// Starts again from the track's newest snapshot, unless it foresaw it. The server has spoken up to `heard`.
-    pub fn follow(&mut self, context: &Context, track: &Track, heard: Tick) {
-        let Some(newest) = track.newest() else { return };
-        let tick = if track.is_resting() { heard.max(newest.tick) } else { newest.tick }.min(context.tick);
+    pub fn follow(&mut self, context: &Context, buffer: &InterpolationBuffer, server_tick: Tick) {
+        let Some(newest) = buffer.newest() else { return };
+        let tick =
+            if buffer.is_resting() { server_tick.max(newest.tick) } else { newest.tick }.min(context.tick);
         let is_placed = self.character.history().latest().is_some();
         if is_placed && tick == self.confirmed {
             return;
         }
         self.confirmed = tick;
-        let mut truth = held(newest, tick);
-        if truth.settings.proxy_interpolation_mode == ProxyMode::Transform && !track.is_resting() {
-            infer_walk(&context.config, track, &mut truth);
+        let mut authoritative = resting_at(newest, tick);
+        if authoritative.settings.proxy_interpolation_mode == ProxyMode::Transform && !buffer.is_resting() {
+            infer_walk(&context.config, buffer, &mut authoritative);
         }
-        if !self.foresaw(&truth) {
+        if !self.predicted(&authoritative) {
             let turn =
-                if track.is_resting() { 0.0 } else { steady_turn(&context.config, track).unwrap_or(0.0) };
-            self.course = Course { start: tick, direction: truth.state.input_direction, turn };
-            self.character.restore(&truth);
+                if buffer.is_resting() { 0.0 } else { steady_turn(&context.config, buffer).unwrap_or(0.0) };
+            self.course = Course { start: tick, direction: authoritative.state.input_direction, turn };
+            self.character.restore(&authoritative);
             self.has_changed = true;
         }
     }
@@ -88,34 +90,34 @@ impl StandIn {
         let Course { start, direction, turn } = self.course;
         let steering =
             Quat::from_axis_angle(self.character.settings.up_direction, turn * tick.since(start) as f32);
-        let is_foreseeable = tick <= self.confirmed + config.ticks(FORESIGHT_SECONDS);
+        let is_within_limit = tick <= self.confirmed + config.ticks(MAX_AHEAD_SECONDS);
         self.character.input = Input {
-            direction: if is_foreseeable { steering * direction } else { Vec3::ZERO },
+            direction: if is_within_limit { steering * direction } else { Vec3::ZERO },
             aim: self.character.fixed.state.aim,
             ..Input::default()
         };
         game.simulate_stand_in(id, &mut self.character, tick);
     }
 
-    fn foresaw(&self, truth: &Snapshot) -> bool {
-        self.character.history().get(truth.tick).is_some_and(|record| {
-            let (guess, state) = (&record.data.state, &truth.state);
+    fn predicted(&self, authoritative: &Snapshot) -> bool {
+        self.character.history().get(authoritative.tick).is_some_and(|record| {
+            let (guess, state) = (&record.data.state, &authoritative.state);
             guess.position.distance(state.position) <= POSITION_TOLERANCE
                 && guess.input_direction.distance(state.input_direction) <= DIRECTION_TOLERANCE
                 && guess.kinematic_velocity.distance(state.kinematic_velocity) <= VELOCITY_TOLERANCE
                 && guess.dynamic_velocity.distance(state.dynamic_velocity) <= VELOCITY_TOLERANCE
                 && guess.interactions == state.interactions
-                && *record.settings == truth.settings
+                && *record.settings == authoritative.settings
         })
     }
 }
 
 /// The rate at which a character has been steering, in radians a tick, if it has been steady.
-fn steady_turn(config: &Config, track: &Track) -> Option<f32> {
-    let spell = config.ticks(STEERING_SECONDS);
-    let last = track.newest()?;
-    let middle = track.at(last.tick - spell)?;
-    let first = track.at(middle.tick - spell)?;
+fn steady_turn(config: &Config, buffer: &InterpolationBuffer) -> Option<f32> {
+    let interval = config.ticks(STEERING_SECONDS);
+    let last = buffer.newest()?;
+    let middle = buffer.at(last.tick - interval)?;
+    let first = buffer.at(middle.tick - interval)?;
     let rate = |from: &Snapshot, to: &Snapshot| {
         let (a, b) = (from.state.input_direction, to.state.input_direction);
         a.cross(b).dot(last.settings.up_direction).atan2(a.dot(b)) / to.tick.since(from.tick) as f32
@@ -125,12 +127,15 @@ fn steady_turn(config: &Config, track: &Track) -> Option<f32> {
 }
 
 /// Fills in the velocity and direction that a snapshot of the transform alone lacks, from the one before it.
-fn infer_walk(config: &Config, track: &Track, truth: &mut Snapshot) {
-    let Some(before) = track.at(truth.tick - 1).filter(|before| before.tick < truth.tick) else { return };
-    let velocity =
-        (truth.state.position - before.state.position) / config.seconds(truth.tick.since(before.tick));
-    let (up, speed) = (truth.settings.up_direction, truth.settings.kinematic_speed);
+fn infer_walk(config: &Config, buffer: &InterpolationBuffer, authoritative: &mut Snapshot) {
+    let Some(before) = buffer.at(authoritative.tick - 1).filter(|before| before.tick < authoritative.tick)
+    else {
+        return;
+    };
+    let velocity = (authoritative.state.position - before.state.position)
+        / config.seconds(authoritative.tick.since(before.tick));
+    let (up, speed) = (authoritative.settings.up_direction, authoritative.settings.kinematic_speed);
     let walk = velocity.reject_from_normalized(up).clamp_length_max(speed);
-    truth.state.kinematic_velocity = walk;
-    truth.state.input_direction = if speed > 0.0 { walk / speed } else { Vec3::ZERO };
+    authoritative.state.kinematic_velocity = walk;
+    authoritative.state.input_direction = if speed > 0.0 { walk / speed } else { Vec3::ZERO };
 }

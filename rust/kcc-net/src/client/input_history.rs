@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use kcc_core::{Input, Tick};
 
-use crate::Config;
+use crate::config::Config;
 use crate::wire::Slot;
-use crate::wire::controls::{Action, Controls};
-use crate::wire::report::{MAX_ACTIONS, MAX_COPIES, Order, Wishes, seen_age};
+use crate::wire::input::{Action, HeldInput};
+use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, MAX_COPIES, ReliableAction, seen_age};
 
 /// How long inputs are kept, in seconds. It bounds a resimulation, and the round trip that can be predicted.
 pub const REPLAY_SECONDS: f32 = 2.0;
@@ -17,7 +17,7 @@ const ACTION_SECONDS: f32 = 1.0;
 #[derive(Debug)]
 struct Logged {
     tick: Tick,
-    controls: Controls,
+    held: HeldInput,
     /// Exactly what the server will make of it.
     input: Input,
 }
@@ -31,19 +31,19 @@ struct Pending {
 }
 
 #[derive(Debug, Default)]
-pub struct Outbox {
+pub struct InputHistory {
     /// In ascending order. A tick that the character sat out is missing.
     log: VecDeque<Logged>,
     pending: VecDeque<Pending>,
     /// The server's tick at which it was last known to lack the pending actions.
-    lacked_at: Tick,
+    unacked_at: Tick,
 }
 
-impl Outbox {
+impl InputHistory {
     /// Logs the input of a tick, and returns it as the server will decode it. `serial` counts the actions.
     pub fn push(&mut self, config: &Config, tick: Tick, raw: &Input, serial: &mut u32) -> Input {
-        let controls = Controls::of(raw);
-        let mut input = Input { seen: raw.seen, ..controls.input() };
+        let held = HeldInput::of(raw);
+        let mut input = Input { seen: raw.seen, ..held.input() };
         if let Some(action) = Action::of(raw).filter(|_| self.pending.len() < MAX_ACTIONS) {
             action.add_to(&mut input);
             *serial = serial.saturating_add(1);
@@ -52,7 +52,7 @@ impl Outbox {
         }
         // At the last tick that there is, the count stands still.
         self.log.pop_back_if(|last| last.tick >= tick);
-        self.log.push_back(Logged { tick, controls, input: input.clone() });
+        self.log.push_back(Logged { tick, held, input: input.clone() });
         while self.log.pop_front_if(|first| first.tick + config.ticks(REPLAY_SECONDS) < tick).is_some() {}
         while self.pending.pop_front_if(|first| first.tick + config.ticks(ACTION_SECONDS) < tick).is_some() {}
         input
@@ -67,7 +67,7 @@ impl Outbox {
     pub fn backfill(&mut self, after: Tick, now: Tick, input: &Input) {
         let end = self.log.front().map_or(now + 1, |first| first.tick);
         for tick in ((after + 1).0..end.0).rev().map(Tick) {
-            self.log.push_front(Logged { tick, controls: Controls::of(input), input: input.clone() });
+            self.log.push_front(Logged { tick, held: HeldInput::of(input), input: input.clone() });
         }
     }
 
@@ -81,9 +81,9 @@ impl Outbox {
     }
 
     /// Stops sending the actions that the server had at a tick.
-    pub fn confirm(&mut self, receipt: u32, tick: Tick) {
-        self.pending.retain(|each| each.serial > receipt);
-        self.lacked_at = self.lacked_at.max(tick);
+    pub fn confirm(&mut self, action_ack: u32, tick: Tick) {
+        self.pending.retain(|each| each.serial > action_ack);
+        self.unacked_at = self.unacked_at.max(tick);
     }
 
     pub fn cancel_actions(&mut self) {
@@ -93,7 +93,7 @@ impl Outbox {
     /// Moves the actions that the server lacked at a tick to the ticks after it, where it will apply them if they
     /// come now. Left in the past, a late jump would be undone by one snapshot and done again by the next.
     pub fn postpone_actions(&mut self, tick: Tick) {
-        if self.lacked_at < tick || self.pending.front().is_none_or(|first| first.tick > tick) {
+        if self.unacked_at < tick || self.pending.front().is_none_or(|first| first.tick > tick) {
             return;
         }
         let mut due = tick;
@@ -106,18 +106,18 @@ impl Outbox {
     }
 
     /// What to send at a tick.
-    pub fn wishes(&self, slot: Slot, now: Tick) -> Wishes {
+    pub fn window(&self, slot: Slot, now: Tick) -> InputWindow {
         let unbroken = self.log.iter().rev().zip(0..).take_while(|(each, age)| now.since(each.tick) == *age);
-        let order = |each: &Pending| Order {
+        let reliable = |each: &Pending| ReliableAction {
             serial: each.serial,
             age: (now - each.tick.0).0,
             seen_age: each.seen_age,
             action: each.action.clone(),
         };
-        Wishes {
+        InputWindow {
             slot,
-            controls: unbroken.take(MAX_COPIES).map(|(each, _)| each.controls.clone()).collect(),
-            orders: self.pending.iter().map(order).collect(),
+            held: unbroken.take(MAX_COPIES).map(|(each, _)| each.held.clone()).collect(),
+            actions: self.pending.iter().map(reliable).collect(),
         }
     }
 }

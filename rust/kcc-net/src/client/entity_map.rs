@@ -6,48 +6,48 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use kcc_core::{Name, Tick};
 
-use crate::CharacterId;
-use crate::wire::image::Image;
-use crate::wire::update::{Briefing, Entry};
+use crate::game::CharacterId;
+use crate::wire::quantized::QuantizedSnapshot;
+use crate::wire::snapshot_packet::{Entry, SpawnInfo};
 use crate::wire::{MAX_BASELINES, Refusal, Slot};
 
 /// The most slots that a client keeps open.
 const MAX_SLOTS: usize = 1 << 14;
 /// How many images older than the server's latest baseline are kept, for packets that were overtaken.
-const KEPT_FOR_STRAGGLERS: usize = 24;
+const KEPT_FOR_REORDERING: usize = 24;
 
 /// What is known of one slot.
 #[derive(Debug)]
 pub struct Replica {
-    pub briefing: Briefing,
-    briefed_at: Tick,
+    pub spawn_info: SpawnInfo,
+    spawn_info_tick: Tick,
     pub character: Option<CharacterId>,
     /// In ascending order of their ticks.
-    images: VecDeque<(Tick, Image)>,
+    baselines: VecDeque<(Tick, QuantizedSnapshot)>,
 }
 
 impl Replica {
-    pub fn newest(&self) -> Option<&(Tick, Image)> {
-        self.images.back()
+    pub fn newest(&self) -> Option<&(Tick, QuantizedSnapshot)> {
+        self.baselines.back()
     }
 
-    pub fn image(&self, tick: Tick) -> Option<&Image> {
-        let index = self.images.binary_search_by_key(&tick, |each| each.0).ok()?;
-        Some(&self.images[index].1)
+    pub fn quantized(&self, tick: Tick) -> Option<&QuantizedSnapshot> {
+        let index = self.baselines.binary_search_by_key(&tick, |each| each.0).ok()?;
+        Some(&self.baselines[index].1)
     }
 
-    pub fn store(&mut self, tick: Tick, image: Image, baseline: Option<Tick>) {
-        if let Err(index) = self.images.binary_search_by_key(&tick, |each| each.0) {
-            self.images.insert(index, (tick, image));
+    pub fn store(&mut self, tick: Tick, quantized: QuantizedSnapshot, baseline: Option<Tick>) {
+        if let Err(index) = self.baselines.binary_search_by_key(&tick, |each| each.0) {
+            self.baselines.insert(index, (tick, quantized));
         }
-        let outdated = self.images.partition_point(|each| Some(each.0) < baseline);
-        let excess = self.images.len().saturating_sub(MAX_BASELINES);
-        self.images.drain(..outdated.saturating_sub(KEPT_FOR_STRAGGLERS).max(excess));
+        let outdated = self.baselines.partition_point(|each| Some(each.0) < baseline);
+        let excess = self.baselines.len().saturating_sub(MAX_BASELINES);
+        self.baselines.drain(..outdated.saturating_sub(KEPT_FOR_REORDERING).max(excess));
     }
 }
 
 #[derive(Debug, Default)]
-pub struct Directory {
+pub struct EntityMap {
     replicas: BTreeMap<Slot, Replica>,
     /// The newest slot of each name.
     slots: HashMap<Name, Slot>,
@@ -55,7 +55,7 @@ pub struct Directory {
     closed_at: Option<Tick>,
 }
 
-impl Directory {
+impl EntityMap {
     pub fn get(&self, slot: Slot) -> Option<&Replica> {
         self.replicas.get(&slot)
     }
@@ -73,7 +73,7 @@ impl Directory {
         let mut room = MAX_SLOTS.saturating_sub(self.replicas.len());
         for entry in entries.iter().filter(|entry| !entry.closes_slot() && self.get(entry.slot).is_none()) {
             // A packet that was overtaken might open a slot that has since been closed, for good.
-            if entry.briefing.is_none() || Some(tick) < self.closed_at {
+            if entry.spawn_info.is_none() || Some(tick) < self.closed_at {
                 return Err(Refusal::Outdated);
             }
             room = room.checked_sub(1).ok_or(Refusal::Oversized)?;
@@ -82,15 +82,17 @@ impl Directory {
     }
 
     /// Opens or renames a slot. Returns false if a newer packet has already briefed it.
-    pub fn brief(&mut self, slot: Slot, tick: Tick, briefing: &Briefing) -> bool {
-        let (character, images) = match self.get(slot) {
-            Some(old) if old.briefed_at >= tick => return false,
-            _ => self.remove(slot).map(|old| (old.character, old.images)).unwrap_or_default(),
+    pub fn set_spawn_info(&mut self, slot: Slot, tick: Tick, spawn_info: &SpawnInfo) -> bool {
+        let (character, baselines) = match self.get(slot) {
+            Some(old) if old.spawn_info_tick >= tick => return false,
+            _ => self.remove(slot).map(|old| (old.character, old.baselines)).unwrap_or_default(),
         };
-        let newest = self.slots.entry(briefing.name.clone()).or_insert(slot);
+        let newest = self.slots.entry(spawn_info.name.clone()).or_insert(slot);
         *newest = slot.max(*newest);
-        self.replicas
-            .insert(slot, Replica { briefing: briefing.clone(), briefed_at: tick, character, images });
+        self.replicas.insert(
+            slot,
+            Replica { spawn_info: spawn_info.clone(), spawn_info_tick: tick, character, baselines },
+        );
         true
     }
 
@@ -101,8 +103,8 @@ impl Directory {
 
     fn remove(&mut self, slot: Slot) -> Option<Replica> {
         let replica = self.replicas.remove(&slot)?;
-        if self.slot_of(&replica.briefing.name) == Some(slot) {
-            self.slots.remove(&replica.briefing.name);
+        if self.slot_of(&replica.spawn_info.name) == Some(slot) {
+            self.slots.remove(&replica.spawn_info.name);
         }
         Some(replica)
     }

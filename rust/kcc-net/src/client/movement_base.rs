@@ -6,7 +6,7 @@ use glam::Vec3;
 use kcc_core::{Character, Snapshot, Tick};
 
 use crate::context::Context;
-use crate::{CharacterId, Game};
+use crate::game::{CharacterId, Game};
 
 /// A body whose two poses put the rider closer together than this, in metres, is in the same place on both
 /// machines. The server's position is then kept bit for bit, so that prediction can be exact again.
@@ -22,9 +22,9 @@ const FLIGHT_SECONDS: f32 = 2.0;
 
 /// How far this machine's body was from the server's, at the last tick on it.
 #[derive(Debug, Default)]
-pub struct Ride(Option<(Tick, Vec3)>);
+pub struct BaseOffset(Option<(Tick, Vec3)>);
 
-impl Ride {
+impl BaseOffset {
     /// Moves a snapshot to where this machine has the body that it rides or has just jumped from. Returns false
     /// if there is no such body.
     pub fn relocate(
@@ -50,9 +50,9 @@ impl Ride {
     }
 
     /// Whether the history has a relocated snapshot, but for what the body's own motion accounts for.
-    pub fn predicted(character: &Character, truth: &Snapshot) -> bool {
-        let Some(record) = character.history().get(truth.tick) else { return false };
-        let (guess, mut rest) = (&record.data.state, truth.clone());
+    pub fn predicted(character: &Character, authoritative: &Snapshot) -> bool {
+        let Some(record) = character.history().get(authoritative.tick) else { return false };
+        let (guess, mut rest) = (&record.data.state, authoritative.clone());
         let state = &mut rest.state;
         let turn = state.look.turn_to(guess.look);
         let is_close = state.position.distance(guess.position) <= PLACE_TOLERANCE

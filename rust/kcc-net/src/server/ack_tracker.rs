@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use crate::context::Context;
 use crate::stats::Smoothed;
-use crate::wire::report::Ack;
+use crate::wire::input_packet::Ack;
 
 /// How many packets are remembered. It is well within the range of an [`Ack`]'s number.
 const REMEMBERED: usize = 1024;
 
 #[derive(Debug, Default)]
-pub struct Ledger {
+pub struct AckTracker {
     /// The sequence number of the first packet in the list.
     first: i64,
     packets: VecDeque<Sent>,
@@ -23,7 +23,7 @@ struct Sent {
     has_arrived: bool,
 }
 
-impl Ledger {
+impl AckTracker {
     /// The sequence number of the next packet.
     pub fn next(&self) -> i64 {
         self.first + self.packets.len() as i64

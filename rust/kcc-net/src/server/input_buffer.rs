@@ -6,8 +6,8 @@ use kcc_core::data::Moment;
 use kcc_core::{Input, Tick};
 
 use crate::context::Context;
-use crate::wire::controls::{Action, Controls};
-use crate::wire::report::{MAX_ACTIONS, Order, SEEN_STEPS, Wishes};
+use crate::wire::input::{Action, HeldInput};
+use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, ReliableAction, SEEN_STEPS};
 
 /// How early an input may come, in seconds. An honest client's comes a few ticks early.
 const MAX_EARLY_SECONDS: f32 = 0.5;
@@ -31,43 +31,43 @@ struct Timed<T> {
     tick: Tick,
     /// How long before that tick the player saw the others, in [`SEEN_STEPS`].
     seen_age: Option<u32>,
-    what: T,
+    value: T,
 }
 
 #[derive(Debug, Default)]
-pub struct Inbox {
+pub struct InputBuffer {
     /// In ascending order of their ticks, all later than the held ones.
-    waiting: VecDeque<Timed<Controls>>,
+    waiting: VecDeque<Timed<HeldInput>>,
     /// The controls in force, and the tick at which they came into force.
-    held: Option<(Timed<Controls>, Tick)>,
+    held: Option<(Timed<HeldInput>, Tick)>,
     actions: VecDeque<Timed<Action>>,
     last_serial: u32,
 }
 
-impl Inbox {
+impl InputBuffer {
     /// The serial of the last order that was accepted.
-    pub fn receipt(&self) -> u32 {
+    pub fn action_ack(&self) -> u32 {
         self.last_serial
     }
 
-    pub fn accept(&mut self, context: &Context, arrival: Arrival, wishes: Wishes) {
+    pub fn accept(&mut self, context: &Context, arrival: Arrival, window: InputWindow) {
         let Arrival { tick, seen_age, is_newest } = arrival;
-        let window = context.config.ticks(MAX_EARLY_SECONDS).max(4);
-        if tick > context.tick + window {
+        let max_early = context.config.ticks(MAX_EARLY_SECONDS).max(4);
+        if tick > context.tick + max_early {
             return;
         }
-        for (age, what) in (0..).zip(wishes.controls) {
-            self.insert(Timed { tick: tick - age, seen_age, what }, is_newest);
+        for (age, value) in (0..).zip(window.held) {
+            self.insert(Timed { tick: tick - age, seen_age, value }, is_newest);
         }
         // Of the controls whose ticks have passed, only the newest can still be of use.
         while self.waiting.get(1).is_some_and(|second| second.tick <= context.tick) {
             self.waiting.pop_front();
         }
-        for order in wishes.orders {
-            if order.serial > self.last_serial && self.actions.len() < MAX_ACTIONS {
-                self.last_serial = order.serial;
-                let Order { age, seen_age, action, .. } = order;
-                self.actions.push_back(Timed { tick: tick - age, seen_age, what: action });
+        for reliable in window.actions {
+            if reliable.serial > self.last_serial && self.actions.len() < MAX_ACTIONS {
+                self.last_serial = reliable.serial;
+                let ReliableAction { age, seen_age, action, .. } = reliable;
+                self.actions.push_back(Timed { tick: tick - age, seen_age, value: action });
             }
         }
     }
@@ -78,10 +78,10 @@ impl Inbox {
         while let Some(due) = self.waiting.pop_front_if(|first| first.tick <= now) {
             self.held = Some((due, now));
         }
-        let patience = context.config.ticks(MAX_REPEAT_SECONDS);
+        let max_repeat = context.config.ticks(MAX_REPEAT_SECONDS);
         let mut input = match &self.held {
-            Some((held, since)) if now <= *since + patience => {
-                Input { seen: held.seen(context), ..held.what.input() }
+            Some((held, since)) if now <= *since + max_repeat => {
+                Input { seen: held.seen(context), ..held.value.input() }
             }
             _ => idle,
         };
@@ -89,24 +89,24 @@ impl Inbox {
         self.actions.retain(|action| action.tick >= oldest);
         // One a tick, so that two late presses of a button are still two presses.
         if let Some(action) = self.actions.pop_front_if(|first| first.tick <= now) {
-            action.what.add_to(&mut input);
+            action.value.add_to(&mut input);
             input.seen = action.seen(context);
         }
         input
     }
 
-    fn insert(&mut self, controls: Timed<Controls>, may_replace: bool) {
-        if self.held.as_ref().is_some_and(|(held, _)| controls.tick <= held.tick) {
+    fn insert(&mut self, input: Timed<HeldInput>, may_replace: bool) {
+        if self.held.as_ref().is_some_and(|(held, _)| input.tick <= held.tick) {
             return;
         }
-        match self.waiting.binary_search_by_key(&controls.tick, |entry| entry.tick) {
+        match self.waiting.binary_search_by_key(&input.tick, |entry| entry.tick) {
             // A client whose clock jumped back has new controls for the same tick. The first copy knows best
             // what was seen.
-            Ok(index) if may_replace && self.waiting[index].what != controls.what => {
-                self.waiting[index] = controls
+            Ok(index) if may_replace && self.waiting[index].value != input.value => {
+                self.waiting[index] = input
             }
             Ok(_) => {}
-            Err(index) => self.waiting.insert(index, controls),
+            Err(index) => self.waiting.insert(index, input),
         }
     }
 }

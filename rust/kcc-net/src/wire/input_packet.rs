@@ -4,7 +4,7 @@ use kcc_core::Tick;
 use kcc_core::data::Moment;
 
 use super::bits::{Reader, Writer};
-use super::controls::{Action, Controls};
+use super::input::{Action, HeldInput};
 use super::{Kind, LowBits, Refusal, Slot, Stamp, Token};
 
 /// The most ticks of controls in one report, for each character.
@@ -37,7 +37,7 @@ pub struct Header {
 
 /// An [`Action`] that is sent again and again until the server has it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Order {
+pub struct ReliableAction {
     /// Rises with each order, so that the server can tell a repeat.
     pub serial: u32,
     /// How many ticks before the report's own it was given.
@@ -49,18 +49,18 @@ pub struct Order {
 
 /// What a client wants of one character.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Wishes {
+pub struct InputWindow {
     pub slot: Slot,
     /// For the report's tick and the ones before it, newest first.
-    pub controls: Vec<Controls>,
+    pub held: Vec<HeldInput>,
     /// Oldest first.
-    pub orders: Vec<Order>,
+    pub actions: Vec<ReliableAction>,
 }
 
 impl Header {
-    /// Starts a packet. [`Wishes`] follow, and a clear bit ends it.
+    /// Starts a packet. [`InputWindow`] follow, and a clear bit ends it.
     pub fn write(&self, out: &mut Writer) {
-        Kind::Report.begin(out);
+        Kind::Input.begin(out);
         self.token.write(out);
         self.stamp.write(out);
         self.tick.write(out);
@@ -89,36 +89,36 @@ impl Header {
     }
 }
 
-impl Wishes {
+impl InputWindow {
     /// Fewer copies than this are sent only if they do not fit. Three are all lost once in 8,000 at 5% loss.
     const MIN_COPIES: usize = 3;
     /// Further copies are added while the controls stay within this many bits.
-    const THRIFTY_BITS: usize = 120;
+    const EXTRA_COPIES_BITS: usize = 120;
     /// The room for controls, in bits. The largest controls fit once.
-    const CONTROLS_BITS: usize = 700 * 8;
+    const HELD_INPUT_BITS: usize = 700 * 8;
     /// The room for orders, in bits. With the controls and the header, it is less than a packet.
-    const ORDERS_BITS: usize = 400 * 8;
+    const ACTIONS_BITS: usize = 400 * 8;
 
     /// Writes as much as is worth its bits and sure to fit in a packet.
     pub fn write(&self, out: &mut Writer) {
         out.flag(true);
         out.golomb(self.slot.0, 0);
         let (start, mut newer) = (out.len(), None);
-        for (index, controls) in self.controls.iter().enumerate().take(MAX_COPIES) {
-            let room = if index < Self::MIN_COPIES { Self::CONTROLS_BITS } else { Self::THRIFTY_BITS };
-            if !append_within(out, start + room, |out| controls.write(out, newer.replace(controls))) {
+        for (index, held) in self.held.iter().enumerate().take(MAX_COPIES) {
+            let room = if index < Self::MIN_COPIES { Self::HELD_INPUT_BITS } else { Self::EXTRA_COPIES_BITS };
+            if !append_within(out, start + room, |out| held.write(out, newer.replace(held))) {
                 break;
             }
         }
         out.flag(false);
 
         let (start, mut serial) = (out.len(), 0);
-        for order in self.orders.iter().take(MAX_ACTIONS) {
-            let fits = append_within(out, start + Self::ORDERS_BITS, |out| {
-                out.golomb(order.serial.wrapping_sub(std::mem::replace(&mut serial, order.serial)), 1);
-                out.golomb(order.age, 3);
-                write_seen_age(out, order.seen_age);
-                order.action.write(out);
+        for reliable in self.actions.iter().take(MAX_ACTIONS) {
+            let fits = append_within(out, start + Self::ACTIONS_BITS, |out| {
+                out.golomb(reliable.serial.wrapping_sub(std::mem::replace(&mut serial, reliable.serial)), 1);
+                out.golomb(reliable.age, 3);
+                write_seen_age(out, reliable.seen_age);
+                reliable.action.write(out);
             });
             if !fits {
                 break;
@@ -129,17 +129,17 @@ impl Wishes {
 
     fn read(from: &mut Reader) -> Result<Self, Refusal> {
         let slot = Slot(from.golomb(0)?);
-        let controls = read_items(from, MAX_COPIES, Controls::read)?;
-        let orders = read_items(from, MAX_ACTIONS, |from, last: Option<&Order>| {
-            let serial = last.map_or(0, |order| order.serial).wrapping_add(from.golomb(1)?);
-            Ok(Order {
+        let held = read_items(from, MAX_COPIES, HeldInput::read)?;
+        let actions = read_items(from, MAX_ACTIONS, |from, last: Option<&ReliableAction>| {
+            let serial = last.map_or(0, |reliable| reliable.serial).wrapping_add(from.golomb(1)?);
+            Ok(ReliableAction {
                 serial,
                 age: from.golomb(3)?,
                 seen_age: read_seen_age(from)?,
                 action: Action::read(from)?,
             })
         })?;
-        Ok(Self { slot, controls, orders })
+        Ok(Self { slot, held, actions })
     }
 }
 
@@ -188,8 +188,8 @@ fn read_items<T>(
 }
 
 /// Reads a whole report.
-pub fn read(mut from: Reader) -> Result<(Header, Vec<Wishes>), Refusal> {
+pub fn read(mut from: Reader) -> Result<(Header, Vec<InputWindow>), Refusal> {
     let header = Header::read(&mut from)?;
-    let wishes = read_items(&mut from, usize::MAX, |from, _| Wishes::read(from))?;
-    from.finish().map(|()| (header, wishes))
+    let window = read_items(&mut from, usize::MAX, |from, _| InputWindow::read(from))?;
+    from.finish().map(|()| (header, window))
 }
