@@ -1,13 +1,16 @@
 //! Characters in levels, driven through the public API in both CCD modes.
 
 mod accuracy;
+mod commands;
 mod corners;
 mod crowds;
 mod determinism;
 mod harness;
+mod lag_compensation;
 mod memory;
 mod movers;
 mod platforms;
+mod processor_life;
 mod queries;
 mod random_levels;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
@@ -18,3 +21,4 @@ mod slopes;
 mod spawning;
 mod speed;
 mod stairs;
+mod tick_parts;

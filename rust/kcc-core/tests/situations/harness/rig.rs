@@ -1,8 +1,10 @@
 //! Characters and the clock.
 
+use kcc_core::character::Pass;
 use kcc_core::collision::{Body, BodyKind};
 use kcc_core::glam::{Affine3A, Vec3};
 use kcc_core::settings::CcdMode;
+use kcc_core::tick::Crowd;
 use kcc_core::{BodyId, Character, Command, Context, Data, LocalSettings, Scratch, Settings, World};
 
 use super::{Build, DT, Level, Trace};
@@ -82,15 +84,19 @@ impl Rig {
     }
 
     pub fn tick(&mut self) {
-        let world = &mut self.level.world;
-        world.advance(world.tick() + 1);
-        world.set_crowd(
-            self.characters.iter().zip(&self.bodies).map(|(one, &body)| one.as_crowd_member(body)),
-        );
+        self.tick_with(|character, context, scratch| character.fixed_update(context, &(), scratch));
+    }
+
+    /// Sets the world and the input up for a tick, and leaves it to `update` to run each character.
+    pub fn tick_with(&mut self, mut update: impl FnMut(&mut Character, &Context, &mut Scratch)) {
+        let (world, mut crowd) = (&mut self.level.world, Crowd::default());
+        for (character, &body) in self.characters.iter().zip(&self.bodies) {
+            crowd.add(character, body, None);
+        }
+        crowd.begin_tick(world, world.tick() + 1, Pass::Forward);
         for (character, &body) in self.characters.iter_mut().zip(&self.bodies) {
             character.input = character.take_input(character.draft_input());
-            let context = Context { body: Some(body), ..Context::new(world, DT) };
-            character.fixed_update(&context, &(), &mut self.scratch);
+            update(character, &Context { body: Some(body), ..Context::new(world, DT) }, &mut self.scratch);
         }
     }
 
