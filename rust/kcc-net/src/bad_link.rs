@@ -1,4 +1,4 @@
-//! A network made worse on purpose.
+//! A simulated network link with delay, jitter and loss.
 
 use std::collections::VecDeque;
 
@@ -8,9 +8,9 @@ use rand_pcg::Pcg32;
 /// How bad one direction of a link is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LinkConditions {
-    /// The mean time on the way, in seconds.
+    /// The mean one-way delay, in seconds.
     pub delay: f32,
-    /// The most by which an item is earlier or later than that, in seconds. Items may overtake each other.
+    /// The largest deviation from that delay, in seconds. Jitter may reorder items.
     pub jitter: f32,
     /// The share of items that never arrive, from 0 to 1.
     pub loss: f32,
@@ -25,7 +25,7 @@ pub struct BadLink<T> {
 }
 
 impl<T> BadLink<T> {
-    /// Like a router, a full link loses what it is given.
+    /// The most items in flight. Like a router, a full link drops new ones.
     const CAPACITY: usize = 1 << 16;
 
     /// An empty link.

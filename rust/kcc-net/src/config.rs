@@ -11,9 +11,9 @@ pub struct Config {
     pub send_rate: u32,
     /// The most bytes sent to one peer in a second, or 0 for no limit. A peer's own characters are always sent.
     pub bytes_per_second: u32,
-    /// How far from its own characters a peer learns of others, in metres, or 0 for no limit.
+    /// How far from a peer's own characters others are relevant to it, in metres, or 0 for no limit.
     pub range: f32,
-    /// How far into the past a client may claim to have seen the others, in seconds.
+    /// How far lag compensation may rewind for a client, in seconds.
     pub max_rewind: f32,
 }
 
@@ -24,10 +24,10 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Buffers hold so many seconds of ticks, so this bounds their size.
+    /// Buffers hold a fixed number of seconds of ticks, so this limit bounds their size.
     const MAX_TICK_RATE: u32 = 1000;
 
-    /// The nearest options that mean something.
+    /// These options, clamped to their valid ranges.
     pub(crate) fn sanitized(self) -> Self {
         Self {
             tick_rate: self.tick_rate.clamp(1, Self::MAX_TICK_RATE),

@@ -21,7 +21,7 @@ pub(crate) struct Registration {
 #[derive(Debug)]
 pub(crate) struct Context {
     pub config: Config,
-    /// The number of physics frames begun. Unlike the tick it never slips or jumps, so it measures time.
+    /// The number of physics frames begun. Unlike the tick it is never adjusted, so it measures time.
     pub frame: i64,
     /// The running tick, or the last completed one.
     pub tick: Tick,
@@ -56,7 +56,7 @@ impl Context {
         });
     }
 
-    /// Whether this machine can play with the sender of a greeting.
+    /// Checks that the sender of a greeting has the same protocol version and tick rate.
     pub fn check_greeting(&self, greeting: Greeting) -> Result<(), Refusal> {
         if greeting.version != PROTOCOL_VERSION {
             Err(Refusal::Version(greeting.version))
@@ -67,7 +67,7 @@ impl Context {
         }
     }
 
-    /// Reports the characters that other peers cannot know by name.
+    /// Warns of each character whose name is not the same on every peer.
     pub fn report_unstable_names(&mut self) {
         for registration in
             self.registry.values().filter(|registration| !registration.member.name.is_stable())

@@ -1,4 +1,4 @@
-//! What a session has to tell the developer.
+//! The warnings and errors that a session reports to the developer.
 
 use std::mem::discriminant;
 
@@ -6,7 +6,7 @@ use kcc_core::{Name, PeerId};
 
 use crate::wire::{Refusal, SnapshotError};
 
-/// Something worth a line in the log.
+/// A warning or an error for the game to log.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs, reason = "each variant is described by its message")]
 pub enum Notice {
@@ -31,12 +31,12 @@ pub enum Notice {
 }
 
 impl Notice {
-    /// Whether the game cannot work as it is. The others are warnings.
+    /// Whether this is an error, which keeps the game from working, rather than a warning.
     pub fn is_error(&self) -> bool {
         matches!(self, Self::Version { .. } | Self::TickRate { .. } | Self::Unsendable { .. })
     }
 
-    /// How many notices of this kind get through in one quiet period.
+    /// How many notices of this kind may be posted within [`Notices::QUIET_SECONDS`].
     fn allowance(&self) -> usize {
         if matches!(self, Self::Dropped { .. }) { 1 } else { 8 }
     }
@@ -51,7 +51,7 @@ pub(crate) struct Notices {
 }
 
 impl Notices {
-    /// How long a notice keeps its like out of the log, in seconds.
+    /// How long a notice counts against the rate limit of its kind, in seconds.
     const QUIET_SECONDS: f32 = 10.0;
     /// Bounds the memory of a game that never takes its notices.
     const MAX_WAITING: usize = 64;

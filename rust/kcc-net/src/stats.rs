@@ -1,6 +1,6 @@
 //! Figures for monitors.
 
-/// How a session is doing. The counts are running totals.
+/// A session's network statistics. The counts are running totals.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stats {
     /// The smoothed round trip in seconds. On a server, the mean over its clients.
@@ -9,9 +9,9 @@ pub struct Stats {
     pub bytes_sent: u64,
     /// Bytes in the packets and snapshots that it was given.
     pub bytes_received: u64,
-    /// How often the server's word changed the present state of a predicted character.
+    /// How often a server snapshot corrected the present state of a predicted character.
     pub corrections: u64,
-    /// Ticks that predicted characters ran again.
+    /// How many ticks were resimulated for predicted characters.
     pub resimulated_ticks: u64,
     /// Packets and snapshots that were refused.
     pub dropped_packets: u64,

@@ -1,10 +1,10 @@
-//! Learning how late things come, from samples that jitter, drift and now and then jump.
+//! Estimating a delay from samples that jitter, drift and sometimes jump.
 
 use std::collections::VecDeque;
 
 use crate::context::Context;
 
-/// The most samples considered, and the fewest kept however old they are.
+/// The fewest samples kept however old they are, and the most considered.
 const WINDOW: (usize, usize) = (4, 32);
 /// The age at which a sample is forgotten, in seconds.
 const MEMORY_SECONDS: f32 = 1.0;
@@ -12,7 +12,7 @@ const MEMORY_SECONDS: f32 = 1.0;
 const COVERAGE: f32 = 0.9;
 /// Samples further than this from the usual, in seconds, are not jitter: they are a spike or a new route.
 const STEP_SECONDS: f32 = 0.15;
-/// So many such samples in a row are a new route, or a clock that stood still.
+/// This many such samples in a row mean a new route, or a clock that stood still.
 const STEP_SAMPLES: usize = 3;
 /// The time in which the estimate rises to the samples and the time in which it falls, in seconds. Too little
 /// delay costs more than too much.

@@ -1,6 +1,7 @@
-//! The characters that the server has told of, and which local character each one is.
+//! The entity map: the server's slots, and which local character each one is.
 //!
-//! Either side may know a character first, so a slot is kept up whether or not anything here has its name.
+//! Either side may spawn a character first, so a slot is kept up to date even if no local character has its
+//! name.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -13,7 +14,7 @@ use crate::wire::{MAX_BASELINES, Refusal, Slot};
 
 /// The most slots that a client keeps open.
 const MAX_SLOTS: usize = 1 << 14;
-/// How many images older than the server's latest baseline are kept, for packets that were overtaken.
+/// How many snapshots older than the server's latest baseline are kept, to decode reordered packets.
 const KEPT_FOR_REORDERING: usize = 24;
 
 /// What is known of one slot.
@@ -68,11 +69,12 @@ impl EntityMap {
         self.slots.get(name).copied()
     }
 
-    /// Checks that every entry can be applied, for a packet is acknowledged whole or not at all.
+    /// Checks that every entry can be applied, because a packet is acknowledged whole or not at all.
     pub fn admit(&self, tick: Tick, entries: &[Entry]) -> Result<(), Refusal> {
         let mut room = MAX_SLOTS.saturating_sub(self.replicas.len());
         for entry in entries.iter().filter(|entry| !entry.closes_slot() && self.get(entry.slot).is_none()) {
-            // A packet that was overtaken might open a slot that has since been closed, for good.
+            // A reordered packet could reopen a slot that has since been closed, and nothing would close it
+            // again.
             if entry.spawn_info.is_none() || Some(tick) < self.closed_at {
                 return Err(Refusal::Outdated);
             }
@@ -81,7 +83,7 @@ impl EntityMap {
         Ok(())
     }
 
-    /// Opens or renames a slot. Returns false if a newer packet has already briefed it.
+    /// Opens or renames a slot. Returns false if its spawn info has already come in a newer packet.
     pub fn set_spawn_info(&mut self, slot: Slot, tick: Tick, spawn_info: &SpawnInfo) -> bool {
         let (character, baselines) = match self.get(slot) {
             Some(old) if old.spawn_info_tick >= tick => return false,

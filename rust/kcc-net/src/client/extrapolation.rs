@@ -1,4 +1,5 @@
-//! A private copy of a proxy, simulated ahead to the client's own tick so that bumping into it is predicted.
+//! An extrapolated proxy: a private copy of a proxy, simulated ahead to the client's own tick so that
+//! collisions with it are predicted.
 
 use glam::{Quat, Vec3};
 use kcc_core::settings::ProxyMode;
@@ -9,17 +10,19 @@ use crate::config::Config;
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 
-/// A stand-in this close to a snapshot, in metres, was right. Rounding accounts for half of it.
+/// An extrapolation this close to a snapshot, in metres, was right. Quantization accounts for half of it.
 const POSITION_TOLERANCE: f32 = 2.0e-3;
-/// The same for its direction. Over 0.2 s of running, this is 4 mm.
+/// The tolerance for the input direction. Over 0.2 s of running, it amounts to 4 mm.
 const DIRECTION_TOLERANCE: f32 = 3.0e-3;
-/// The same for its velocity, in metres a second.
+/// The tolerance for the velocity, in metres a second.
 const VELOCITY_TOLERANCE: f32 = 0.04;
-/// The length of each of the two spells over which steering is measured, in seconds.
+/// The length of each of the two intervals over which steering is measured, in seconds.
 const STEERING_SECONDS: f32 = 0.05;
-/// A turn is taken to go on if the rates of the two spells differ by less than this share of their mean.
+/// A turn is assumed to continue if the rates of the two intervals differ by less than this share of their
+/// mean.
 const STEADY_SHARE: f32 = 0.3;
-/// How long after its snapshot a stand-in keeps walking, in seconds. It also bounds a catch-up.
+/// How long after its snapshot an extrapolated proxy keeps walking, in seconds. It also bounds how many ticks
+/// one replays.
 pub const MAX_AHEAD_SECONDS: f32 = 0.75;
 
 #[derive(Debug)]
@@ -27,7 +30,7 @@ pub struct ExtrapolatedProxy {
     character: Character,
     /// The tick of the last snapshot that it was compared with.
     pub confirmed: Tick,
-    /// The walk that it is taken to keep up.
+    /// The direction and rate of turn that it is assumed to keep.
     course: Course,
     /// It has changed its path since the predicted characters were last simulated against it.
     pub has_changed: bool,
@@ -42,7 +45,7 @@ struct Course {
 }
 
 impl ExtrapolatedProxy {
-    /// One that [`Self::follow`] is yet to put anywhere.
+    /// A proxy that has no position until [`Self::follow`] gives it one.
     pub fn new(config: &Config, local: LocalSettings, local_peer: PeerId) -> Self {
         let mut character = Character::default();
         (character.local, character.local_peer) = (local, local_peer);
@@ -54,7 +57,8 @@ impl ExtrapolatedProxy {
         &self.character
     }
 
-    /// Starts again from the track's newest snapshot, unless it foresaw it. The server has spoken up to `heard`.
+    /// Restarts from the buffer's newest snapshot, unless the extrapolation matches it. `server_tick` is the
+    /// tick of the newest packet.
     pub fn follow(&mut self, context: &Context, buffer: &InterpolationBuffer, server_tick: Tick) {
         let Some(newest) = buffer.newest() else { return };
         let tick =

@@ -18,7 +18,7 @@ const ACTION_SECONDS: f32 = 1.0;
 struct Logged {
     tick: Tick,
     held: HeldInput,
-    /// Exactly what the server will make of it.
+    /// The input exactly as the server will decode it.
     input: Input,
 }
 
@@ -32,7 +32,7 @@ struct Pending {
 
 #[derive(Debug, Default)]
 pub struct InputHistory {
-    /// In ascending order. A tick that the character sat out is missing.
+    /// In ascending order of their ticks. Ticks for which the character was paused are missing.
     log: VecDeque<Logged>,
     pending: VecDeque<Pending>,
     /// The server's tick at which it was last known to lack the pending actions.
@@ -50,7 +50,7 @@ impl InputHistory {
             let seen_age = raw.seen.map(|seen| seen_age(tick, seen));
             self.pending.push_back(Pending { serial: *serial, tick, seen_age, action });
         }
-        // At the last tick that there is, the count stands still.
+        // The tick count saturates at its maximum, so the same tick can come twice.
         self.log.pop_back_if(|last| last.tick >= tick);
         self.log.push_back(Logged { tick, held, input: input.clone() });
         while self.log.pop_front_if(|first| first.tick + config.ticks(REPLAY_SECONDS) < tick).is_some() {}
@@ -80,7 +80,7 @@ impl InputHistory {
         self.pending.iter_mut().for_each(|each| each.tick = each.tick.min(to));
     }
 
-    /// Stops sending the actions that the server had at a tick.
+    /// Stops sending the actions that the server acknowledged in its packet of `tick`.
     pub fn confirm(&mut self, action_ack: u32, tick: Tick) {
         self.pending.retain(|each| each.serial > action_ack);
         self.unacked_at = self.unacked_at.max(tick);

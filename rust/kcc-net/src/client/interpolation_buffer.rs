@@ -7,9 +7,11 @@ use kcc_core::{Character, Snapshot, Tick};
 
 use crate::config::Config;
 
-/// How far past its newest snapshot a proxy walks on, in seconds. Any further, and it walks through walls.
+/// How far past its newest snapshot a proxy is extrapolated, in seconds. Any further, and it walks through
+/// walls.
 pub const MAX_EXTRAPOLATION_SECONDS: f32 = 0.15;
-/// After this long without a snapshot while others have come, in seconds, it starts back for the newest.
+/// After this long without a snapshot while others have come, in seconds, a proxy moves back to its newest
+/// one.
 const ABANDONED_SECONDS: f32 = 0.5;
 /// Bounds the memory of a client whose frames have stopped.
 const MAX_SNAPSHOTS: usize = 256;
@@ -38,7 +40,7 @@ impl InterpolationBuffer {
         self.is_resting
     }
 
-    /// Adds a snapshot, and returns whether it is the newest and says something new.
+    /// Adds a snapshot, and returns whether it is now the newest and is not a duplicate.
     pub fn insert(&mut self, snapshot: Snapshot, is_resting: bool) -> bool {
         let is_newest =
             self.newest().is_none_or(|newest| snapshot.tick >= newest.tick && snapshot != *newest);

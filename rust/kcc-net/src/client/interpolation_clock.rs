@@ -16,7 +16,8 @@ const SETTLING_SECONDS: f32 = 0.2;
 const JUMP_SECONDS: f32 = 0.2;
 /// The least that a physics frame adds to the time last drawn, in ticks. Too little to see as judder.
 const MIN_ADVANCE: f64 = 0.05;
-/// A carrier that has been silent for this much longer than the other, in seconds, no longer sets the delay.
+/// A transport that has been silent for this much longer than the other, in seconds, no longer sets the
+/// delay.
 const CARRIER_SILENCE_SECONDS: f32 = 0.5;
 
 #[derive(Debug, Default)]
@@ -25,11 +26,12 @@ pub struct InterpolationClock {
     clock: Option<Clock>,
 }
 
-/// The snapshots of one carrier.
+/// The timing of the snapshots from one transport.
 #[derive(Debug, Default)]
 struct SnapshotStream {
     newest: Option<Tick>,
-    /// From the newest tick to the frame in which a newer one comes. That covers latency and send rate alike.
+    /// The delay from the newest snapshot's tick to the frame in which a newer one arrives. It covers both
+    /// the latency and the send interval.
     staleness: Delay,
     /// The ticks between the last few snapshots, newest first.
     gaps: [i64; 5],
@@ -42,7 +44,7 @@ impl SnapshotStream {
         (*gaps.select_nth_unstable(self.gaps.len() / 2).1).max(1)
     }
 
-    /// One more interval than was measured rides out a lost snapshot.
+    /// The delay is one interval longer than was measured, so that one lost snapshot leaves no gap.
     fn delay(&self) -> Option<f64> {
         Some(self.staleness.get()? + self.interval() as f64)
     }

@@ -1,7 +1,8 @@
 //! Keeping a client's tick just far enough ahead for its inputs to reach the server in time.
 //!
-//! The server echoes the frame in which a packet was sent and the tick at which it came. Frames never slip, so
-//! the samples do not depend on what is done about them, and the lead cannot oscillate.
+//! The server echoes the frame in which a packet was sent and the tick at which it arrived. The client
+//! adjusts its tick by a slip, which is one tick added or skipped, or by a jump. Neither changes the frame
+//! count, so the samples do not depend on the adjustments, and the lead cannot oscillate.
 
 use kcc_core::Tick;
 
@@ -17,7 +18,7 @@ const SPARE_TICKS: f64 = 2.0;
 const DEAD_BAND: (f64, f64) = (-1.25, 0.4);
 /// The fewest frames from one slip to the next, so that render smoothing can hide each.
 const SLIP_SPACING: i64 = 3;
-/// An error of more than this, in seconds, is mended at once, since slipping would take too long.
+/// An error of more than this, in seconds, is corrected by a jump, since slipping would take too long.
 const JUMP_SECONDS: f32 = 0.15;
 
 /// What a frame does about the lead.
@@ -31,7 +32,7 @@ pub enum Pace {
 
 #[derive(Debug, Default)]
 pub struct Lead {
-    /// From the frame in which a packet is sent to the first tick that it can serve.
+    /// The delay from the frame in which a packet is sent to the first server tick that can use it.
     delay: Delay,
     last_echo: Option<i64>,
     /// The frame of the last slip or jump. There is none until the tick has been set to the server's count.

@@ -8,7 +8,7 @@ use crate::wire::input_packet::Ack;
 use crate::wire::snapshot_packet::Header;
 use crate::wire::{LowBits, Token};
 
-/// How many reports in a row acknowledge each packet.
+/// How many input packets in a row acknowledge each snapshot packet.
 const ACK_COPIES: u8 = 3;
 /// The most packets that wait to be acknowledged: as many as one acknowledgement can name.
 const MAX_UNACKNOWLEDGED: usize = 33;
@@ -22,7 +22,7 @@ pub struct Link {
     pub newest: Option<Tick>,
     /// The tick of the packets before that one.
     previous: Option<Tick>,
-    /// Sequence numbers, each with how many more reports are to name it.
+    /// The sequence numbers received, each with how many more times it is to be acknowledged.
     arrivals: VecDeque<(i64, u8)>,
 }
 
@@ -48,12 +48,12 @@ impl Link {
         self.arrivals.push_back((header.sequence, ACK_COPIES));
     }
 
-    /// The latest tick before this one that the server is known to have spoken at.
+    /// The tick of the latest packet that is known to precede this tick.
     pub fn packet_tick_before(&self, tick: Tick) -> Option<Tick> {
         [self.newest, self.previous].into_iter().flatten().find(|&server_tick| server_tick < tick)
     }
 
-    /// The acknowledgement for the next report.
+    /// The ack for the next input packet.
     pub fn take_ack(&mut self) -> Option<Ack> {
         let newest = self.arrivals.iter().map(|arrival| arrival.0).max()?;
         let mut earlier = 0;

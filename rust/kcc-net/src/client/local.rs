@@ -13,7 +13,8 @@ pub struct Local {
     pub buffer: InterpolationBuffer,
     /// Present while the newest snapshot gives this machine input authority.
     pub prediction: Option<Prediction>,
-    /// The server has stopped telling of the character. Its track plays out, and starts afresh if it returns.
+    /// The server has stopped sending the character. Its buffer plays to the end, and starts afresh if the
+    /// character returns.
     pub is_gone: bool,
     /// The server's local settings and this machine's, when they were last compared.
     pub compared: Option<(Fingerprints, Fingerprints)>,
@@ -28,14 +29,14 @@ impl Local {
         self.prediction.as_ref().is_some_and(Prediction::has_begun)
     }
 
-    /// Takes a snapshot from either carrier, on the machine `me`.
+    /// Adds a snapshot from either transport. `me` is this machine's peer id.
     pub fn add_snapshot(&mut self, me: PeerId, snapshot: Snapshot, is_resting: bool) {
         if std::mem::take(&mut self.is_gone) {
             self.buffer = InterpolationBuffer::default();
         }
         let is_mine = snapshot.settings.input_authority == me;
         let was_mine = self.prediction.is_some();
-        // A straggler from before a change of authority must not be shown after it.
+        // A reordered snapshot from before a change of authority must not be shown after it.
         let is_out_of_order = self.buffer.newest().is_some_and(|newest| snapshot.tick < newest.tick);
         if (is_out_of_order && (is_mine || was_mine)) || !self.buffer.insert(snapshot, is_resting) {
             return;
@@ -52,7 +53,7 @@ impl Local {
         (self.buffer, self.prediction) = (InterpolationBuffer::default(), None);
     }
 
-    /// Stops predicting and extrapolating a character that the server no longer tells of.
+    /// Stops predicting and extrapolating a character that the server no longer sends.
     pub fn leave_view(&mut self) {
         self.is_gone = true;
         self.buffer.end();

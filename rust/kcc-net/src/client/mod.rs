@@ -1,14 +1,14 @@
-//! A client: runs its own characters ahead of the server, and shows the others behind it.
+//! A client, which predicts its own characters ahead of the server and interpolates the others behind it.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | [`link`], [`receive`], [`send`] | the connection, and the packets in each direction |
-//! | [`directory`], [`local`] | the server's characters, and this machine's |
-//! | [`delay`], [`lead`], [`playback`] | the clock that predicts, and the clock that shows proxies |
-//! | [`track`] | a character's snapshots, and the blend of them |
-//! | [`outbox`], [`prediction`], [`riding`] | a predicted character's inputs, and whether it was right |
-//! | [`neighbors`], [`stand_in`] | proxies simulated ahead, to be bumped into |
-//! | [`reconcile`] | simulating again from the server's word |
+//! | [`entity_map`], [`local`] | the server's characters by slot, and this machine's by id |
+//! | [`delay`], [`lead`], [`interpolation_clock`] | the clock that predicts, and the clock that shows proxies |
+//! | [`interpolation_buffer`] | a character's snapshots, and the blend between them |
+//! | [`input_history`], [`prediction`], [`movement_base`] | a predicted character's inputs, and mispredictions |
+//! | [`neighbors`], [`extrapolation`] | proxies simulated ahead, so that collisions with them are predicted |
+//! | [`reconcile`] | rolling back to a snapshot, and simulating again to the present |
 
 mod delay;
 mod entity_map;
@@ -59,7 +59,7 @@ pub struct Client {
     neighbors: Neighbors,
     /// The time at which the proxies were shown when this frame began.
     seen: Option<Moment>,
-    /// How many ticks more than one this frame runs.
+    /// How many ticks more than one this frame runs to adjust the lead. It is -1 when a tick is skipped.
     slip: i32,
     /// The serial of the last action, of whichever character.
     serial: u32,
@@ -87,7 +87,7 @@ impl Client {
         }
     }
 
-    /// Forgets all that the server has said, and greets it anew.
+    /// Forgets everything received from the server, and repeats the handshake.
     pub fn restart(&mut self) {
         let (link, names) = (Link::new(self.link.client.successor()), std::mem::take(&mut self.names));
         let locals = self.locals.keys().map(|&id| (id, Local::default())).collect();
@@ -138,7 +138,7 @@ impl Client {
         ticks
     }
 
-    /// Begins the forward tick, which the stand-ins run at once.
+    /// Begins the forward tick, and runs it at once for the extrapolated proxies.
     pub fn begin_tick(&mut self, context: &Context, game: &mut impl Game) {
         self.positions.clear();
         self.positions.extend(self.neighbors.positions(context.tick));
@@ -161,7 +161,7 @@ impl Client {
             };
             game.gather_input(id);
             let has_lost_value = game.with_character(id, |character| {
-                // Scripts have run since the frame began.
+                // Scripts have run since the frame began, and may have overridden the state again.
                 character.revert_overrides();
                 character.input.seen = self.seen;
                 let sent = prediction.input_history.push(

@@ -1,6 +1,6 @@
-//! Predicting on a moving body that is not in the same place on the server.
+//! Prediction on a movement base that is not in the same place here as on the server.
 //!
-//! Such a rider is right if it is at the right place on the body, wherever this machine has that body.
+//! A rider's prediction is right if it has the right place on the base, wherever this machine has that base.
 
 use glam::Vec3;
 use kcc_core::{Character, Snapshot, Tick};
@@ -20,7 +20,7 @@ const ANGLE_TOLERANCE: f32 = 0.01;
 /// How long a jump from the body stays in that body's frame, in seconds. Longer than any jump that lands on it.
 const FLIGHT_SECONDS: f32 = 2.0;
 
-/// How far this machine's body was from the server's, at the last tick on it.
+/// How far this machine's base was from the server's, at the rider's last tick on it.
 #[derive(Debug, Default)]
 pub struct BaseOffset(Option<(Tick, Vec3)>);
 
@@ -49,7 +49,7 @@ impl BaseOffset {
         self.0.is_some()
     }
 
-    /// Whether the history has a relocated snapshot, but for what the body's own motion accounts for.
+    /// Whether the history matches a relocated snapshot, within what the base's own motion accounts for.
     pub fn predicted(character: &Character, authoritative: &Snapshot) -> bool {
         let Some(record) = character.history().get(authoritative.tick) else { return false };
         let (guess, mut rest) = (&record.data.state, authoritative.clone());

@@ -1,4 +1,4 @@
-//! Which proxies get a [`ExtrapolatedProxy`], and whether one of them matters to a prediction.
+//! Which proxies are extrapolated, and whether one of them affects a prediction.
 
 use std::collections::BTreeMap;
 
@@ -11,13 +11,14 @@ use super::local::Local;
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 
-/// The most stand-ins at once. Each may cost a round trip's worth of ticks in a frame.
+/// The most extrapolated proxies at once. Each may cost a round trip's worth of ticks in a frame.
 const MAX_EXTRAPOLATED: usize = 12;
-/// A proxy gets a stand-in this far before it could touch, in metres, and keeps it to twice as far.
+/// A proxy is extrapolated from this far before it could touch, in metres, until it is twice as far.
 const APPROACH_MARGIN: f32 = 0.5;
 /// Capsules closer than this at the ends of two ticks, in metres, may have touched in between or nearly did.
 const TOUCH_MARGIN: f32 = 0.3;
-/// A proxy is drawn about this long before its newest snapshot, in seconds. It must not be met there either.
+/// A proxy is drawn about this long before its newest snapshot, in seconds. It is also extrapolated if it
+/// could be touched where it is drawn.
 const DRAWN_SECONDS: f32 = 0.1;
 
 #[derive(Debug, Default)]
@@ -26,8 +27,8 @@ pub struct Neighbors {
 }
 
 impl Neighbors {
-    /// Gives a stand-in to the nearest proxies that a predicted character could run into, and shows each the
-    /// newest snapshot.
+    /// Chooses the nearest proxies that a predicted character could run into, and checks each one's
+    /// extrapolation against its newest snapshot.
     pub fn choose(
         &mut self,
         context: &Context,
@@ -75,12 +76,12 @@ impl Neighbors {
         }
     }
 
-    /// The last tick that every stand-in has reached.
+    /// The last tick that every extrapolated proxy has reached.
     pub fn reached(&self) -> Option<Tick> {
         self.extrapolated.values().map(|each| each.character().fixed.tick).min()
     }
 
-    /// Where each stand-in is at the start of a tick.
+    /// Where each extrapolated proxy is at the start of a tick.
     pub fn positions(&self, tick: Tick) -> impl Iterator<Item = (CharacterId, Vec3)> {
         self.extrapolated.iter().map(move |(&id, each)| (id, position_at(each.character(), tick - 1)))
     }
@@ -91,7 +92,8 @@ impl Neighbors {
         }
     }
 
-    /// Whether a stand-in that changed its path has come close to a character at any tick from `since` on.
+    /// Whether an extrapolated proxy that changed its path has come close to a character at any tick from
+    /// `since` on.
     pub fn affects(&self, own: &Character, since: Tick) -> bool {
         let first = since.max(own.fixed.tick - own.history().limit() as u32);
         let changed =
@@ -118,7 +120,7 @@ fn blocks(obstacle: &Settings, mover: &Settings) -> bool {
         && mover.shape != BodyShape::None
 }
 
-/// A distance that is no more than that between two capsules, whatever their axes.
+/// A lower bound on the distance between two capsules, whatever their axes.
 fn gap(a: &Settings, a_feet: Vec3, b: &Settings, b_feet: Vec3) -> f32 {
     let between = b_feet - a_feet;
     let tilt = a.up_direction.distance(b.up_direction) * b.height;

@@ -1,4 +1,4 @@
-//! Judging one predicted character by the server's snapshots of it.
+//! Checking one character's prediction against the server's snapshots.
 
 use kcc_core::{Character, Input, Snapshot, Tick};
 
@@ -14,11 +14,11 @@ const UNCHECKED_REPLAY_SPACING_SECONDS: f32 = 1.0;
 #[derive(Debug, Default)]
 pub struct Prediction {
     pub input_history: InputHistory,
-    /// A snapshot has come that has not been judged.
+    /// A snapshot has arrived that has not been compared with the prediction.
     pub is_unchecked: bool,
     /// The history does not lead up to the present tick, so it cannot be right.
     is_broken: bool,
-    /// The tick of the last snapshot that was judged. Nothing is simulated until there is one.
+    /// The tick of the last snapshot that was checked. Nothing is simulated until there is one.
     confirmed: Option<Tick>,
     /// The last frame with a resimulation from beyond the history.
     unchecked_replay_frame: Option<i64>,
@@ -40,7 +40,7 @@ impl Prediction {
         (self.is_unchecked, self.is_broken) = (true, true);
     }
 
-    /// Notes that the character is sitting ticks out, while the server's count goes on.
+    /// Notes that the character is paused here while the server's tick goes on.
     pub fn pause(&mut self) {
         self.input_history = InputHistory::default();
         (self.is_unchecked, self.is_broken) = (true, true);

@@ -1,4 +1,4 @@
-//! Taking in what the server sends, and handing it to the right characters.
+//! Receiving the server's packets, and handing their entries to the right characters.
 
 use kcc_core::{Name, PeerId, Tick};
 
@@ -40,7 +40,8 @@ impl Client {
     ) -> Result<(), Refusal> {
         let snapshot = decode_snapshot(bytes)?;
         if let Some(local) = self.locals.get_mut(&id) {
-            // A character's first snapshot may be spawn state, which says nothing of the carrier's timing.
+            // A character's first snapshot may be spawn state, which says nothing about the transport's
+            // delay.
             if local.buffer.newest().is_some_and(|newest| newest.tick < snapshot.tick) {
                 self.interpolation_clock.add_sample(context, Carrier::External, snapshot.tick);
             }
@@ -96,13 +97,13 @@ impl Client {
         self.link.record_packet(&header);
         self.lead.add_sample(context, &header);
         self.interpolation_clock.add_sample(context, Carrier::BuiltIn, tick);
-        // A character may leave one slot for another, and must not be lost in between.
+        // Slots are closed last, so that a character that changes slots does not leave the view in between.
         entries.sort_by_key(Entry::closes_slot);
         entries.into_iter().for_each(|entry| self.apply(tick, entry));
         Ok(())
     }
 
-    /// Drops the self-contained snapshots of a server whose count was ahead of this one's.
+    /// Drops the self-contained snapshots of an earlier server whose tick was ahead of this one's.
     fn discard_after(&mut self, limit: Tick) {
         let is_ahead =
             |buffer: &InterpolationBuffer| buffer.newest().is_some_and(|newest| newest.tick > limit);
@@ -143,13 +144,14 @@ impl Client {
         let Some(replica) = self.entity_map.close(slot, tick) else { return };
         let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) else { return };
         local.slot = None;
-        // A slot without images only carried inputs. The external carrier goes on telling of its character.
+        // A slot without snapshots only carried inputs. The external transport goes on sending its character.
         if replica.newest().is_some() {
             local.leave_view();
         }
     }
 
-    /// Joins the slot and the local character of a name, if both exist, parting each from what it had.
+    /// Links the slot and the local character of a name, if both exist, and unlinks each from its former
+    /// partner.
     fn pair(&mut self, name: &Name) {
         let (Some(slot), Some(&id)) = (self.entity_map.slot_of(name), self.names.get(name)) else { return };
         let Some(replica) = self.entity_map.get_mut(slot).filter(|replica| replica.character != Some(id))
@@ -166,7 +168,8 @@ impl Client {
         }
         if let Some(former) = local.slot.replace(slot).and_then(|former| self.entity_map.get_mut(former)) {
             former.character = None;
-            // The old slot may have applied them already, and the new one would not know.
+            // The server may have applied the pending actions under the old slot, and would repeat them under
+            // the new one.
             local.prediction.iter_mut().for_each(|prediction| prediction.input_history.cancel_actions());
         }
     }

@@ -1,4 +1,4 @@
-//! Going back to the server's word, and simulating from there to the present.
+//! Reconciliation: rolling back to the server's snapshot, and simulating from there to the present.
 
 use kcc_core::character::{self, Pass};
 use kcc_core::{Input, Snapshot, State, Tick};
@@ -19,7 +19,7 @@ struct Checked {
     is_new: bool,
 }
 
-/// A character that has gone back in time, and what it was before.
+/// A character that has been rolled back, and what it was before.
 struct Rewound {
     id: CharacterId,
     tick: Tick,
@@ -76,7 +76,8 @@ impl Client {
         all_checked
     }
 
-    /// Brings the stand-ins and the rewound characters up to the present, tick by tick and side by side.
+    /// Simulates the extrapolated proxies and the rolled-back characters together, tick by tick, up to the
+    /// present.
     fn replay(&mut self, context: &mut Context, game: &mut impl Game, rewound: &[Rewound]) {
         let since = |tick: Tick, seconds| tick.max(context.tick - context.config.ticks(seconds));
         let own_start = rewound.iter().map(|each| since(each.tick, REPLAY_SECONDS));
@@ -125,12 +126,12 @@ fn rewind(game: &mut impl Game, checked: Checked, start: Tick) -> Option<Rewound
     })?
 }
 
-/// Hides what the resimulation changed, and tells the game of it.
+/// Smooths over what the resimulation changed, and tells the game of the correction.
 fn finish_correction(context: &mut Context, game: &mut impl Game, rewound: Rewound) {
     let error = game.with_character(rewound.id, |character| {
         character.input = rewound.input;
         let Some((prediction, state)) = rewound.before else {
-            // It was not drawn from a prediction, so there is nothing to glide from.
+            // It was not drawn from a prediction, so there is no error to smooth.
             character.place(character.fixed.state.position, character.fixed.state.look);
             return None;
         };

@@ -1,4 +1,4 @@
-//! What a client tells the server at the end of each frame.
+//! The packets that a client sends at the end of each frame.
 
 use kcc_core::PeerId;
 
@@ -9,8 +9,8 @@ use crate::wire::input_packet::{Header, seen_age};
 use crate::wire::{Greeting, LowBits, MAX_PACKET_BYTES, Stamp};
 
 impl Client {
-    /// Greets the server until it answers, and from then on reports. With no character it says nothing, as
-    /// the server may have nothing to listen with.
+    /// Sends greetings until the server answers, and input packets from then on. A client with no character
+    /// sends nothing, because the server may have no session to receive it yet.
     pub(super) fn send(&mut self, context: &mut Context, game: &mut impl Game) {
         if self.locals.is_empty() {
             return;

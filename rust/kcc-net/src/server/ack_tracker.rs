@@ -52,7 +52,7 @@ impl AckTracker {
         self.index(sequence).is_some_and(|index| self.packets[index].has_arrived)
     }
 
-    /// Returns the frame in which the packet was sent, if its arrival is news.
+    /// Marks a packet as acknowledged. The first time, returns the frame in which it was sent.
     fn mark(&mut self, sequence: i64) -> Option<i64> {
         let index = self.index(sequence)?;
         let packet = &mut self.packets[index];

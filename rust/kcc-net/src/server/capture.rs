@@ -1,4 +1,4 @@
-//! What there is to tell of each character at this tick, worked out once for all peers.
+//! Each character's quantized snapshots at this tick, made once for all peers.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -20,7 +20,8 @@ pub struct Capture {
     pub position: Vec3,
     pub fingerprints: Fingerprints,
     pub settings: Arc<Settings>,
-    /// While the character rests this stays the same allocation, so a pointer tells that a peer is up to date.
+    /// While the character rests, this stays the same allocation, so comparing pointers shows whether a peer
+    /// is up to date.
     pub for_proxies: Option<Arc<QuantizedSnapshot>>,
     pub for_owner: Option<Arc<QuantizedSnapshot>>,
 }
@@ -43,7 +44,7 @@ impl Capture {
         }
     }
 
-    /// An invalid image would make a client drop the whole packet, so it is never made.
+    /// An invalid snapshot would make a client drop the whole packet, so it is refused here.
     fn quantize(
         &mut self,
         character: &Character,
@@ -69,7 +70,7 @@ impl Capture {
     }
 }
 
-/// The captures of the characters that other peers can know by name.
+/// The captures of the characters whose names are the same on every peer.
 #[derive(Debug, Default)]
 pub struct Captures(BTreeMap<CharacterId, Capture>);
 

@@ -1,4 +1,4 @@
-//! What one client may see, and how much of it fits in its budget.
+//! The connection to one client: which characters are relevant to it, and which fit in its byte budget.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,17 +18,18 @@ use crate::wire::input_packet::{self, InputWindow};
 use crate::wire::snapshot_packet::{Echo, Header, MAX_BODY_BITS, Packer};
 use crate::wire::{MAX_PACKET_BYTES, Slot, SnapshotError, Stamp, Token};
 
-/// How long a silent client is still sent to, in seconds. It may have left the scene that listens.
+/// How long the server keeps sending to a silent client, in seconds. The client may have left the scene.
 const MAX_SILENCE_SECONDS: f32 = 1.0;
-/// A character leaves the view at the range, and enters at this share of it, so that the edge does not flicker.
+/// A character stops being relevant at the range, and starts at this share of it, so that one on the boundary
+/// does not flicker.
 const ENTRY_SHARE: f32 = 0.95;
-/// At this distance, in metres, a character gets half the updates of one at hand when the budget is short.
+/// When the budget is short, a character at this distance, in metres, is sent half as often as one nearby.
 const HALF_PRIORITY_DISTANCE: f32 = 10.0;
-/// The most that goes to a client at once, in bits. One acknowledgement covers twice as many packets.
+/// The most bits sent to a client in one tick. One ack covers twice as many packets as that makes.
 const MAX_BURST_BITS: usize = 16 * MAX_PACKET_BYTES * 8;
 /// About what an entry's slot and baseline add to its body, in bits.
 const PREFIX_BITS: usize = 8;
-/// A client that leaves more closed slots than this unconfirmed is made to start again.
+/// A client that leaves more closed slots than this unacknowledged has to reconnect.
 const MAX_CLOSING: usize = 1 << 14;
 
 #[derive(Debug)]
@@ -36,7 +37,7 @@ pub struct Connection {
     pub client: Token,
     server: Token,
     peer: PeerId,
-    /// The newest report's stamp, and the last tick completed when it came.
+    /// The stamp of the newest packet from the client, and the last tick completed when it arrived.
     echo: Option<(Stamp, Tick)>,
     last_received_frame: i64,
     acks: AckTracker,
@@ -109,7 +110,8 @@ impl Connection {
         }
     }
 
-    /// Notes a packet's arrival. Only the newest is echoed, since it is the first that the server could use.
+    /// Notes a packet's arrival. Only the newest packet's stamp is echoed, because a reordered one brings no
+    /// input that the server lacked.
     pub fn record_arrival(&mut self, context: &Context, stamp: Stamp) {
         let is_newest = self.echo.is_none_or(|(last, _)| stamp.is_after(last)) || !self.is_active(context);
         if is_newest {
@@ -210,7 +212,7 @@ impl Connection {
                 buffers.seen.push(id);
                 self.ensure_view(id, is_owner);
                 let Some(view) = self.views.get_mut(&id) else { continue };
-                view.show(capture, &self.acks);
+                view.update(capture, &self.acks);
                 view.confirm(&self.acks);
                 let nearness =
                     if distance.is_finite() { 1.0 / (1.0 + distance / HALF_PRIORITY_DISTANCE) } else { 1.0 };
@@ -248,13 +250,14 @@ impl Connection {
         let sends =
             if config.send_rate == 0 { config.tick_rate } else { config.send_rate.min(config.tick_rate) };
         let share = config.bytes_per_second as f32 / sends as f32;
-        // Debt is capped, or a spell of owned characters alone over the budget would starve the rest for long.
+        // Debt is capped. Otherwise a period in which the client's own characters exceed the budget would
+        // starve the others long afterwards.
         self.credit = (self.credit + share).clamp(-(MAX_PACKET_BYTES as f32), 2.0 * share);
         ((self.credit * 8.0) as usize).min(MAX_BURST_BITS)
     }
 }
 
-/// Writes the most urgent entries until the budget is spent, and returns them in the order of their slots.
+/// Writes entries in order of priority until the budget is spent, and returns them in order of slot.
 fn write_entries<'a>(
     context: &mut Context,
     views: impl Iterator<Item = &'a mut View>,

@@ -1,4 +1,5 @@
-//! One character's inputs, waiting for their ticks. A tick takes one, so no number of them makes it faster.
+//! One character's inputs, waiting for their ticks. Each tick consumes one, so a client cannot move faster by
+//! sending more.
 
 use std::collections::VecDeque;
 
@@ -13,19 +14,19 @@ use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, ReliableAction, SEEN_S
 const MAX_EARLY_SECONDS: f32 = 0.5;
 /// How late a press is still applied, in seconds. Older ones piled up while the character was paused.
 const MAX_LATE_SECONDS: f32 = 2.0;
-/// How long the last input stands in for missing ones before the character stops, in seconds.
+/// How long the last input is repeated for missing ones before the character stops, in seconds.
 const MAX_REPEAT_SECONDS: f32 = 0.25;
 
-/// What a report says of all its wishes.
+/// What an input packet's header says about all of its input windows.
 #[derive(Clone, Copy, Debug)]
 pub struct Arrival {
     pub tick: Tick,
     pub seen_age: Option<u32>,
-    /// No report that was sent later has come.
+    /// Whether this is the newest input packet that has arrived.
     pub is_newest: bool,
 }
 
-/// Something that a client meant for a tick.
+/// A held input or an action, with the tick that the client meant it for.
 #[derive(Debug)]
 struct Timed<T> {
     tick: Tick,
@@ -36,16 +37,16 @@ struct Timed<T> {
 
 #[derive(Debug, Default)]
 pub struct InputBuffer {
-    /// In ascending order of their ticks, all later than the held ones.
+    /// In ascending order of their ticks, all later than the input in force.
     waiting: VecDeque<Timed<HeldInput>>,
-    /// The controls in force, and the tick at which they came into force.
+    /// The held input in force, and the tick at which it came into force.
     held: Option<(Timed<HeldInput>, Tick)>,
     actions: VecDeque<Timed<Action>>,
     last_serial: u32,
 }
 
 impl InputBuffer {
-    /// The serial of the last order that was accepted.
+    /// The serial of the last reliable action that was accepted.
     pub fn action_ack(&self) -> u32 {
         self.last_serial
     }
@@ -59,7 +60,7 @@ impl InputBuffer {
         for (age, value) in (0..).zip(window.held) {
             self.insert(Timed { tick: tick - age, seen_age, value }, is_newest);
         }
-        // Of the controls whose ticks have passed, only the newest can still be of use.
+        // Of the inputs whose ticks have passed, only the newest can still be used.
         while self.waiting.get(1).is_some_and(|second| second.tick <= context.tick) {
             self.waiting.pop_front();
         }
@@ -87,7 +88,7 @@ impl InputBuffer {
         };
         let oldest = now - context.config.ticks(MAX_LATE_SECONDS);
         self.actions.retain(|action| action.tick >= oldest);
-        // One a tick, so that two late presses of a button are still two presses.
+        // Only one action is applied in a tick, so that two late presses of a button are still two presses.
         if let Some(action) = self.actions.pop_front_if(|first| first.tick <= now) {
             action.value.add_to(&mut input);
             input.seen = action.seen(context);
@@ -100,8 +101,8 @@ impl InputBuffer {
             return;
         }
         match self.waiting.binary_search_by_key(&input.tick, |entry| entry.tick) {
-            // A client whose clock jumped back has new controls for the same tick. The first copy knows best
-            // what was seen.
+            // A client whose clock jumped back sends a new input for the same tick. An identical copy is
+            // ignored, because the first one has the most accurate view time.
             Ok(index) if may_replace && self.waiting[index].value != input.value => {
                 self.waiting[index] = input
             }
@@ -112,7 +113,7 @@ impl InputBuffer {
 }
 
 impl<T> Timed<T> {
-    /// What the player saw, as far as the server allows: no older than the rewind, no newer than the last tick.
+    /// The player's view time, clamped to be no older than the rewind limit and no newer than the last tick.
     fn seen(&self, context: &Context) -> Option<Moment> {
         let claimed = f64::from(self.tick.0) - f64::from(self.seen_age?) / f64::from(SEEN_STEPS);
         let rewind = f64::from(context.config.max_rewind) * f64::from(context.config.tick_rate);

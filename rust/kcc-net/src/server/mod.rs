@@ -1,12 +1,12 @@
-//! The state authority: takes inputs from its clients and tells each what it may know.
+//! The server, which has state authority: it buffers its clients' inputs and sends them snapshots.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`capture`] | each character's images, made once for all peers |
-//! | [`connection`] | one client: what it may see, and what fits in its budget |
-//! | [`view`] | one character for one client: what that client is known to have |
-//! | [`ledger`] | which packets arrived |
-//! | [`inbox`] | inputs waiting for their ticks |
+//! | [`capture`] | each character's quantized snapshots, made once for all peers |
+//! | [`connection`] | one client: which characters are relevant to it, and which fit in its byte budget |
+//! | [`view`] | one character for one client: its baseline, its priority and what is unacknowledged |
+//! | [`ack_tracker`] | which packets the client has acknowledged |
+//! | [`input_buffer`] | inputs waiting for their ticks |
 
 mod ack_tracker;
 mod capture;
@@ -40,7 +40,7 @@ pub struct Server {
 #[derive(Debug, Default)]
 struct Peer {
     connection: Option<Connection>,
-    /// At most one goes out a tick, however many packets asked for it.
+    /// At most one rejection is sent in a tick, however many packets caused one.
     rejection: Option<Rejection>,
     packets_this_tick: u32,
 }
@@ -74,7 +74,7 @@ impl Server {
         self.peers.remove(&peer);
     }
 
-    /// Ends every connection. Each client greets again when it finds out.
+    /// Ends every connection. Each client repeats the handshake when it receives a reset.
     pub fn restart(&mut self) {
         self.peers.values_mut().for_each(|peer| peer.connection = None);
     }

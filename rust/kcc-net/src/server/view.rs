@@ -1,4 +1,4 @@
-//! One character as one client knows it.
+//! The replication state of one character for one client.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -20,14 +20,15 @@ pub struct View {
     pub slot: Slot,
     /// Present if the client has input authority. A change of authority closes the view and opens another.
     pub input_buffer: Option<Box<InputBuffer>>,
-    /// Grows for as long as news is held back, and decides whose goes first.
+    /// The priority accumulator. It grows while a change is unsent, and the highest is sent first.
     pub priority: f32,
     /// Absent once the view is closed.
     spawn_info: Option<SpawnInfo>,
-    /// The first packet that could carry the briefing or the closing, until one that did has arrived.
+    /// The sequence number of the first packet that could carry the spawn info or the closing of the slot. It
+    /// is cleared when a packet that carried it is acknowledged.
     unacked_since: Option<i64>,
     quantized: Option<Arc<QuantizedSnapshot>>,
-    /// The newest entry known to have arrived.
+    /// The newest entry that the client has acknowledged.
     baseline: Option<SentEntry>,
     /// The entries sent after it, oldest first.
     unconfirmed: VecDeque<SentEntry>,
@@ -62,8 +63,8 @@ impl View {
         self.spawn_info.as_ref()
     }
 
-    /// Takes in the character as it is now.
-    pub fn show(&mut self, capture: &Capture, acks: &AckTracker) {
+    /// Updates the view to the character's present state.
+    pub fn update(&mut self, capture: &Capture, acks: &AckTracker) {
         let fingerprints = self.is_owner().then_some(capture.fingerprints);
         if self
             .spawn_info
@@ -80,12 +81,12 @@ impl View {
         });
     }
 
-    /// From now on, all there is to tell is that the slot is closed.
+    /// Turns this into a view that only sends the closing of its slot.
     pub fn closed(self, acks: &AckTracker) -> Self {
         Self { unacked_since: Some(acks.next()), ..Self::new(self.slot, false) }
     }
 
-    /// Takes in which packets have arrived.
+    /// Moves the baseline up to the newest entry that has been acknowledged.
     pub fn confirm(&mut self, acks: &AckTracker) {
         if let Some(index) = self.unconfirmed.iter().rposition(|sent| acks.has_arrived(sent.sequence)) {
             let arrived = self.unconfirmed[index].sequence;
@@ -94,7 +95,8 @@ impl View {
         }
     }
 
-    /// An owner always gets an entry, because it may have predicted a change that did not happen.
+    /// Whether there is anything to send. An owner always gets an entry, because it may have predicted a
+    /// change that did not happen.
     pub fn needs_entry(&self) -> bool {
         let known = self.baseline.as_ref().and_then(|sent| sent.quantized.as_ref());
         let is_stale = self
@@ -129,7 +131,7 @@ impl View {
         self.priority = 0.0;
         self.unconfirmed.push_back(SentEntry { sequence, tick, quantized: self.quantized.clone() });
         if self.unconfirmed.len() >= MAX_BASELINES - 1 {
-            // The client may have had them all, and dropped the baseline to make room.
+            // The client may have received all of these entries, and dropped the baseline to make room.
             self.unconfirmed.pop_front();
             self.baseline = None;
         }

@@ -90,7 +90,7 @@ impl Writer {
         self.blob(name.as_str().as_bytes(), TEXT_ORDER);
     }
 
-    /// Writes a value that is too rare to deserve a form of its own.
+    /// Writes a value with serde, for those that are sent too rarely to need a compact encoding.
     pub fn serialized(&mut self, value: &impl Serialize) {
         self.blob(&serial::encode(value), 2);
     }

@@ -1,4 +1,4 @@
-//! An [`QuantizedSnapshot`] written as its difference from an earlier one.
+//! Delta compression: a [`QuantizedSnapshot`] written as its difference from a baseline.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::quantized::{Attachments, Field, Flags, MAX_INTERACTIONS, Precision, Q
 /// Over a longer time than this, in seconds, velocity says little about the distance covered.
 const MAX_RECKONING_SECONDS: f32 = 0.6;
 
-/// An image that both ends have, and how long before the new one it was taken.
+/// A snapshot that both ends have, and how long before the new one it was taken.
 #[derive(Clone, Copy, Debug)]
 pub struct Baseline<'a> {
     pub quantized: &'a QuantizedSnapshot,
@@ -67,7 +67,7 @@ fn order(field: Field) -> u32 {
     }
 }
 
-/// Writes the image of `tick`. A baseline must be of the same precision.
+/// Writes the snapshot of `tick`. A baseline must be of the same precision.
 pub fn write(out: &mut Writer, new: &QuantizedSnapshot, baseline: Option<Baseline>, tick: Tick) {
     let baseline = baseline.unwrap_or_else(|| {
         out.bits(new.precision as u64, 2);
@@ -94,7 +94,7 @@ pub fn write(out: &mut Writer, new: &QuantizedSnapshot, baseline: Option<Baselin
     }
 }
 
-/// Reads and validates the image of `tick`.
+/// Reads and validates the snapshot of `tick`.
 pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result<QuantizedSnapshot, Refusal> {
     let baseline = match baseline {
         Some(baseline) => baseline,

@@ -1,4 +1,5 @@
-//! An input as whole numbers. A client predicts with these, so it computes from the same bits as the server.
+//! A quantized input. A client predicts with the quantized values, so it computes from the same bits as the
+//! server.
 
 use std::f32::consts::TAU;
 
@@ -36,7 +37,7 @@ impl<const BITS: u32> Angle<BITS> {
         self.0 as f32 * Self::STEP
     }
 
-    /// The same on every machine, and exact at the quarters.
+    /// The result is the same on every machine, and exact at multiples of a right angle.
     fn sin_cos(self) -> (f32, f32) {
         let (sin, cos) = libm::sincosf(self.0.rem_euclid(Self::QUARTER) as f32 * Self::STEP);
         match self.0.div_euclid(Self::QUARTER).rem_euclid(4) {
@@ -66,7 +67,8 @@ impl<const BITS: u32> Angle<BITS> {
     }
 }
 
-/// The part of an input that holds until it is changed. No value of it is an over-long direction or a NaN.
+/// The part of an input that holds until it is changed. It cannot represent a direction longer than one, or a
+/// NaN.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HeldInput {
     /// The aim, in steps of 0.0055 degrees.
@@ -82,7 +84,7 @@ pub struct HeldInput {
 }
 
 impl HeldInput {
-    /// Rounds an input. Values that may not travel are left out.
+    /// Quantizes an input. Values that cannot be sent are left out.
     pub fn of(input: &Input) -> Self {
         let direction = if input.direction.is_finite() { input.direction } else { Vec3::ZERO };
         let length = (direction.length().min(1.0) * f32::from(u8::MAX)).round() as u8;
@@ -112,7 +114,7 @@ impl HeldInput {
         }
     }
 
-    /// Writes these controls whole, or as their difference from those of a neighbouring tick.
+    /// Writes this input whole, or as its difference from that of a neighbouring tick.
     pub fn write(&self, out: &mut Writer, neighbor: Option<&Self>) {
         if neighbor.is_some_and(|other| !out.flag(self != other)) {
             return;

@@ -1,4 +1,4 @@
-//! The packet that a client sends every frame.
+//! The input packet, which a client sends every frame.
 
 use kcc_core::Tick;
 use kcc_core::data::Moment;
@@ -7,13 +7,14 @@ use super::bits::{Reader, Writer};
 use super::input::{Action, HeldInput};
 use super::{Kind, LowBits, Refusal, Slot, Stamp, Token};
 
-/// The most ticks of controls in one report, for each character.
+/// The most ticks of held input in one packet, for each character.
 pub const MAX_COPIES: usize = 8;
 /// The most actions that either end keeps waiting, for each character.
 pub const MAX_ACTIONS: usize = 64;
-/// The steps to a tick in which the moment seen is told: 6 mm of a run at 6 m/s and 60 ticks a second.
+/// The view time is sent in this many steps to a tick. A step is 6 mm of a run at 6 m/s and 60 ticks a
+/// second.
 pub const SEEN_STEPS: u32 = 16;
-/// The Golomb order of the moment seen, which suits up to 32 ticks.
+/// The Golomb order of the view time's age, which suits up to 32 ticks.
 const SEEN_ORDER: u32 = 9;
 
 /// Which of the server's packets have arrived lately.
@@ -29,7 +30,7 @@ pub struct Header {
     pub token: Token,
     pub stamp: Stamp,
     pub ack: Option<Ack>,
-    /// The tick of the newest controls.
+    /// The tick of the newest held input.
     pub tick: LowBits<12>,
     /// How long before that tick the player saw the others, in [`SEEN_STEPS`].
     pub seen_age: Option<u32>,
@@ -38,27 +39,27 @@ pub struct Header {
 /// An [`Action`] that is sent again and again until the server has it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReliableAction {
-    /// Rises with each order, so that the server can tell a repeat.
+    /// Rises with each action, so that the server can recognize a duplicate.
     pub serial: u32,
-    /// How many ticks before the report's own it was given.
+    /// How many ticks before the packet's tick the action happened.
     pub age: u32,
-    /// Its own, for a shot is judged by what was seen when it was fired.
+    /// The action has its own view time, because a shot is judged by what the player saw when firing it.
     pub seen_age: Option<u32>,
     pub action: Action,
 }
 
-/// What a client wants of one character.
+/// The recent inputs of one character, which are sent redundantly to survive packet loss.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InputWindow {
     pub slot: Slot,
-    /// For the report's tick and the ones before it, newest first.
+    /// The held inputs of the packet's tick and the ones before it, newest first.
     pub held: Vec<HeldInput>,
     /// Oldest first.
     pub actions: Vec<ReliableAction>,
 }
 
 impl Header {
-    /// Starts a packet. [`InputWindow`] follow, and a clear bit ends it.
+    /// Starts a packet. Any number of [`InputWindow`]s follow, and a clear bit ends it.
     pub fn write(&self, out: &mut Writer) {
         Kind::Input.begin(out);
         self.token.write(out);
@@ -83,23 +84,24 @@ impl Header {
         Ok(Self { token, stamp, ack, tick, seen_age })
     }
 
-    /// The tick of the newest controls, given the server's.
+    /// The full tick of the newest held input, given the server's present tick.
     pub fn tick_near(&self, now: Tick) -> Option<Tick> {
         u32::try_from(self.tick.near(now.0.into())).ok().map(Tick)
     }
 }
 
 impl InputWindow {
-    /// Fewer copies than this are sent only if they do not fit. Three are all lost once in 8,000 at 5% loss.
+    /// Fewer copies than this are sent only if they do not fit. At 5% loss, all three are lost once in 8,000
+    /// ticks.
     const MIN_COPIES: usize = 3;
-    /// Further copies are added while the controls stay within this many bits.
+    /// Further copies are added while the held inputs stay within this many bits.
     const EXTRA_COPIES_BITS: usize = 120;
-    /// The room for controls, in bits. The largest controls fit once.
+    /// The room for held inputs, in bits. It is enough for one of the largest size.
     const HELD_INPUT_BITS: usize = 700 * 8;
-    /// The room for orders, in bits. With the controls and the header, it is less than a packet.
+    /// The room for actions, in bits. With the held inputs and the header, it is less than a packet.
     const ACTIONS_BITS: usize = 400 * 8;
 
-    /// Writes as much as is worth its bits and sure to fit in a packet.
+    /// Writes the window, leaving out the copies and actions that exceed the limits above.
     pub fn write(&self, out: &mut Writer) {
         out.flag(true);
         out.golomb(self.slot.0, 0);
@@ -171,7 +173,7 @@ fn append_within(out: &mut Writer, end: usize, item: impl FnOnce(&mut Writer)) -
     fits
 }
 
-/// Reads an item after each set bit, showing it the one before.
+/// Reads an item after each set bit. `item` is given the previous one, to decode a difference from.
 fn read_items<T>(
     from: &mut Reader,
     most: usize,
@@ -187,7 +189,7 @@ fn read_items<T>(
     Ok(items)
 }
 
-/// Reads a whole report.
+/// Reads a whole input packet.
 pub fn read(mut from: Reader) -> Result<(Header, Vec<InputWindow>), Refusal> {
     let header = Header::read(&mut from)?;
     let window = read_items(&mut from, usize::MAX, |from, _| InputWindow::read(from))?;

@@ -1,12 +1,12 @@
-//! The bytes that travel. `docs/wire-format.md` describes them.
+//! The packet formats, which `docs/wire-format.md` describes.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | [`bits`], [`serial`] | numbers as bits, serde values as bytes |
-//! | [`image`] | a character's state as whole numbers |
-//! | [`delta`], [`standalone`] | an image against an earlier one, or against the defaults |
-//! | [`controls`] | an input as whole numbers |
-//! | [`update`], [`report`] | the server's packet and the client's |
+//! | [`quantized`] | a character's state as integers |
+//! | [`delta`], [`self_contained`] | a quantized snapshot against a baseline, or against the defaults |
+//! | [`input`] | an input as integers |
+//! | [`snapshot_packet`], [`input_packet`] | the server's packet and the client's |
 
 pub mod bits;
 pub mod delta;
@@ -23,11 +23,12 @@ use bits::{Reader, Writer};
 
 /// The version of the wire format. Peers must have the same one.
 pub const PROTOCOL_VERSION: u16 = 1;
-/// The size of the largest packet, in bytes. It crosses any ordinary path in one piece.
+/// The size of the largest packet, in bytes. It is below the MTU of any ordinary path.
 pub const MAX_PACKET_BYTES: usize = 1199;
 /// The size of the largest self-contained snapshot, in bytes: the most that Godot's synchronizer carries.
 pub const MAX_SNAPSHOT_BYTES: usize = 1328;
-/// How many of a character's images a client keeps, and so how many a server may send after a baseline.
+/// How many baselines of a character a client keeps, which limits how many unacknowledged snapshots a server
+/// may send after one.
 pub const MAX_BASELINES: usize = 128;
 
 /// Why a packet or a snapshot was dropped.
@@ -72,7 +73,8 @@ pub enum SnapshotError {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot(pub u32);
 
-/// Tells one session from the one that it replaced. It is no secret, and proves nothing of the sender.
+/// A random number that tells a session from the one it replaced. It is not secret, and does not authenticate
+/// the sender.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token(pub u16);
 
@@ -126,8 +128,8 @@ impl Kind {
     }
 }
 
-/// A client's first word, and a server's answer to one that it cannot play with. Its form is the same in
-/// every version, so that any two versions can name each other.
+/// The handshake packet. A client sends it to connect, and a server answers an incompatible one with its own.
+/// Its format is the same in every version, so that any two versions can report their mismatch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Greeting {
     pub version: u16,
@@ -164,7 +166,7 @@ impl Greeting {
     }
 }
 
-/// A server's word that it knows no connection of this token.
+/// A server's answer to an input packet whose token belongs to no connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reset(pub Token);
 
@@ -214,7 +216,7 @@ impl<const BITS: u32> LowBits<BITS> {
     }
 }
 
-/// The client's frame in which a packet was sent.
+/// A timestamp: the low bits of the client's frame in which a packet was sent.
 pub type Stamp = LowBits<11>;
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Snapshots that need nothing else to be read, for carriers that cannot tell peers apart.
+//! Snapshots that need no baseline, for transports that send the same bytes to every peer.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use super::{MAX_SNAPSHOT_BYTES, PROTOCOL_VERSION, Refusal, SnapshotError, serial
 struct SelfContained {
     tick: Tick,
     precision: Precision,
-    /// A bit for each of the image's numbers, set if it is listed.
+    /// A bit for each of the quantized numbers, set if it is listed.
     listed: u32,
     numbers: Vec<i32>,
     /// Present on the ground, and true on an edge.
@@ -117,7 +117,7 @@ fn changed_settings(mut settings: Settings) -> Vec<(u8, Vec<u8>)> {
 }
 
 fn settings_with(changes: &[(u8, Vec<u8>)]) -> Result<Settings, Refusal> {
-    /// Uses up each change that it can decode, so one that is bad or out of order is left over.
+    /// Consumes each change that it can decode, so one that is invalid or out of order is left over.
     struct Apply<'a> {
         row: u8,
         changes: &'a [(u8, Vec<u8>)],

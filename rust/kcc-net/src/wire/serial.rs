@@ -11,7 +11,8 @@ use super::Refusal;
 const DECODE_LIMIT: usize = 16 * 1024;
 
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    // Only a sequence of unknown length can fail, and no type here has one. Nothing decodes from no bytes.
+    // Only a sequence of unknown length can fail, and no type here has one. If it did, the receiver would
+    // refuse the empty result.
     bincode::serde::encode_to_vec(value, config::standard()).unwrap_or_default()
 }
 

@@ -1,4 +1,4 @@
-//! The packet that a server sends to each client.
+//! The snapshot packet, which a server sends to each client.
 
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ pub struct Header {
     pub echo: Echo,
 }
 
-/// When the client's newest report arrived. The client sets its clock by it.
+/// When the client's newest packet arrived. The client synchronizes its clock with this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Echo {
     pub stamp: Stamp,
@@ -45,23 +45,23 @@ impl Fingerprints {
     }
 }
 
-/// What a slot stands for. It is sent until it is acknowledged.
+/// Says which character a slot refers to. It is sent until it is acknowledged.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SpawnInfo {
     pub name: Name,
-    /// The server's, if the client has input authority.
+    /// The fingerprints of the server's local settings, if the client has input authority.
     pub fingerprints: Option<Fingerprints>,
 }
 
-/// The news of one slot. With none of its three parts, it says that the slot is closed.
+/// What a packet holds for one slot. An entry with no spawn info, action ack or snapshot closes the slot.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub slot: Slot,
     pub spawn_info: Option<SpawnInfo>,
-    /// The serial of the last order that the server has, if the client has input authority.
+    /// The serial of the last reliable action that the server has, if the client has input authority.
     pub action_ack: Option<u32>,
     pub quantized: Option<QuantizedSnapshot>,
-    /// The tick of the image that this one was written against.
+    /// The tick of the baseline that the snapshot was written against.
     pub baseline: Option<Tick>,
 }
 
@@ -79,7 +79,7 @@ pub fn write_body(
     quantized: Option<(&QuantizedSnapshot, Option<Baseline>)>,
     tick: Tick,
 ) {
-    // Most entries are an image alone, which this bit says.
+    // Most entries hold only a snapshot, so that case takes a single bit.
     if out.flag(spawn_info.is_some() || action_ack.is_some() || quantized.is_none()) {
         out.flag(spawn_info.is_some());
         out.flag(action_ack.is_some());
@@ -153,7 +153,7 @@ impl Header {
     }
 }
 
-/// Reads the rest of the packet of `tick`. `find` gives the image that a slot had at an earlier tick.
+/// Reads the rest of the packet of `tick`. `find` gives a slot's baseline of an earlier tick.
 pub fn read_entries<'a>(
     mut from: Reader,
     tick: Tick,

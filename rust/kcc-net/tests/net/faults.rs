@@ -1,4 +1,4 @@
-//! Things that go wrong. A second after each has ended, all is as it was.
+//! Network and timing faults. A second after each has ended, prediction must be exact again.
 
 use kcc_core::character::Pass;
 use kcc_core::data::Key;

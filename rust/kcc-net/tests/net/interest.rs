@@ -1,4 +1,4 @@
-//! What a peer is told of, and how a short budget is shared out.
+//! Which characters are relevant to a peer, and how a short byte budget is shared among them.
 
 use kcc_core::data::{Key, Value};
 use kcc_core::glam::Vec3;

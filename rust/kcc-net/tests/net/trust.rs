@@ -33,7 +33,7 @@ fn long_and_meaningless_directions_make_nobody_faster() {
 fn inputs_from_the_future_make_nobody_faster() {
     for speed in [1.5, 20.0] {
         let mut game = Match::duel(CLEAN);
-        // Deaf to the server, it runs ever further ahead.
+        // It receives nothing from the server, so it runs ever further ahead.
         game.down[0].conditions = DEAD;
         game.client().speed = speed;
         (0..5 * SECOND).for_each(|_| honest_frame(&mut game));
