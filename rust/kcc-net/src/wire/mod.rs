@@ -12,6 +12,8 @@ pub mod bits;
 pub mod delta;
 pub mod input;
 pub mod input_packet;
+#[cfg(test)]
+mod pinned;
 pub mod quantized;
 pub mod self_contained;
 mod serial;

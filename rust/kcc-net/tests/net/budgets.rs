@@ -1,4 +1,6 @@
 //! The cost and quality of one player and 15 bots at 150 ms. `--nocapture` prints the figures.
+//!
+//! Each byte budget is within 10% of its measured figure.
 
 use kcc_core::character::InputDraft;
 use kcc_core::{Command, PeerId};
@@ -119,20 +121,20 @@ fn mean(runs: &[Figures], figure: impl Fn(&Figures) -> f32) -> f32 {
 
 #[test]
 fn a_moving_bot_costs_few_bytes() {
-    at_most("bytes per moving bot, compressed", Scene { compress: true, ..USUAL }.bytes_per_bot(), 10.0);
-    at_most("bytes per moving bot, exact", USUAL.bytes_per_bot(), 18.0);
+    at_most("bytes per moving bot, compressed", Scene { compress: true, ..USUAL }.bytes_per_bot(), 7.3);
+    at_most("bytes per moving bot, exact", USUAL.bytes_per_bot(), 11.3);
 }
 
 #[test]
-fn an_idle_bot_costs_next_to_nothing() {
-    at_most("bytes per idle bot", Scene { bots_walk: false, ..USUAL }.bytes_per_bot(), 0.5);
+fn an_idle_bot_costs_nothing() {
+    at_most("bytes per idle bot", Scene { bots_walk: false, ..USUAL }.bytes_per_bot(), 0.0);
 }
 
 #[test]
 fn inputs_cost_few_bytes_even_if_they_change_in_every_tick() {
     let kilobytes = |scene: Scene| scene.play().up_bytes_per_tick * SECOND as f32 / 1000.0;
-    at_most("kB/s up", kilobytes(USUAL), 2.5);
-    at_most("kB/s up, restless", kilobytes(Scene { pilot: restless, ..USUAL }), 2.5);
+    at_most("kB/s up", kilobytes(USUAL), 2.05);
+    at_most("kB/s up, restless", kilobytes(Scene { pilot: restless, ..USUAL }), 2.47);
 }
 
 #[test]

@@ -208,7 +208,7 @@ fn a_self_contained_snapshot_is_small_and_exact_for_an_owner() {
     let (player_bytes, bot_bytes) = (encode_snapshot(&player).unwrap(), encode_snapshot(&bot).unwrap());
     assert_eq!(decode(&player_bytes), player.snapshot());
     assert_eq!(decode(&bot_bytes).state.position, bot.fixed.state.position);
-    assert!(player_bytes.len() <= 128 && bot_bytes.len() <= 48, "{} {}", player_bytes.len(), bot_bytes.len());
+    assert!(player_bytes.len() <= 98 && bot_bytes.len() <= 42, "{} {}", player_bytes.len(), bot_bytes.len());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A server, its clients, and a bad link each way between them.
 
+mod load;
 mod machine;
 mod stage;
 
@@ -8,6 +9,7 @@ use kcc_core::data::Key;
 use kcc_core::glam::{Quat, Vec3};
 use kcc_core::{Command, Look, PeerId, Tick};
 use kcc_net::{BadLink, Carrier, CharacterId, Config, LinkConditions, encode_snapshot};
+pub use load::Offline;
 pub use machine::{Machine, Template};
 pub use stage::{FIRE, shots};
 
