@@ -1,10 +1,10 @@
 extends RefCounted
 ## Bindings for the input actions that a project does not define.
 
-## The share of a stick's travel that counts as rest.
+## The fraction of a stick's travel that is ignored.
 const DEAD_ZONE := 0.2
 
-## Keys go by their place on the keyboard, so WASD is ZQSD on a French one.
+## Keys are bound by their physical position, so WASD is ZQSD on a French keyboard.
 const BINDINGS: Dictionary[StringName, Dictionary] = {
 	&"move_left": {"keys": [KEY_A, KEY_LEFT], "axis": JOY_AXIS_LEFT_X, "way": -1.0},
 	&"move_right": {"keys": [KEY_D, KEY_RIGHT], "axis": JOY_AXIS_LEFT_X, "way": 1.0},
@@ -19,10 +19,12 @@ const BINDINGS: Dictionary[StringName, Dictionary] = {
 	&"crouch": {"keys": [KEY_C, KEY_CTRL], "button": JOY_BUTTON_B},
 	&"dash": {"keys": [KEY_Q], "button": JOY_BUTTON_X},
 	&"fly": {"keys": [KEY_F], "button": JOY_BUTTON_Y},
+	&"ui_cancel": {"keys": [KEY_ESCAPE]},
 }
 
 
-## Adds an action with the bindings of [param role], unless the project has one of that name.
+## Adds an action with the bindings that BINDINGS lists under [param role], unless the project has
+## one of that name.
 static func add(action: StringName, role: StringName) -> void:
 	if InputMap.has_action(action):
 		return
