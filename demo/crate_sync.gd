@@ -1,19 +1,19 @@
 extends MultiplayerSynchronizer
-## Copies the server's crates to the clients, where they are frozen and moved by hand.
+## Copies the server's crates to the clients, where they are frozen and moved by this script.
 ##
 ## A client's player runs ahead of the server, and would walk into a crate that is shown where the
 ## server last had it. So each crate is shown where its velocity takes it by the player's tick.
 
-## How quickly a client's crate closes on where it should be, per second.
+## How quickly a client's crate approaches its extrapolated position, per second.
 const FOLLOW_SPEED := 20.0
-## The furthest that a crate is guessed ahead, in seconds.
+## The furthest that a crate is extrapolated, in seconds.
 const LONGEST_GUESS := 0.3
 
 @export var lobby: KCCLobby
-## The node whose children the crates are.
+## The parent of the crates.
 @export var crates: Node
 
-# These three are sent.
+# These three variables are sent to the clients.
 var tick := 0
 var poses: Array[Transform3D] = []
 var velocities := PackedVector3Array()
@@ -39,7 +39,7 @@ func _record(bodies: Array[Node], now: int) -> void:
 	velocities.clear()
 	for crate: RigidBody3D in bodies:
 		poses.append(crate.global_transform)
-		# A guess at a fall would end in the floor.
+		# Vertical speed is left out, as extrapolating a fall would put the crate inside the floor.
 		velocities.append(crate.linear_velocity.slide(Vector3.UP))
 
 

@@ -1,5 +1,5 @@
 extends Node3D
-## The demo: a lobby in a playground. With `--scripted` it plays by itself and judges the result.
+## The demo: a lobby in a playground. With `--scripted` it plays by itself and checks the result.
 
 const Player := preload("res://player/player.gd")
 const ScriptedMatch := preload("res://scripted/match.gd")

@@ -1,5 +1,6 @@
 extends PanelContainer
-## Sliders that spoil a client's connection, and switches for the local player's settings.
+## Sliders that add delay and loss to a client's connection, and switches for the local player's
+## settings.
 ##
 ## The settings are networked, so a switch asks the server, and shows what the server has granted.
 

@@ -1,7 +1,7 @@
 extends KCCPlayer
 ## The demo's player. It adds a hitscan gun and travel between the areas, both predicted.
 
-## On the machine that plays it: the server found that a shot hit a target.
+## Emitted on this player's own machine when the server confirms that a shot hit a target.
 signal scored
 
 const Playground := preload("res://playground.gd")
@@ -53,7 +53,7 @@ func travel(area: int) -> void:
 	_wants_to_travel = true
 
 
-## Where the gun points just now.
+## The point that a shot would hit now.
 func aim_point() -> Vector3:
 	var end := _eyes() + data.look_direction * GUN_RANGE
 	return cast_ray(_eyes(), end).get("position", end)

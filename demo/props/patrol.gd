@@ -1,5 +1,5 @@
 extends KCCNavBot
-## Sends its bot from each child of a route to the next, round and round.
+## Sends its bot from each child of a route to the next, in a loop.
 
 @export var route: Node3D
 ## The index of the child to go to first.

@@ -23,7 +23,7 @@ func _gather_input(input: KCCInput) -> void:
 	input.direction = get_parent_node_3d().global_basis.x * _way
 
 
-## Call it on the server.
+## Makes the target react to a shot. Call it on the server.
 func take_hit() -> void:
 	emit_event(&"hit")
 	if fixed_data.is_grounded:

@@ -1,6 +1,6 @@
 @tool
 extends StaticBody3D
-## Hills from a noise: a HeightMapShape3D, and a mesh of the same triangles.
+## Hills that are generated from noise: a HeightMapShape3D, and a mesh of the same triangles.
 
 ## The hills rise from nothing over this distance from the edge, in metres.
 const RIM := 5.0
@@ -9,7 +9,7 @@ const CORNERS: Array[Vector2i] = [
 	Vector2i(0, 0), Vector2i(1, 0), Vector2i(0, 1), Vector2i(1, 0), Vector2i(1, 1), Vector2i(0, 1)
 ]
 
-## In cells of one metre.
+## The size of the terrain, in cells of one metre.
 @export var size := Vector2i(18, 22)
 @export_range(0.0, 20.0, 0.1, "suffix:m") var peak := 5.0
 @export var noise: Noise

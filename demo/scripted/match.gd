@@ -1,5 +1,5 @@
 extends Node
-## Plays a host or a client with no one at the keys, and prints PASS or FAIL.
+## Plays a host or a client with scripted input, and prints PASS or FAIL.
 ##
 ## Both players walk, look and jump until each machine has seen both do all three. Then they stand
 ## still, and the client's view has to match the server's. Nothing but the time limit depends on the
@@ -54,7 +54,7 @@ func _play(is_moving: bool) -> void:
 	_hold(&"move_forward", is_moving)
 	_hold(&"jump", is_moving and Engine.get_physics_frames() % JUMP_PERIOD == 0)
 	if is_moving:
-		# The two circle away from each other.
+		# The two players circle away from each other.
 		var turn := TURN_RATE if multiplayer.is_server() else -TURN_RATE
 		lobby.get_player(multiplayer.get_unique_id()).add_look_rotation(0.0, turn)
 

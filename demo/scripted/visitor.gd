@@ -80,7 +80,8 @@ func ticks(count: int) -> void:
 		await _client.get_tree().physics_frame
 
 
-## Waits for a condition, which is asked once a tick. Running out of patience is a problem.
+## Waits for a condition, which is checked once a tick. The tour fails if that takes over PATIENCE
+## ticks.
 func until(description: String, condition: Callable) -> bool:
 	for i: int in PATIENCE:
 		if condition.call():

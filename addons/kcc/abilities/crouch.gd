@@ -12,7 +12,7 @@ extends KCCProcessor
 ## Multiplies the walking speed on the ground.
 @export_range(0.0, 1.0, 0.05) var speed_multiplier := 0.5
 
-## The height to go back to. It is zero while the character stands.
+## The height to restore when the crouch ends. It is zero while the character stands.
 var standing_height := 0.0
 
 

@@ -1,6 +1,7 @@
 class_name KCCDash
 extends KCCProcessor
-## A short, level burst of speed on the ground or in the air, where the player steers or else ahead.
+## A short horizontal burst of speed, on the ground or in the air. It goes in the input direction,
+## or straight ahead if there is no input.
 ##
 ## Put it in a character's [code]processors[/code]. It emits the event [code]dashed[/code].
 
@@ -10,7 +11,7 @@ extends KCCProcessor
 @export_range(1.0, 50.0, 0.5, "or_greater", "suffix:m/s") var speed := 20.0
 ## How long the dash lasts.
 @export_range(0.02, 1.0, 0.01, "or_greater", "suffix:s") var duration := 0.15
-## The least time from the start of one dash to the next.
+## The shortest time from the start of one dash to the next.
 @export_range(0.0, 5.0, 0.05, "or_greater", "suffix:s") var cooldown := 0.8
 
 var direction := Vector3.ZERO

@@ -1,6 +1,6 @@
 class_name KCCDoubleJump
 extends KCCProcessor
-## Jumps again in the air. Landing gives the jumps back.
+## Lets a character jump again in the air. Landing resets the count of jumps.
 ##
 ## Put it in a character's [code]processors[/code]. It emits the event [code]double_jumped[/code].
 
@@ -16,7 +16,8 @@ var jumps_used := 0
 
 func _init() -> void:
 	networked_properties = ["jumps_used"]
-	# It runs late, to see whether flying, water or a ladder has taken the weight or the jump.
+	# It runs after flying, swimming and ladders, to see whether one of them has turned gravity off
+	# or used the jump.
 	priority = -10
 
 
@@ -26,7 +27,7 @@ func _prepare_gravity(character: KinematicCharacterController, data: KCCData) ->
 		return
 	var is_falling_freely := data.gravity != Vector3.ZERO and data.jump_impulse == Vector3.ZERO
 	var is_asked := jumps_used < air_jumps and character.get_input().is_just_pressed(button)
-	# A jump cancels a fall by itself, but would add to a rise.
+	# `jump` cancels downward speed but adds to upward speed, so the upward speed is subtracted.
 	var boost := speed - maxf(data.dynamic_velocity.dot(character.up_direction), 0.0)
 	if is_falling_freely and is_asked and boost > 0.0:
 		jumps_used += 1

@@ -2,9 +2,9 @@ class_name KCCFlying
 extends KCCProcessor
 ## Switches between walking and flying at the press of a button.
 ##
-## Put it in a character's [code]processors[/code]. Two more buttons rise and sink, and so does an
-## input direction that points up or down. It emits the events [code]started_flying[/code] and
-## [code]stopped_flying[/code].
+## Put it in a character's [code]processors[/code]. The character rises and sinks with two more
+## buttons, or with an input direction that points up or down. It emits the events
+## [code]started_flying[/code] and [code]stopped_flying[/code].
 
 ## The button of the [KCCInput] that starts and stops the flight.
 @export var button := &"fly"
@@ -12,7 +12,7 @@ extends KCCProcessor
 @export var up_button := &"jump"
 ## The button to hold to sink.
 @export var down_button := &"crouch"
-## The speed at full input, both level and vertical.
+## The speed at full input, both horizontally and vertically.
 @export_range(1.0, 50.0, 0.5, "or_greater", "suffix:m/s") var speed := 10.0
 ## How quickly the velocity follows the input.
 @export_range(1.0, 200.0, 1.0, "or_greater", "suffix:m/s²") var acceleration := 40.0

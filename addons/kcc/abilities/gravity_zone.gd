@@ -1,12 +1,14 @@
 class_name KCCGravityZone
 extends KCCProcessor
-## Replaces gravity for the characters that touch it, and turns their feet to the new down.
+## Replaces gravity for the characters that touch it, and rotates them so that their feet point
+## along it.
 ##
-## Give it to a [KCCProcessorCarrier] under an area. A character that leaves turns back.
+## Give it to a [KCCProcessorCarrier] under an area. A character that leaves the area rotates back
+## to its own gravity.
 
-## The acceleration.
+## The acceleration of the zone's gravity.
 @export_range(0.0, 50.0, 0.1, "or_greater", "suffix:m/s²") var strength := 20.0
-## Which way it pulls. It turns with the area.
+## The direction of the pull, in the area's local space.
 @export var direction := Vector3.DOWN
 ## Pulls towards the area's origin instead, as a planet does.
 @export var pulls_to_center := false
@@ -19,7 +21,8 @@ var is_turning := false
 
 func _init() -> void:
 	networked_properties = ["has_left", "is_turning"]
-	# It turns the character before flying or swimming takes the gravity away.
+	# It needs the gravity to turn the character, so it runs before flying or swimming sets that to
+	# zero.
 	priority = 10
 
 
@@ -39,7 +42,7 @@ func _prepare_gravity(character: KinematicCharacterController, data: KCCData) ->
 	is_turning = false
 	if turn_speed == 0.0 or wanted == Vector3.ZERO:
 		return
-	# A zone that has been freed gets no further update in which to finish the turn.
+	# If the zone has been freed, this is its last update, so the turn finishes at once.
 	var step := turn_speed * data.delta_time if get_collider() != null else INF
 	is_turning = up.angle_to(wanted) > step
 	var axis := up.cross(wanted)

@@ -5,7 +5,7 @@ extends KCCProcessor
 ## Give it to a [KCCProcessorCarrier] under an area or a body. It emits the event
 ## [code]launched[/code].
 
-## The velocity of the launch. It turns with the area or body.
+## The velocity of the launch, in the local space of the area or body.
 @export_custom(PROPERTY_HINT_NONE, "suffix:m/s") var velocity := Vector3(0.0, 14.0, 0.0)
 
 

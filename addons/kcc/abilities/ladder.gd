@@ -5,7 +5,7 @@ extends KCCProcessor
 ## Give it to a [KCCProcessorCarrier] under an area that stands against a wall, from the floor to
 ## the ledge, with its -Z axis pointing into the wall.
 
-## The button of the [KCCInput] that leaps off.
+## The button of the [KCCInput] that leaps off the ladder.
 @export var jump_button := &"jump"
 ## The speed of climbing, and of moving sideways.
 @export_range(0.5, 10.0, 0.1, "or_greater", "suffix:m/s") var speed := 3.5
@@ -30,6 +30,7 @@ func _prepare_gravity(character: KinematicCharacterController, data: KCCData) ->
 	data.dynamic_velocity = Vector3.ZERO
 	data.kinematic_speed = speed
 	data.acceleration = INF
-	# Leaning on the wall carries the climber over the ledge. Leaning away would drop it.
+	# Input towards the wall is kept, as it carries the climber over the ledge. Input away from the
+	# wall is removed, as it would take the climber off the ladder.
 	data.input_direction -= inwards * minf(climb, 0.0)
 	character.add_external_delta(up * climb * speed * data.delta_time)

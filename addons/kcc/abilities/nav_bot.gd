@@ -9,9 +9,9 @@ extends NavigationAgent3D
 
 ## A node to chase. If empty, the bot goes to [member NavigationAgent3D.target_position].
 @export var target: Node3D
-## How far the target may move before the path is found anew.
+## How far the target may move before a new path is found.
 @export_range(0.0, 5.0, 0.1, "or_greater", "suffix:m") var repath_distance := 0.5
-## How quickly the character turns to face its way. At zero it does not turn.
+## How quickly the character turns to face where it is walking. At zero it does not turn.
 @export_range(0.0, 1080.0, 1.0, "radians_as_degrees", "suffix:°/s") var turn_speed := TAU
 
 var _is_walking := false
@@ -57,7 +57,7 @@ func _walk(walk_velocity: Vector3) -> void:
 		_character.add_look_rotation(0.0, clampf(turn, -most, most))
 
 
-# An input direction holds until it is changed.
+# The character keeps its last input direction, so the bot has to clear it when it stops steering.
 func _let_go() -> void:
 	if _is_walking and _character.has_state_authority():
 		_character.set_input_direction(Vector3.ZERO)

@@ -4,16 +4,18 @@ extends Node
 ## Walks and turns its parent, a character, by the root motion of an [AnimationTree].
 ##
 ## An animation tree cannot be rolled back, so the motion travels as input: the machine in control
-## reads it, and every peer simulates the same numbers. The character's
-## [code]kinematic_speed[/code] is the most that an animation, or a cheat, can reach. Leave the
-## direction alone in [code]_gather_input[/code], and steer the tree instead.
+## reads it, and every peer simulates the same numbers. The character's [code]kinematic_speed[/code]
+## limits the speed of an animation, and so that of a cheating client. Do not set the direction in
+## [code]_gather_input[/code]. Set the tree's parameters instead.
 
 ## The tree, or an [AnimationPlayer], with its [code]root_motion_track[/code] set.
 @export var animation_tree: AnimationMixer
-## The node in whose space the root moves: usually the skeleton. If empty, the character.
+## The node in whose space the root moves: usually the skeleton. If this is empty, the character is
+## used.
 @export var model: Node3D
 
-# The physics frame and the process frame of the last stride, while the character follows it.
+# The physics frame and the process frame in which root motion was last applied. It is Vector2i.MAX
+# while no animation is driving the character.
 var _stride_frames := Vector2i.MAX
 
 @onready var _character: KinematicCharacterController = get_parent()
@@ -26,7 +28,8 @@ func _ready() -> void:
 	animation_tree.mixer_applied.connect(_follow_animation)
 
 
-# An input direction holds until it is changed, and a tree that has stopped says nothing.
+# The character keeps its last input direction, and a tree emits no signal when it stops. So the
+# direction is cleared once the tree has missed a frame.
 func _physics_process(_delta: float) -> void:
 	var now := _frames()
 	if now.x - 1 > _stride_frames.x and now.y - 1 > _stride_frames.y:

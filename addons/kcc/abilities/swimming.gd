@@ -1,24 +1,26 @@
 class_name KCCSwimming
 extends KCCProcessor
-## Water: a character wades in the shallows, swims where it is deep, and floats up when left alone.
+## Makes an area behave as water. A character wades where it is shallow, swims where it is deep, and
+## floats up when there is no input.
 ##
-## Give it to a [KCCProcessorCarrier] under an area of any shape. Two buttons rise and dive, and so
-## does an input direction that points up or down. At the surface the first one leaps out.
+## Give it to a [KCCProcessorCarrier] under an area of any shape. The character rises and dives with
+## two buttons, or with an input direction that points up or down. At the surface,
+## [member up_button] leaps out of the water.
 
-## The character swims when the water is above this share of its height.
+## The character swims when the water is above this fraction of its height.
 const WAIST := 0.5
-## It floats with the water at this share of its height.
+## It floats with the water at this fraction of its height.
 const SHOULDERS := 0.75
 
 ## The button of the [KCCInput] that rises and leaps out.
 @export var up_button := &"jump"
 ## The button that dives.
 @export var down_button := &"crouch"
-## The speed at full input, both level and vertical.
+## The speed at full input, both horizontally and vertically.
 @export_range(0.5, 10.0, 0.1, "or_greater", "suffix:m/s") var speed := 3.5
-## How fast a character rises when left alone. Below zero it sinks.
+## How fast a character rises when there is no input. Below zero it sinks.
 @export_range(-3.0, 3.0, 0.1, "suffix:m/s") var float_speed := 1.0
-## How quickly the water takes away speed, as that of a dive.
+## How quickly the water slows a character, for example after it falls in.
 @export_range(0.5, 20.0, 0.1, "or_greater", "suffix:/s") var drag := 6.0
 ## The upward speed of the leap out of the water.
 @export_range(0.0, 20.0, 0.1, "or_greater", "suffix:m/s") var leap_speed := 9.0
@@ -48,7 +50,7 @@ func _prepare_gravity(character: KinematicCharacterController, data: KCCData) ->
 	data.dynamic_velocity = data.dynamic_velocity.lerp(up * wanted, share)
 
 
-# Whether the water comes up to a share of the character's height.
+# Whether the water comes up to a fraction of the character's height.
 func _reaches(character: KinematicCharacterController, share: float) -> bool:
 	var lift := character.up_direction * character.height * share
 	return get_collider() in character.overlap_capsule(character.data.target_position + lift)

@@ -3,7 +3,7 @@ extends KCCProcessor
 ## Sends each character that touches it to another place, with the speed that it had.
 ##
 ## Give it to a [KCCProcessorCarrier] under an area or a body. Keep the destination clear of other
-## teleporters, or they pass the character on.
+## teleporters, or the character is teleported again when it arrives.
 
 ## The node at which the feet arrive, as a path from the [KCCProcessorCarrier].
 @export_node_path("Node3D") var destination := ^"../Destination"

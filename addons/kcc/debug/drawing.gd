@@ -14,11 +14,12 @@ const COLORS: Array[Color] = [
 ]
 ## The paths mostly coincide, so each is drawn this much higher than the last, in metres.
 const PATH_LIFT := 0.05
-## Lengths of the marks, in metres.
+## The sizes of the lines and crosses that mark contacts and normals, in metres.
 const CONTACT_LENGTH := 0.3
 const NORMAL_LENGTH := 0.9
 const CROSS_SIZE := 0.06
-## Shapes are drawn this share of the way to the camera, so that their own meshes do not hide them.
+## Shapes are drawn this fraction of the way to the camera, so that their own meshes do not hide
+## them.
 const SHAPE_SHADER := """
 shader_type spatial;
 render_mode unshaded, skip_vertex_transform, fog_disabled;
@@ -31,7 +32,7 @@ void fragment() { ALBEDO = color; }
 var lines: Dictionary[Layer, PackedVector3Array] = {}
 
 var _materials: Array[Material] = []
-## Each path's points, with the time of each as its fourth part.
+## Each path's points, with the time of each in w.
 var _paths: Dictionary[Layer, PackedVector4Array] = {}
 var _time := 0.0
 var _view := {}
@@ -45,7 +46,7 @@ func _init() -> void:
 		_materials.append(_shape_material() if layer == Layer.SHAPES else _top_material(layer))
 
 
-## Forgets the character.
+## Clears all that was drawn for the last character.
 func clear() -> void:
 	lines.clear()
 	_paths.clear()
@@ -53,7 +54,7 @@ func clear() -> void:
 	(mesh as ArrayMesh).clear_surfaces()
 
 
-## Takes in the result of a tick.
+## Records the result of a tick.
 func add_tick(character: KinematicCharacterController, shape_range: float, delta: float) -> void:
 	_time += delta
 	_view = character._get_debug_view(shape_range)
@@ -62,7 +63,7 @@ func add_tick(character: KinematicCharacterController, shape_range: float, delta
 		_extend(Layer.SERVER_PATH, _view.server_position, character.up_direction)
 
 
-## Takes in the drawn pose, and draws everything.
+## Records the drawn pose, and draws everything.
 func add_frame(character: KinematicCharacterController, path_seconds: float) -> void:
 	if _view.is_empty():
 		return
@@ -96,7 +97,8 @@ func _extend(layer: Layer, feet: Vector3, up: Vector3) -> void:
 		_paths[layer] = PackedVector4Array()
 	var path := _paths[layer]
 	var entry := Vector4(point.x, point.y, point.z, _time)
-	# Time stands still between ticks, and on a client that is waiting for the server.
+	# The same point comes again between ticks, and on a client that is waiting for the server. It
+	# is stored once.
 	if path.is_empty() or path[-1] != entry:
 		path.append(entry)
 

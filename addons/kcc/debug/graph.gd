@@ -1,12 +1,12 @@
 extends Control
-## One figure of the debug overlay over the last few seconds, newest on the right.
+## A graph of one network statistic over the last few seconds, with the newest sample on the right.
 
 const SAMPLES := 60
 const SIZE := Vector2(220, 46)
 const FONT_SIZE := 12
 const CAPTION_HEIGHT := 18.0
 
-## The figure, oldest first.
+## The samples, oldest first.
 var samples := PackedFloat32Array()
 
 var _title: String

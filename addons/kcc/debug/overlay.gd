@@ -10,9 +10,10 @@ extends CanvasLayer
 const Drawing := preload("drawing.gd")
 const Readout := preload("readout.gd")
 
-## How often it looks for a character while it has none, in seconds. That walks the whole tree.
+## The seconds between searches for a character, while there is none to show. Each search walks the
+## whole tree.
 const SEARCH_SECONDS := 0.5
-## Late, so that it sees the results of the tick and of manual updates.
+## The overlay is processed late, so that it sees the results of the tick and of manual updates.
 const PRIORITY := 2_000_000
 
 ## The character to show. If this is empty, it shows the character that it is a child of, or else
@@ -20,7 +21,7 @@ const PRIORITY := 2_000_000
 @export var character: KinematicCharacterController
 ## How far from the character shapes are drawn. Zero draws none.
 @export_range(0.0, 20.0, 0.1, "or_greater", "suffix:m") var shape_range := 4.0
-## How long the paths are.
+## How many seconds of movement the paths show.
 @export_range(0.0, 10.0, 0.1, "or_greater", "suffix:s") var path_seconds := 3.0
 
 var _shown: KinematicCharacterController
@@ -96,7 +97,8 @@ func _find_character() -> KinematicCharacterController:
 	return best
 
 
-## An offline player need not have an input authority, but unlike most bots it gathers input.
+## Scores how likely a character is to be this machine's player. An offline player may have no input
+## authority, so a script with `_gather_input`, which most bots lack, counts too.
 static func _rank(candidate: KinematicCharacterController) -> int:
 	if candidate == null or not candidate.is_locally_controlled():
 		return 0

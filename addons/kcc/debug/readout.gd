@@ -8,7 +8,7 @@ const Graph := preload("graph.gd")
 const SAMPLE_SECONDS := 0.2
 const MARGIN := 10
 
-## The graphs, by the name of their figure in the character's network stats.
+## The graphs, by their key in the character's network stats.
 var graphs: Dictionary[String, Graph] = {
 	"round_trip": Graph.new("Round trip", "ms", 100.0),
 	"corrections": Graph.new("Corrections", "/s", 10.0),
@@ -17,7 +17,7 @@ var graphs: Dictionary[String, Graph] = {
 }
 
 var _status := _label("", Color.WHITE)
-## The running totals when the last sample was taken, and the time since.
+## The running totals when the last sample was taken, and the time that has passed since then.
 var _totals := {}
 var _elapsed := 0.0
 
@@ -47,7 +47,7 @@ func _init() -> void:
 	offset_top = MARGIN
 
 
-## Forgets the character.
+## Clears all that was shown for the last character.
 func clear() -> void:
 	_status.text = "No character to show"
 	_totals = {}
@@ -56,7 +56,7 @@ func clear() -> void:
 		graph.clear()
 
 
-## Takes in the result of a tick.
+## Records the result of a tick.
 func add_tick(character: KinematicCharacterController, delta: float) -> void:
 	var data := character.fixed_data
 	var footing := "grounded" if data.is_grounded else "airborne"

@@ -1,10 +1,11 @@
 extends RefCounted
-## Starts a lobby's game from command-line flags. Flags that it does not know are the game's own.
+## Starts a lobby's game from command-line flags. It ignores flags that it does not know, as they
+## may be the game's own.
 
 const MODES: Array[String] = ["--solo", "--host", "--server", "--join"]
 
 
-## Returns what is wrong with the flags as a sentence, or an empty string.
+## Acts on the flags. Returns an error message, or an empty string if they are valid.
 static func obey(lobby: KCCLobby, arguments: PackedStringArray) -> String:
 	var flags: Dictionary[String, String] = {}
 	for argument: String in arguments:

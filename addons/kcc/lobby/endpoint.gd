@@ -1,10 +1,11 @@
 extends RefCounted
-## Opens an ENet peer. Each function returns what went wrong as a sentence, or an empty string.
+## Opens an ENet peer. Each function returns an error message, or an empty string on success.
 ##
-## The causes are checked beforehand, because the engine logs an error of its own that names none.
+## The likely causes of failure are checked first, because the engine's own error does not say what
+## went wrong.
 
 const LAST_PORT := 65535
-## ENet's limit.
+## The most clients that ENet allows.
 const MOST_CLIENTS := 4095
 
 

@@ -25,10 +25,11 @@ enum State { IDLE, SOLO, HOSTING, JOINING, JOINED }
 const CommandLine := preload("command_line.gd")
 const Endpoint := preload("endpoint.gd")
 const Roster := preload("roster.gd")
-## Not preloaded: its script names this class, and the editor cannot load such a cycle.
+## The menu is not preloaded, because its script names this class, and the editor cannot load such a
+## cycle.
 const MENU := "res://addons/kcc/lobby/menu.tscn"
 
-## What each peer plays. Its root is a [KinematicCharacterController].
+## The scene that is spawned for each peer. Its root must be a [KinematicCharacterController].
 @export var player_scene: PackedScene = preload("../player/third_person.tscn")
 ## The host to join: an IP address or a name.
 @export var address := "127.0.0.1"
@@ -45,7 +46,7 @@ const MENU := "res://addons/kcc/lobby/menu.tscn"
 ## Obeys the command line when the node is ready.
 @export var use_command_line := true
 
-## What this machine is doing. Read it only.
+## What this machine is doing. Do not write to it.
 var state := State.IDLE
 
 var _roster := Roster.new()
@@ -63,7 +64,7 @@ func _init() -> void:
 	add_child(_join_timer, false, INTERNAL_MODE_BACK)
 
 
-# Unlike `_ready` and `_exit_tree`, this still runs when a script that extends it has its own.
+# A subclass would replace `_ready` or `_exit_tree`, but Godot calls every script's `_notification`.
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_READY:
 		_open()
@@ -183,7 +184,7 @@ func _disconnect() -> void:
 
 
 func _add_player(peer: int) -> void:
-	# A handler of `started` may have left again.
+	# A handler of `started` may have called `leave`.
 	if state == State.IDLE:
 		return
 	var places: Array[Transform3D] = []

@@ -1,5 +1,6 @@
 extends CanvasLayer
-## A lobby's built-in menu. It shows while no game is running, with the reason why the last ended.
+## A lobby's built-in menu. It shows while no game is running, with the reason why the last game
+## ended.
 
 @onready var _lobby: KCCLobby = get_parent()
 @onready var _address: LineEdit = %Address

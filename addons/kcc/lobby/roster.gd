@@ -3,13 +3,14 @@ extends Node
 
 ## How far apart players start when they share a place, in metres.
 const SPACING := 1.5
-## Turning by this from each player to the next fills a disc evenly, however many there are.
+## The angle between one player and the next around a shared spawn point. It spreads any number of
+## players evenly over a disc.
 const GOLDEN_ANGLE := PI * (3.0 - sqrt(5.0))
 
 var player_scene: PackedScene
 
 var _spawner := MultiplayerSpawner.new()
-## The peer in each starting slot. The slot of one that has left is used again.
+## The peer in each starting slot. A slot is reused after its peer leaves.
 var _slots: Array[int] = []
 
 
@@ -50,7 +51,7 @@ func players() -> Array[KinematicCharacterController]:
 	return found
 
 
-## Takes the players out at once, so that the next game can use their names.
+## Removes the players from the tree at once, so that the next game can reuse their node names.
 func clear() -> void:
 	for player: KinematicCharacterController in players():
 		if player.is_inside_tree():

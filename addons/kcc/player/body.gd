@@ -1,14 +1,16 @@
 extends MeshInstance3D
-## A stand-in for a character's model: a capsule of its size, with a visor that shows the look.
+## A placeholder for a character's model: a capsule of its size, with a visor that shows where it
+## looks.
 
-## A camera this close to the capsule would see little else, in metres.
+## The mesh is hidden while the camera is within this many metres of it, as it would fill the view.
 const HIDING_DISTANCE := 0.3
 ## How quickly the mesh follows a change of height, in metres a second.
 const RESIZE_SPEED := 8.0
-## The visor tilts by this share of the look's pitch, which keeps it on the front of the head.
+## The visor tilts by this fraction of the look's pitch, which keeps it on the front of the head.
 const VISOR_TILT := 0.5
 
-## The colour of a character that no client controls. Each client's is another hue of it.
+## The colour of a character that no client controls. A client's character gets the same colour with
+## a different hue.
 @export var color := Color(0.2, 0.55, 0.95)
 
 var _capsule := CapsuleMesh.new()
@@ -62,7 +64,8 @@ func _resize(height: float) -> void:
 func _color_of(peer: int) -> Color:
 	if peer <= MultiplayerPeer.TARGET_PEER_SERVER:
 		return color
-	# The far two thirds of the colour wheel, so that no client looks like the host.
+	# The hue is at least a sixth of the colour wheel from the host's, so that no client looks like
+	# the host.
 	var shift := remap(hash(peer) % 256, 0.0, 256.0, 1.0 / 6.0, 5.0 / 6.0)
 	return Color.from_hsv(fposmod(color.h + shift, 1.0), color.s, color.v)
 

@@ -1,9 +1,10 @@
 extends Camera3D
-## Hangs behind its parent, and comes closer when a wall is in the way.
+## A camera that stays behind its parent, and comes closer when a wall is in the way.
 ##
-## Unlike a [SpringArm3D] it looks in every drawn frame, so a quick turn never shows a wall's back.
+## Unlike a [SpringArm3D] it checks for walls in every drawn frame, so a quick turn never puts the
+## camera behind one.
 
-## A ray goes on from this far inside another character, in metres.
+## A ray that hits another character is cast again from this many metres inside it.
 const RAY_RESTART := 0.01
 ## The rays end at these places around the camera, in units of [member clearance].
 const RAY_ENDS: Array[Vector3] = [
@@ -12,12 +13,12 @@ const RAY_ENDS: Array[Vector3] = [
 
 ## Where the camera is when nothing is in the way, relative to the head.
 @export var offset := Vector3(0.0, 0.5, 4.0)
-## How far it keeps from walls.
+## How far the camera stays from walls.
 @export_range(0.0, 1.0, 0.01, "suffix:m") var clearance := 0.2
-## How quickly it backs away again once it has room.
+## How quickly the camera returns to its offset once the wall is out of the way.
 @export_range(0.5, 30.0, 0.1, "suffix:/s") var return_speed := 5.0
 
-## The share of the offset that is in use.
+## The fraction of the offset that is in use.
 var _reach := 1.0
 
 @onready var _head: Node3D = get_parent()
@@ -34,7 +35,7 @@ func _process(delta: float) -> void:
 	position = offset * _reach
 
 
-## The share of the way from the head to a point that no wall blocks. Characters do not count.
+## The fraction of the way from the head to a point that no wall blocks. Characters do not count.
 func _free_share(end: Vector3) -> float:
 	var start := _head.global_position
 	var hit := _character.cast_ray(start, end)

@@ -1,6 +1,6 @@
 extends Node3D
-## Stays at its character's eye level, tilts with the look, and gives its camera to the one machine
-## that controls the character.
+## Stays at its character's eye level, tilts with the look, and makes its camera current on the
+## machine that controls the character.
 
 ## How far the eyes are below the top of the capsule.
 @export_range(0.0, 1.0, 0.01, "suffix:m") var eye_depth := 0.2
@@ -21,12 +21,12 @@ func _process(delta: float) -> void:
 	position.y = lerpf(_character.height - eye_depth, position.y, exp(-follow_speed * delta))
 	rotation.x = _character.render_data.look_pitch
 	if _character.is_locally_controlled():
-		# Only once, so that the game can switch to a camera of its own.
+		# This is done only once, so that the game can switch to a camera of its own.
 		if not _has_view:
 			_camera.make_current()
 		_has_view = true
 	else:
-		# Godot falls back on any camera that it finds, even another player's.
+		# When no camera is current, Godot picks any that it finds, even another player's.
 		if _camera.current:
 			_camera.clear_current(_has_view)
 		_has_view = false
