@@ -101,31 +101,78 @@ pub fn run(godot: &Godot, options: &Options) -> Result<()> {
         valid_run(godot, scene, &options.flags).with_context(|| format!("lossy {scene}"))
     });
     let mut runs = Runs::new();
-    for (scene, figures) in queue.into_iter().zip(results) {
-        runs.entry(scene).or_default().push(figures?);
+    let mut dropped = Vec::new();
+    for (&scene, result) in queue.iter().zip(results) {
+        let (figures, dropped_before) = result?;
+        runs.entry(scene).or_default().push(figures);
+        dropped.extend(dropped_before);
     }
 
     let line = |row: &&Row| Ok(Target::AtMost(row.limit).row(row.label, row.formula.evaluate(&runs)?));
     let lines = rows.iter().map(line).collect::<Result<Vec<_>>>()?;
     println!("One player and {BOTS} bots on a bad link, median of {count} valid runs:");
     table::print(&Target::HEADER, &lines);
+    println!("{}", describe_dropped(&dropped, queue.len()));
     Ok(())
 }
 
-/// Repeats a run that the script itself calls invalid.
-fn valid_run(godot: &Godot, scene: Scene, flags: &[String]) -> Result<Figures> {
-    for _ in 0..MAX_ATTEMPTS {
+/// Repeats a run that the script itself calls invalid. Returns the valid run's figures, and the runs dropped before it.
+fn valid_run(godot: &Godot, scene: Scene, flags: &[String]) -> Result<(Figures, Vec<DroppedRun>)> {
+    let mut dropped = Vec::new();
+    while dropped.len() < MAX_ATTEMPTS {
         let mut command = project::script_command(godot, "res://bench/lossy.gd", Clock::RealTime, &[]);
         command.args(flags).args(scene.split_whitespace());
-        let figures = Group::run_one(command, TIME_LIMIT, Echo::OnFailure, |run| {
+        let outcome = Group::run_one(command, TIME_LIMIT, Echo::OnFailure, |run| {
             run.check_log()?;
             let figures = Figures::read(run)?;
             eprintln!("lossy {scene}: {figures}");
-            if figures.get("valid")? == 0.0 { Ok(None) } else { run.check_exit().map(|()| Some(figures)) }
+            if figures.get("valid")? == 0.0 {
+                return Ok(Err(DroppedRun::read(scene, &run.lines)));
+            }
+            run.check_exit().map(|()| Ok(figures))
         })?;
-        if let Some(figures) = figures {
-            return Ok(figures);
+        match outcome {
+            Ok(figures) => return Ok((figures, dropped)),
+            Err(run) => dropped.push(run),
         }
     }
-    bail!("{MAX_ATTEMPTS} runs in a row were invalid")
+    bail!("{MAX_ATTEMPTS} runs in a row were invalid. {}", describe_dropped(&dropped, 0))
+}
+
+/// A run that the medians leave out.
+struct DroppedRun {
+    scene: Scene,
+    reasons: String,
+}
+
+impl DroppedRun {
+    fn read(scene: Scene, lines: &[String]) -> Self {
+        let reasons: Vec<_> = lines.iter().filter_map(|line| line.strip_prefix("invalid: ")).collect();
+        Self { scene, reasons: reasons.join(", and ") }
+    }
+}
+
+/// Says how many runs were dropped, with a line for the scene and the reasons of each.
+fn describe_dropped(dropped: &[DroppedRun], valid_runs: usize) -> String {
+    let mut lines = vec![format!("Dropped {} of {} runs.", dropped.len(), dropped.len() + valid_runs)];
+    for DroppedRun { scene, reasons } in dropped {
+        lines.push(format!("- {}: {reasons}", if scene.is_empty() { "no flags" } else { scene }));
+    }
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dropped_runs_are_counted_with_their_reasons() {
+        let lines = ["invalid: slow", "invalid: late", "valid=0"].map(String::from);
+        let dropped = [DroppedRun::read(USUAL, &lines), DroppedRun::read("--idle", &lines[1..])];
+        assert_eq!(
+            describe_dropped(&dropped, 5),
+            "Dropped 2 of 7 runs.\n- no flags: slow, and late\n- --idle: late"
+        );
+        assert_eq!(describe_dropped(&[], 5), "Dropped 0 of 5 runs.");
+    }
 }
