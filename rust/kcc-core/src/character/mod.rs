@@ -1,5 +1,6 @@
 //! One character: its settings, its data, and the ways to change them.
 
+mod added_settings;
 mod begin;
 mod commands;
 mod intent;
@@ -25,7 +26,7 @@ pub use crate::data::Pass;
 use crate::data::{Data, EventKind, Input, Push};
 use crate::history::{Announcer, LocalState, Smoothing};
 pub use crate::history::{History, Record, SLIP_RATE};
-use crate::settings::{LocalSettings, RenderBehavior, Settings};
+use crate::settings::{AddedLocalSettings, AddedSettings, LocalSettings, RenderBehavior, Settings};
 use crate::values::{Look, Moment, Name, PeerId, Tick};
 
 /// What this machine is to a character.
@@ -62,6 +63,8 @@ pub struct Character {
     pub settings: Settings,
     /// The local settings.
     pub local: LocalSettings,
+    /// The local settings that [`LocalSettings`] has no field for.
+    pub added_local: AddedLocalSettings,
     /// The result of the last tick, or the running one.
     pub fixed: Data,
     /// What is drawn. The next tick throws it away.
@@ -83,7 +86,7 @@ pub struct Character {
     pub(crate) pushes: Vec<Push>,
     pub(crate) suppresses_lower: bool,
     pub(crate) sleep: Option<Sleep>,
-    backup: Option<(Settings, LocalSettings)>,
+    backup: Option<(Settings, LocalSettings, (AddedSettings, AddedLocalSettings))>,
 }
 
 impl Default for Character {
@@ -98,6 +101,7 @@ impl Character {
         Self {
             settings,
             local,
+            added_local: AddedLocalSettings::default(),
             fixed: Data::default(),
             render: Data::default(),
             input: Input::default(),
@@ -120,7 +124,7 @@ impl Character {
 
     /// Backs up the settings and puts the character in the game, after `tick` and at `tick_rate` ticks a second.
     pub fn spawn(&mut self, position: Vec3, tick: Tick, tick_rate: u32) {
-        self.backup = Some((self.settings, self.local));
+        self.backup = Some((self.settings, self.local, self.added_settings()));
         self.history = History::new(tick_rate);
         self.fixed.tick = tick;
         self.adopt_settings(None);
@@ -142,8 +146,11 @@ impl Character {
     /// Restores the settings that it spawned with and forgets everything else, ready for a pool. Returns the
     /// character as it was.
     pub fn despawn(&mut self) -> Self {
-        let (settings, local) = self.backup.unwrap_or((self.settings, self.local));
-        std::mem::replace(self, Self::new(settings, local))
+        let (settings, local, added) =
+            self.backup.unwrap_or((self.settings, self.local, self.added_settings()));
+        let mut fresh = Self::new(settings, local);
+        fresh.set_added_settings(added);
+        std::mem::replace(self, fresh)
     }
 
     /// Whether it has spawned and not despawned since.

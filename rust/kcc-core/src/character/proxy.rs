@@ -1,7 +1,7 @@
 //! Showing a character that another machine simulates.
 
 use super::Character;
-use crate::data::{EventKind, Snapshot, interpolate};
+use crate::data::{Audience, EventKind, Snapshot, interpolate};
 use crate::settings::ProxyMode;
 
 impl Character {
@@ -49,10 +49,7 @@ impl Character {
             self.settings.radius += (to.settings.radius - reached.settings.radius) * share.min(1.0);
             self.settings.height += (to.settings.height - reached.settings.height) * share.min(1.0);
         } else {
-            data.state.position = state.position;
-            data.state.look = state.look;
-            data.state.up_frame = state.up_frame;
-            data.state.anchor = state.anchor;
+            data.state.take_rows_for(Audience::AllProxies, state);
             data.state.events = reached.state.events.clone();
             // The settings stay as the first snapshot had them, but for those that say what to follow.
             self.settings = self.history.latest().map_or(reached.settings, |record| *record.settings);

@@ -4,8 +4,8 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use crate::collision::{BodyId, Bounds, Revision};
-use crate::data::Ground;
-use crate::settings::{BuiltIns, Features, LocalSettings, Settings};
+use crate::data::{AddedState, Ground};
+use crate::settings::{AddedLocalSettings, AddedSettings, BuiltIns, Features, LocalSettings, Settings};
 
 /// All that the tick of a character with no velocity, input or processor reads, apart from what moves near it.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +15,7 @@ pub(crate) struct SleepKey {
     /// Which parts of the velocities are negative zeros, which a tick may make positive.
     pub signs: [u32; 2],
     pub settings: (Settings, LocalSettings),
+    pub added: (AddedState, (AddedSettings, AddedLocalSettings)),
     pub overrides: (Vec3, Features, BuiltIns),
     pub seconds: f32,
     pub body: Option<BodyId>,

@@ -1,39 +1,122 @@
-//! States between two ticks.
+//! The ways in which a row of the state is shown between two states.
 
-use glam::Vec3;
+use glam::{Quat, Vec2, Vec3};
 
-use super::{Anchor, State};
+use super::state::Anchor;
+use super::variables::{self, Variables};
+use crate::values::Look;
 
-/// A state part of the way between two others. What has nothing in between is the later one's.
-pub(crate) fn interpolate(from: &State, to: &State, share: f32) -> State {
-    let mut state = to.clone();
-    blend(&mut state, from, to, share);
-    state.look = from.look.lerp(to.look, share);
-    if share < 1.0 {
-        state.ground = from.ground;
-        state.input_direction = from.input_direction;
-        state.anchor = match (&from.anchor, &to.anchor) {
-            (Some(from), Some(to)) if from.body == to.body => {
-                Some(Anchor { body: to.body.clone(), offset: from.offset.lerp(to.offset, share) })
-            }
-            _ => None,
-        };
-    }
-    state
+/// What the two blended states are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Between {
+    /// The last two ticks of a character that this machine simulates.
+    Ticks,
+    /// Two snapshots of a proxy.
+    Snapshots,
 }
 
-/// Blends the continuous parts of two states, other than the look, into `state`.
-pub(crate) fn blend(state: &mut State, from: &State, to: &State, share: f32) {
-    let lerp = |from: Vec3, to: Vec3| if share < 1.0 { from + (to - from) * share } else { to };
-    state.position = lerp(from.position, to.position);
-    state.kinematic_velocity = lerp(from.kinematic_velocity, to.kinematic_velocity);
-    state.dynamic_velocity = lerp(from.dynamic_velocity, to.dynamic_velocity);
-    if from.up_frame != to.up_frame {
-        state.up_frame = from.up_frame.slerp(to.up_frame, share);
+/// An entry of the table's `blend` column.
+pub(super) trait Blend<T> {
+    /// Whether it applies between ticks too. Otherwise a simulated character shows its last tick's value.
+    const BETWEEN_TICKS: bool = false;
+
+    /// `shown` starts as the later value, or as an earlier blend of the same two.
+    fn apply(shown: &mut T, from: &T, to: &T, share: f32);
+
+    #[inline]
+    fn blend(shown: &mut T, from: &T, to: &T, share: f32, between: Between) {
+        if Self::BETWEEN_TICKS || between == Between::Snapshots {
+            Self::apply(shown, from, to, share);
+        }
     }
-    if from.variables != to.variables {
-        for (key, value) in to.variables.iter() {
-            state.set_variable(*key, from.variable(*key).map_or(value.clone(), |old| old.lerp(value, share)));
+}
+
+/// The earlier value, until the later state is reached.
+pub(super) struct Earlier;
+
+impl<T: Clone> Blend<T> for Earlier {
+    fn apply(shown: &mut T, from: &T, _: &T, share: f32) {
+        if share < 1.0 {
+            shown.clone_from(from);
+        }
+    }
+}
+
+/// The later value all the way.
+pub(super) struct Later;
+
+impl<T> Blend<T> for Later {
+    fn apply(_: &mut T, _: &T, _: &T, _: f32) {}
+}
+
+/// A straight line, which ends on the later value's exact bits.
+pub(super) struct Linear;
+
+macro_rules! linear {
+    ($($type:ty),*) => {$(
+        impl Blend<$type> for Linear {
+            const BETWEEN_TICKS: bool = true;
+
+            fn apply(shown: &mut $type, &from: &$type, &to: &$type, share: f32) {
+                *shown = if share < 1.0 { from + (to - from) * share } else { to };
+            }
+        }
+    )*};
+}
+
+linear!(f32, Vec2, Vec3);
+
+/// The shortest arc between two rotations.
+pub(super) struct Spherical;
+
+impl Blend<Quat> for Spherical {
+    const BETWEEN_TICKS: bool = true;
+
+    fn apply(shown: &mut Quat, from: &Quat, to: &Quat, share: f32) {
+        if from != to {
+            *shown = from.slerp(*to, share);
+        }
+    }
+}
+
+/// The shortest turn between two looks. Between ticks the render update works the look out itself, because it
+/// also shows turns that no tick has applied yet.
+pub(super) struct ShortestTurn;
+
+impl Blend<Look> for ShortestTurn {
+    fn apply(shown: &mut Look, from: &Look, to: &Look, share: f32) {
+        *shown = from.lerp(*to, share);
+    }
+}
+
+/// A straight line on a movement base that both states have. Otherwise there is no base until the later state.
+pub(super) struct OnSameBase;
+
+impl Blend<Option<Anchor>> for OnSameBase {
+    fn apply(shown: &mut Option<Anchor>, from: &Option<Anchor>, to: &Option<Anchor>, share: f32) {
+        if share < 1.0 {
+            *shown = match (from, to) {
+                (Some(from), Some(to)) if from.body == to.body => {
+                    Some(Anchor { body: to.body.clone(), offset: from.offset.lerp(to.offset, share) })
+                }
+                _ => None,
+            };
+        }
+    }
+}
+
+/// Each script variable as its type allows. One that the earlier state lacks has its later value.
+pub(super) struct ByKey;
+
+impl Blend<Variables> for ByKey {
+    const BETWEEN_TICKS: bool = true;
+
+    fn apply(shown: &mut Variables, from: &Variables, to: &Variables, share: f32) {
+        if from != to {
+            for (key, value) in variables::of_scripts(to) {
+                let old = variables::get(from, *key);
+                variables::set(shown, *key, old.map_or(value.clone(), |old| old.lerp(value, share)));
+            }
         }
     }
 }

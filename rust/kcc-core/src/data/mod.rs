@@ -1,12 +1,20 @@
 //! What a tick reads and what it leaves behind.
 
+mod added;
+mod audience;
 mod blend;
+mod compare;
 mod context;
 mod input;
 mod push;
+pub(crate) mod reserved;
 mod state;
+mod table;
+mod variables;
 
-pub(crate) use blend::{blend, interpolate};
+pub(crate) use added::AddedState;
+#[doc(hidden)]
+pub use audience::Audience;
 pub use context::{Context, Pass};
 use glam::Vec3;
 pub use input::{Buttons, Input, InputFull};
@@ -14,6 +22,7 @@ pub use push::Push;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 pub use state::{Anchor, Event, EventKind, Ground, Snapshot, State};
+pub(crate) use state::{blend, interpolate};
 
 use crate::collision::BodyId;
 use crate::settings::{BuiltIns, Features};

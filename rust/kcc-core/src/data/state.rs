@@ -1,48 +1,84 @@
-//! Everything that carries over from one tick to the next.
+//! Everything that carries over from one tick to the next, made from the rows of `table.rs`.
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::added::AddedRow;
+use super::audience::Audience;
+use super::blend::*;
+use super::compare::*;
+use super::variables;
 use crate::settings::Settings;
 use crate::values::{Interaction, InteractionKind, Key, Look, Name, Shared, Tick, Value};
 
-/// A character between two ticks. Given the same state, settings, input and world, a tick gives the same bits.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct State {
-    /// The lowest point of the capsule, in world space.
-    pub position: Vec3,
-    /// Where the character looks, within [`Self::up_frame`].
-    pub look: Look,
-    /// The last input's [`aim`](super::Input::aim).
-    pub aim: Look,
-    /// Turns +Y to the up direction. It follows each change of up by the shortest arc, so that a walk round
-    /// a planet never twists the character.
-    pub up_frame: Quat,
-    /// The direction walked in the last tick, of length one at most.
-    pub input_direction: Vec3,
-    /// The velocity that comes from walking.
-    pub kinematic_velocity: Vec3,
-    /// The velocity that comes from gravity, jumps and pushes.
-    pub dynamic_velocity: Vec3,
-    /// What the character stands on.
-    pub ground: Option<Ground>,
-    /// Seconds for which the jump button still works in the air.
-    pub coyote_left: f32,
-    /// Seconds for which a press of the jump button still waits for a landing.
-    pub jump_buffer_left: f32,
-    /// The moving body that the character stands on, if it has a name. No tick depends on it.
-    pub anchor: Option<Anchor>,
-    /// Scripts' networked properties, in ascending order of their keys.
-    pub variables: Shared<(Key, Value)>,
-    /// Collisions, modifiers and ignored colliders, in ascending order of kind and target.
-    pub interactions: Shared<Interaction>,
-    /// What happened lately, oldest first.
-    pub events: Shared<Event>,
+macro_rules! declare {
+    (
+        fields { $(
+            $(#[doc = $doc:tt])* $name:ident: $type:ty = $default:expr,
+            to: $audience:ident, blend: $blend:ident, rank: $rank:literal, compare: $compare:expr,
+            wire: $form:expr;
+        )* }
+        added { $($added:tt)* }
+    ) => {
+        /// A character between two ticks. Given the same state, settings, input and world, a tick gives the
+        /// same bits.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub struct State { $($(#[doc = $doc])* pub $name: $type,)* }
+
+        impl Default for State {
+            fn default() -> Self {
+                Self { $($name: $default,)* }
+            }
+        }
+
+        struct Audiences { $($name: Audience,)* }
+
+        const AUDIENCES: Audiences = Audiences { $($name: Audience::$audience,)* };
+
+        impl State {
+            /// Names the first field in which two states differ. Causes come before their effects.
+            pub fn first_difference(&self, other: &Self) -> Option<&'static str> {
+                let fields = [$(($compare.differs(&self.$name, &other.$name), $rank, stringify!($name))),*];
+                let added = AddedRow::all().map(|row| (row.differs(self, other), row.rank, row.name));
+                let differing = fields.into_iter().chain(added).filter(|&(differs, ..)| differs);
+                differing.min_by_key(|&(_, rank, _)| rank).map(|(.., name)| name)
+            }
+
+            /// Whether two states of a rider differ by no more than its movement base accounts for, when that
+            /// base is not in the same place on both machines.
+            #[doc(hidden)]
+            pub fn is_close_for_rider(&self, other: &Self) -> bool {
+                $($compare.is_close(&self.$name, &other.$name) &&)*
+                    AddedRow::all().all(|row| (row.is_close)(self, other))
+            }
+
+            /// Takes over the rows that a peer is sent, and keeps its own values of the rest.
+            pub(crate) fn take_rows_for(&mut self, peer: Audience, other: Self) {
+                for row in AddedRow::all().filter(|row| row.audience.includes(peer)) {
+                    variables::set_reserved(&mut self.variables, row.key, other.variable(row.key).cloned());
+                }
+                $(if AUDIENCES.$name.includes(peer) { self.$name = other.$name; })*
+            }
+
+            #[inline]
+            fn blend_rows(&mut self, from: &Self, to: &Self, share: f32, between: Between) {
+                $($blend::blend(&mut self.$name, &from.$name, &to.$name, share, between);)*
+                for row in AddedRow::all().filter(|row| row.differs(from, to)) {
+                    (row.blend)(self, from, to, share, between);
+                }
+            }
+        }
+    };
 }
 
+crate::with_state!(declare);
+
 impl State {
-    /// The most variables of one character.
-    pub const MAX_VARIABLES: usize = 64;
+    /// The most variables that scripts may keep in one character.
+    pub const MAX_VARIABLES: usize = variables::MAX_OF_SCRIPTS;
+    /// The most entries in [`Self::variables`], with those under reserved keys.
+    #[doc(hidden)]
+    pub const MAX_VARIABLE_ENTRIES: usize = Self::MAX_VARIABLES + AddedRow::COUNT;
 
     /// The rotation of the body.
     pub fn rotation(&self) -> Quat {
@@ -51,19 +87,45 @@ impl State {
 
     /// The variable of that name.
     pub fn variable(&self, key: Key) -> Option<&Value> {
-        let index = self.variables.binary_search_by_key(&key, |entry| entry.0).ok()?;
-        Some(&self.variables[index].1)
+        variables::get(&self.variables, key)
     }
 
     /// Sets a variable. Returns false if it is new and there is no room for it.
     pub fn set_variable(&mut self, key: Key, value: Value) -> bool {
-        match self.variables.binary_search_by_key(&key, |entry| entry.0) {
-            Ok(index) if self.variables[index].1 == value => {}
-            Ok(index) => self.variables.edit()[index].1 = value,
-            Err(_) if self.variables.len() >= Self::MAX_VARIABLES => return false,
-            Err(index) => self.variables.edit().insert(index, (key, value)),
+        variables::set(&mut self.variables, key, value)
+    }
+
+    /// The variables that belong to scripts, without those under reserved keys.
+    #[doc(hidden)]
+    pub fn script_variables(&self) -> impl Iterator<Item = &(Key, Value)> {
+        variables::of_scripts(&self.variables)
+    }
+
+    /// The variables that a peer is sent. `peer` is the narrowest audience that it is in.
+    #[doc(hidden)]
+    #[inline]
+    pub fn variables_for(&self, peer: Audience) -> Shared<(Key, Value)> {
+        let mut sent = self.variables.clone();
+        sent.retain(|entry| {
+            AddedRow::of(entry.0).map_or(AUDIENCES.variables, |row| row.audience).includes(peer)
+        });
+        sent
+    }
+
+    /// Checks a list of variables that is to be sent or has arrived. An error names what is wrong. A script's
+    /// variable may be any value, NaN included.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check_variables(list: &[(Key, Value)]) -> Result<(), &'static str> {
+        if variables::of_scripts(list).count() > Self::MAX_VARIABLES {
+            return Err("number of variables");
         }
-        true
+        if !list.is_sorted_by(|a, b| a.0 < b.0) {
+            return Err("order of variables");
+        }
+        let invalid =
+            list.iter().find_map(|(key, value)| AddedRow::of(*key).filter(|row| !(row.is_valid)(value)));
+        invalid.map_or(Ok(()), |row| Err(row.name))
     }
 
     /// The targets of the interactions of one kind.
@@ -78,35 +140,18 @@ impl State {
         state.anchor.take_if(|anchor| !anchor.body.is_stable());
         state
     }
+}
 
-    /// Names the first field in which two states differ.
-    pub fn first_difference(&self, other: &Self) -> Option<&'static str> {
-        macro_rules! compare {
-            ($($field:ident),*) => {{
-                // Destructuring makes the compiler insist on every field.
-                let Self { $($field),* } = self;
-                $(if *$field != other.$field { return Some(stringify!($field)); })*
-                None
-            }};
-        }
-        // Causes come before their effects.
-        compare!(
-            variables,
-            interactions,
-            aim,
-            look,
-            up_frame,
-            input_direction,
-            kinematic_velocity,
-            dynamic_velocity,
-            position,
-            ground,
-            coyote_left,
-            jump_buffer_left,
-            anchor,
-            events
-        )
-    }
+/// A proxy's state part of the way between two snapshots.
+pub(crate) fn interpolate(from: &State, to: &State, share: f32) -> State {
+    let mut state = to.clone();
+    state.blend_rows(from, to, share, Between::Snapshots);
+    state
+}
+
+/// Blends the continuous parts of two ticks' states, other than the look, into `state`.
+pub(crate) fn blend(state: &mut State, from: &State, to: &State, share: f32) {
+    state.blend_rows(from, to, share, Between::Ticks);
 }
 
 /// Walkable ground underfoot.

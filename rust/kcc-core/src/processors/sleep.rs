@@ -32,6 +32,7 @@ impl Update<'_> {
             ground,
             signs: velocities.map(Vec3::is_negative_bitmask),
             settings: (character.settings, character.local),
+            added: (state.added_state(), character.added_settings()),
             overrides: (data.gravity, data.features, data.built_ins),
             seconds: data.update_delta_time,
             body: self.body,

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Difference;
 use crate::character::{Character, Command};
-use crate::data::{Input, State};
-use crate::settings::{LocalSettings, Settings};
+use crate::data::{AddedState, Input, State};
+use crate::settings::{AddedLocalSettings, AddedSettings, LocalSettings, Settings};
 use crate::values::{PeerId, Value};
 
 /// All of a character that a tick reads. Causes come before their effects, as differences are sought in this order.
@@ -17,19 +17,31 @@ pub(super) struct Subject {
     input: Input,
     commands: Vec<Command>,
     local: LocalSettings,
+    #[serde(default)]
+    added_local: AddedLocalSettings,
     settings: Settings,
+    #[serde(default)]
+    added_settings: AddedSettings,
+    /// Its variables are the scripts' alone. Added rows are stored by name, so that a file which is older than
+    /// a row is not compared in it.
     state: State,
+    #[serde(default)]
+    added_state: AddedState,
 }
 
 impl Subject {
     pub fn of(character: &Character) -> Self {
+        let state = &character.fixed.state;
         Self {
             peer: character.local_peer,
             input: character.input.clone(),
             commands: character.queue.commands().to_vec(),
             local: character.local,
             settings: character.settings,
-            state: character.fixed.state.clone(),
+            state: State { variables: state.script_variables().cloned().collect(), ..state.clone() },
+            added_local: character.added_local,
+            added_settings: state.added_settings(),
+            added_state: state.added_state(),
         }
     }
 
@@ -38,11 +50,18 @@ impl Subject {
             (self.peer, self.input, self.commands.into());
         (character.local, character.settings, character.fixed.state) =
             (self.local, self.settings, self.state);
+        character.set_added_settings((self.added_settings, self.added_local));
+        character.fixed.state.set_added_state(self.added_state);
     }
 
     pub fn to_tree(&self) -> Tree {
         let bytes = rmp_serde::to_vec_named(self).unwrap_or_default();
-        rmpv::decode::read_value(&mut bytes.as_slice()).unwrap_or(Tree::Nil)
+        let mut tree = rmpv::decode::read_value(&mut bytes.as_slice()).unwrap_or(Tree::Nil);
+        // A table with no rows is left out, as an empty map would differ from the rows that a later release has.
+        if let Tree::Map(fields) = &mut tree {
+            fields.retain(|(_, value)| value.as_map().is_none_or(|rows| !rows.is_empty()));
+        }
+        tree
     }
 
     /// This with some changes, unless the result means nothing.
@@ -51,7 +70,8 @@ impl Subject {
         merge(&mut tree, changes);
         rmpv::encode::write_value(&mut bytes, &tree).ok()?;
         let changed: Self = rmp_serde::from_slice(&bytes).ok()?;
-        let is_valid = changed.settings.validate().and(changed.local.validate()).is_ok();
+        let is_valid = changed.settings.validate().and(changed.local.validate()).is_ok()
+            && changed.added_settings.validate().and(changed.added_local.validate()).is_ok();
         (is_valid && changed.state.position.is_finite()).then_some(changed)
     }
 
@@ -156,6 +176,33 @@ mod tests {
         assert_eq!(subject.first_difference(&file), None);
     }
 
+    fn with_added_rows() -> Character {
+        let mut character = Character::default();
+        character.fixed.state.set_test_stamina(2.0);
+        character.set_test_reach(5.0).unwrap();
+        character.set_test_count(8).unwrap();
+        character
+    }
+
+    #[test]
+    fn added_rows_are_recorded_and_a_difference_in_one_is_named() {
+        let (original, mut replayed) = (with_added_rows(), Character::default());
+        let file = Subject::of(&original).to_tree();
+        Subject::of(&replayed).changed(&file).unwrap().give_to(&mut replayed);
+        assert_eq!((&replayed.fixed.state, replayed.test_count()), (&original.fixed.state, 8));
+
+        replayed.fixed.state.set_test_stamina(10.0);
+        let found = Subject::of(&replayed).first_difference(&file).unwrap();
+        assert_eq!((found.field.as_str(), found.variable), ("added_state.test_stamina", None));
+        assert_eq!((found.recorded.as_str(), found.replayed.as_str()), ("2", "10"));
+    }
+
+    #[test]
+    fn a_file_that_is_older_than_an_added_row_is_not_compared_in_it() {
+        let file = map("state", map("variables", Tree::Array(Vec::new())));
+        assert_eq!(Subject::of(&with_added_rows()).first_difference(&file), None);
+    }
+
     #[test]
     fn the_sign_of_a_zero_is_a_difference() {
         let file = map("state", map("coyote_left", Tree::F32(-0.0)));
@@ -166,6 +213,8 @@ mod tests {
     #[test]
     fn a_meaningless_setting_is_refused() {
         let file = map("settings", map("radius", Tree::F32(f32::NAN)));
+        assert!(Subject::of(&Character::default()).changed(&file).is_none());
+        let file = map("added_settings", map("test_reach", Tree::F32(-1.0)));
         assert!(Subject::of(&Character::default()).changed(&file).is_none());
     }
 }

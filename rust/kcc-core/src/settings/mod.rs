@@ -2,16 +2,25 @@
 
 mod choices;
 mod rules;
+mod stored;
 mod table;
+#[cfg(test)]
+mod test_rows;
 
 pub use choices::{BodyShape, BuiltIns, CcdMode, Choice, Features, ProxyMode, RenderBehavior};
 use glam::{Vec2, Vec3};
 pub use rules::{InvalidValue, Rule, Setting};
 use serde::{Deserialize, Serialize};
+pub(crate) use stored::Stored;
+#[cfg(test)]
+pub(crate) use test_rows::with_declared_settings;
 
 use crate::collision::{BodyId, Capsule, CrowdMember};
 pub use crate::values::MAX_MAGNITUDE;
 use crate::values::PeerId;
+/// The table of added settings as this crate declares them. Unit tests append rows of their own.
+#[cfg(not(test))]
+pub(crate) use crate::with_added_settings as with_declared_settings;
 
 /// How an editor should offer a setting. Ranges are suggestions: only a [`Rule`] refuses a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +55,7 @@ macro_rules! settings_struct {
             }
         }
 
+        #[allow(unused_variables, reason = "a table of added settings may have no rows")]
         impl $settings {
             $(
                 #[doc = concat!("Sets [`Self::", stringify!($name), "`], unless the value is meaningless.")]
@@ -92,7 +102,27 @@ macro_rules! declare {
     };
 }
 
+macro_rules! declare_added {
+    (
+        networked { $($group:literal { $($networked:tt)* })* }
+        local { $($local_group:literal { $($local:tt)* })* }
+    ) => {
+        settings_struct! {
+            /// A copy of the networked settings that are not in [`Settings`]. A character keeps them in its state.
+            #[doc(hidden)]
+            #[non_exhaustive]
+            AddedSettings { $($($networked)*)* }
+        }
+        settings_struct! {
+            /// The local settings that are not in [`LocalSettings`], which cannot gain a field.
+            #[non_exhaustive]
+            AddedLocalSettings { $($($local)*)* }
+        }
+    };
+}
+
 crate::with_settings!(declare);
+with_declared_settings!(declare_added);
 
 impl Settings {
     /// The collider's size and axis. Radius and height are reconciled here and not when they are set, so the

@@ -5,6 +5,9 @@
 /// A row is `name: Type = default, Rule, Hint;` under the text that becomes its tooltip. The structs,
 /// their checks, the wire form and the inspector entries are all made from these rows. The `inherited`
 /// rows are networked settings that an engine's body already has as properties.
+///
+/// Programs build those structs whole, so this table never gains a row. Newer settings have accessors on
+/// [`Character`](crate::Character).
 #[macro_export]
 macro_rules! with_settings {
     ($callback:ident) => {
@@ -136,6 +139,27 @@ macro_rules! with_settings {
                     /// they are hollow. Keep it the same on every peer.
                     suppress_convex_mesh_colliders: bool = false, Rule::Any, Hint::Plain;
                 }
+            }
+        }
+    };
+}
+
+/// Hands the table of added settings to the macro `$callback`. Every new setting goes here.
+///
+/// Its rows are written like those of [`with_settings!`], in groups such as `"Movement" { rows }`. Each makes
+/// a getter and a checked setter on [`Character`](crate::Character). A networked one is kept in the state's
+/// variables under a reserved key, so it is sent and rolled back with the state. A local one is a field of
+/// [`AddedLocalSettings`](crate::settings::AddedLocalSettings).
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_added_settings {
+    ($callback:ident $(, networked { $($test_networked:tt)* } local { $($test_local:tt)* })?) => {
+        $callback! {
+            networked {
+                $($($test_networked)*)?
+            }
+            local {
+                $($($test_local)*)?
             }
         }
     };

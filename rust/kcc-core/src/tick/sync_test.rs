@@ -20,7 +20,7 @@ impl Character {
         let (state, settings) = (self.fixed.state.clone(), self.settings);
         (self.fixed, self.settings, self.local_state, self.queue) = before;
         self.fixed_update(context, behavior, scratch);
-        let mut variables = state.variables.iter();
+        let mut variables = state.script_variables();
         if let Some((key, _)) = variables.find(|(key, value)| self.fixed.state.variable(*key) != Some(value))
         {
             return Err(Desync::Variable(*key));
@@ -28,5 +28,32 @@ impl Character {
         let field =
             settings.first_difference(&self.settings).or_else(|| state.first_difference(&self.fixed.state));
         field.map_or(Ok(()), |field| Err(Desync::Field(field)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use glam::Vec3;
+
+    use super::*;
+    use crate::collision::World;
+    use crate::processors::Update;
+    use crate::values::Tick;
+
+    #[test]
+    fn an_added_row_is_named_like_a_field() {
+        struct Leaky(AtomicBool);
+        impl Behavior for Leaky {
+            fn tick(&self, update: &mut Update) {
+                update.character.data_mut().state.set_test_flag(self.0.swap(false, Ordering::Relaxed));
+            }
+        }
+        let (mut character, world) = (Character::default(), World::default());
+        character.spawn(Vec3::ZERO, Tick(0), 60);
+        let (context, leaky) = (Context::new(&world, 1.0 / 60.0), Leaky(AtomicBool::new(true)));
+        let outcome = character.checked_fixed_update(&context, &leaky, &mut Scratch::default());
+        assert_eq!(outcome, Err(Desync::Field("test_flag")));
     }
 }

@@ -2,7 +2,7 @@
 //! collisions with it are predicted.
 
 use glam::{Quat, Vec3};
-use kcc_core::settings::ProxyMode;
+use kcc_core::settings::{AddedLocalSettings, ProxyMode};
 use kcc_core::{Character, Input, LocalSettings, PeerId, Snapshot, Tick};
 
 use super::interpolation_buffer::{InterpolationBuffer, resting_at};
@@ -46,9 +46,13 @@ struct Course {
 
 impl ExtrapolatedProxy {
     /// A proxy that has no position until [`Self::follow`] gives it one.
-    pub fn new(config: &Config, local: LocalSettings, local_peer: PeerId) -> Self {
+    pub fn new(
+        config: &Config,
+        (local, added_local): (LocalSettings, AddedLocalSettings),
+        local_peer: PeerId,
+    ) -> Self {
         let mut character = Character::default();
-        (character.local, character.local_peer) = (local, local_peer);
+        (character.local, character.added_local, character.local_peer) = (local, added_local, local_peer);
         character.spawn(Vec3::ZERO, Tick::default(), config.tick_rate);
         Self { character, confirmed: Tick::default(), course: Course::default(), has_changed: false }
     }
@@ -111,6 +115,7 @@ impl ExtrapolatedProxy {
                 && guess.kinematic_velocity.distance(state.kinematic_velocity) <= VELOCITY_TOLERANCE
                 && guess.dynamic_velocity.distance(state.dynamic_velocity) <= VELOCITY_TOLERANCE
                 && guess.interactions == state.interactions
+                && guess.added_settings() == state.added_settings()
                 && *record.settings == authoritative.settings
         })
     }

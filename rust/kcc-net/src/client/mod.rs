@@ -216,7 +216,11 @@ impl Client {
         for (&id, local) in self.locals.iter().filter(|each| each.1.is_in_view()) {
             game.with_character(id, |character| match character.history().latest() {
                 Some(_) if local.is_predicting() => character.revert_overrides(),
-                Some(record) => character.settings = *record.settings,
+                Some(record) => {
+                    let (settings, added) = (*record.settings, record.data.state.added_settings());
+                    character.settings = settings;
+                    character.fixed.state.set_added_settings(added);
+                }
                 None => {}
             });
         }

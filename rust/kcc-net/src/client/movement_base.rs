@@ -11,12 +11,6 @@ use crate::game::{CharacterId, Game};
 /// A body whose two poses put the rider closer together than this, in metres, is in the same place on both
 /// machines. The server's position is then kept bit for bit, so that prediction can be exact again.
 const SAME_POSE: f32 = 1.0e-4;
-/// A rider within this distance of its place, in metres, was predicted well.
-const PLACE_TOLERANCE: f32 = 1.0e-3;
-/// The body's own speed is handed to a rider that leaves it, and differs a little too. In metres a second.
-const VELOCITY_TOLERANCE: f32 = 0.01;
-/// A body that turns or tilts takes the rider's look and ground normal with it. In radians.
-const ANGLE_TOLERANCE: f32 = 0.01;
 /// How long a jump from the body stays in that body's frame, in seconds. Longer than any jump that lands on it.
 const FLIGHT_SECONDS: f32 = 2.0;
 
@@ -51,31 +45,9 @@ impl BaseOffset {
 
     /// Whether the history matches a relocated snapshot, within what the base's own motion accounts for.
     pub fn predicted(character: &Character, authoritative: &Snapshot) -> bool {
-        let Some(record) = character.history().get(authoritative.tick) else { return false };
-        let (guess, mut rest) = (&record.data.state, authoritative.clone());
-        let state = &mut rest.state;
-        let turn = state.look.turn_to(guess.look);
-        let is_close = state.position.distance(guess.position) <= PLACE_TOLERANCE
-            && state.kinematic_velocity.distance(guess.kinematic_velocity) <= VELOCITY_TOLERANCE
-            && state.dynamic_velocity.distance(guess.dynamic_velocity) <= VELOCITY_TOLERANCE
-            && turn.yaw.abs().max(turn.pitch.abs()) <= ANGLE_TOLERANCE
-            && both_or_neither(&state.ground, &guess.ground, |a, b| {
-                a.normal.distance(b.normal) <= ANGLE_TOLERANCE
-            })
-            && both_or_neither(&state.anchor, &guess.anchor, |a, b| a.body == b.body);
-
-        // Everything else has to be exact.
-        (state.position, state.look, state.ground) = (guess.position, guess.look, guess.ground);
-        (state.kinematic_velocity, state.dynamic_velocity) =
-            (guess.kinematic_velocity, guess.dynamic_velocity);
-        state.anchor.clone_from(&guess.anchor);
-        is_close && character.predicted(&rest)
-    }
-}
-
-fn both_or_neither<T>(a: &Option<T>, b: &Option<T>, agree: impl Fn(&T, &T) -> bool) -> bool {
-    match (a, b) {
-        (Some(a), Some(b)) => agree(a, b),
-        _ => a.is_none() && b.is_none(),
+        character.history().get(authoritative.tick).is_some_and(|record| {
+            authoritative.state.is_close_for_rider(&record.data.state)
+                && *record.settings == authoritative.settings
+        })
     }
 }

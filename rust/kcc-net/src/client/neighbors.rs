@@ -64,7 +64,7 @@ impl Neighbors {
         self.extrapolated.retain(|id, _| near.iter().any(|each| each.1 == *id));
         for (_, id) in near {
             let (Some(local), Some(settings)) =
-                (locals.get(&id), game.with_character(id, |proxy| proxy.local))
+                (locals.get(&id), game.with_character(id, |proxy| (proxy.local, proxy.added_local)))
             else {
                 continue;
             };

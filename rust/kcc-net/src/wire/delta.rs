@@ -9,7 +9,8 @@ use kcc_core::{Settings, State, Tick};
 
 use super::Refusal;
 use super::bits::{Reader, Writer, unzigzag, zigzag};
-use super::quantized::{Attachments, Field, Flags, MAX_INTERACTIONS, Precision, QuantizedSnapshot};
+use super::layout::{BUSY, Field, Group, QUIET};
+use super::quantized::{Attachments, Flags, MAX_INTERACTIONS, Precision, QuantizedSnapshot};
 
 /// Over a longer time than this, in seconds, velocity says little about the distance covered.
 const MAX_RECKONING_SECONDS: f32 = 0.6;
@@ -26,15 +27,15 @@ impl Baseline<'_> {
         Self { quantized: QuantizedSnapshot::blank(precision), age_seconds: 0.0 }
     }
 
-    /// What a field's numbers are likely to be, given the fields of `new` that come before it. Both ends must
+    /// What a group's numbers are likely to be, given the groups of `new` that come before it. Both ends must
     /// get the same bits, so it uses only operations that IEEE 754 defines exactly.
-    fn predict(&self, field: Field, new: &QuantizedSnapshot) -> [i32; 4] {
+    fn predict(&self, group: Group, new: &QuantizedSnapshot) -> [i32; Group::MAX_LEN] {
         let old = self.quantized;
         let velocity =
             |of: &QuantizedSnapshot| of.vector(Field::KinematicVelocity) + of.vector(Field::DynamicVelocity);
-        let change = match field {
+        let change = match group.field {
             Field::KinematicVelocity => {
-                let steering = new.vector(Field::Direction) - old.vector(Field::Direction);
+                let steering = new.vector(Field::InputDirection) - old.vector(Field::InputDirection);
                 steering * old.attachments.settings.kinematic_speed
             }
             Field::Position if !old.flags.is_resting && self.age_seconds <= MAX_RECKONING_SECONDS => {
@@ -42,28 +43,14 @@ impl Baseline<'_> {
             }
             _ => Vec3::ZERO,
         };
-        let mut numbers = [0; 4];
+        let mut numbers = [0; _];
         if change == Vec3::ZERO {
-            numbers[..field.range().len()].copy_from_slice(&old.numbers[field.range()]);
+            numbers[..group.range().len()].copy_from_slice(&old.numbers[group.range()]);
         } else {
-            let guess = (old.vector(field) + change).to_array();
-            numbers[..3].copy_from_slice(&guess.map(|value| old.precision.number(field, value)));
+            let guess = (old.vector(group.field) + change).to_array();
+            numbers[..3].copy_from_slice(&guess.map(|value| old.precision.number(group.field, value)));
         }
         numbers
-    }
-}
-
-/// The Golomb order that suits the usual error in the prediction of a rounded field.
-fn order(field: Field) -> u32 {
-    match field {
-        Field::KinematicVelocity => 1,
-        Field::Position | Field::GroundNormal | Field::GroundHeights | Field::Timers => 4,
-        Field::Direction
-        | Field::DynamicVelocity
-        | Field::Look
-        | Field::Aim
-        | Field::Offset
-        | Field::UpFrame => 8,
     }
 }
 
@@ -74,16 +61,16 @@ pub fn write(out: &mut Writer, new: &QuantizedSnapshot, baseline: Option<Baselin
         Baseline::blank(new.precision)
     });
     let old = baseline.quantized;
-    for field in Field::BUSY {
-        write_field(out, field, new, baseline);
+    for &group in BUSY {
+        write_group(out, group, new, baseline);
     }
-    let quiet = Field::QUIET[0].range().start..;
+    let quiet = QUIET[0].range().start..;
     let attachments_differ = new.attachments != old.attachments;
     if out.flag(
         new.numbers[quiet.clone()] != old.numbers[quiet] || new.flags != old.flags || attachments_differ,
     ) {
-        for field in Field::QUIET {
-            write_field(out, field, new, baseline);
+        for &group in QUIET {
+            write_group(out, group, new, baseline);
         }
         out.flag(new.flags.is_grounded);
         out.flag(new.flags.is_on_edge);
@@ -101,12 +88,12 @@ pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result
         None => Baseline::blank(*Precision::ALL.get(from.bits(2)? as usize).ok_or(Refusal::Malformed)?),
     };
     let mut new = baseline.quantized.clone();
-    for field in Field::BUSY {
-        read_field(from, field, &mut new, baseline)?;
+    for &group in BUSY {
+        read_group(from, group, &mut new, baseline)?;
     }
     if from.flag()? {
-        for field in Field::QUIET {
-            read_field(from, field, &mut new, baseline)?;
+        for &group in QUIET {
+            read_group(from, group, &mut new, baseline)?;
         }
         new.flags = Flags { is_grounded: from.flag()?, is_on_edge: from.flag()?, is_resting: from.flag()? };
         if from.flag()? {
@@ -116,33 +103,33 @@ pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result
     new.validate().map(|()| new).map_err(|_| Refusal::Malformed)
 }
 
-fn write_field(out: &mut Writer, field: Field, new: &QuantizedSnapshot, baseline: Baseline) {
-    let numbers = &new.numbers[field.range()];
-    if !out.flag(*numbers != baseline.quantized.numbers[field.range()]) {
+fn write_group(out: &mut Writer, group: Group, new: &QuantizedSnapshot, baseline: Baseline) {
+    let numbers = &new.numbers[group.range()];
+    if !out.flag(*numbers != baseline.quantized.numbers[group.range()]) {
         return;
     }
-    for (number, guess) in numbers.iter().zip(baseline.predict(field, new)) {
+    for (number, guess) in numbers.iter().zip(baseline.predict(group, new)) {
         let error = zigzag(number.wrapping_sub(guess));
-        match (out.flag(error != 0), new.precision.keeps(field)) {
+        match (out.flag(error != 0), new.precision.keeps(group.field)) {
             (false, _) => {}
             (true, true) => out.sized(error),
-            (true, false) => out.golomb(error - 1, order(field)),
+            (true, false) => out.golomb(error - 1, group.field.form().golomb_order),
         }
     }
 }
 
-fn read_field(
+fn read_group(
     from: &mut Reader,
-    field: Field,
+    group: Group,
     new: &mut QuantizedSnapshot,
     baseline: Baseline,
 ) -> Result<(), Refusal> {
     if from.flag()? {
-        for (index, guess) in field.range().zip(baseline.predict(field, new)) {
-            let error = match (from.flag()?, new.precision.keeps(field)) {
+        for (index, guess) in group.range().zip(baseline.predict(group, new)) {
+            let error = match (from.flag()?, new.precision.keeps(group.field)) {
                 (false, _) => 0,
                 (true, true) => from.sized()?,
-                (true, false) => from.golomb(order(field))?.wrapping_add(1),
+                (true, false) => from.golomb(group.field.form().golomb_order)?.wrapping_add(1),
             };
             new.numbers[index] = guess.wrapping_add(unzigzag(error));
         }
@@ -169,7 +156,7 @@ fn read_attachments(from: &mut Reader, all: &mut Attachments, tick: Tick) -> Res
     if from.flag()? {
         all.anchor = from.serialized()?;
     }
-    read_list(from, &mut all.variables, State::MAX_VARIABLES, read_variable)?;
+    read_list(from, &mut all.variables, State::MAX_VARIABLE_ENTRIES, read_variable)?;
     read_list(from, &mut all.interactions, MAX_INTERACTIONS, |from, _| from.serialized())?;
     if from.flag()? {
         all.events = read_events(from, &all.events, tick)?;

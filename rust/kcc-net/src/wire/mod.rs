@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`bits`], [`serial`] | numbers as bits, serde values as bytes |
 //! | [`quantized`] | a character's state as integers |
+//! | [`layout`], [`quantize`] | where each field's integers are, and how they are made |
 //! | [`delta`], [`self_contained`] | a quantized snapshot against a baseline, or against the defaults |
 //! | [`input`] | an input as integers |
 //! | [`snapshot_packet`], [`input_packet`] | the server's packet and the client's |
@@ -12,8 +13,10 @@ pub mod bits;
 pub mod delta;
 pub mod input;
 pub mod input_packet;
+mod layout;
 #[cfg(test)]
 mod pinned;
+mod quantize;
 pub mod quantized;
 pub mod self_contained;
 mod serial;

@@ -1,0 +1,95 @@
+//! The one declaration of every field of the state.
+
+/// Hands the table of state to the macro `$callback`.
+///
+/// A row is `name: Type = default` under its documentation, and then these columns:
+///
+/// | Column | Meaning |
+/// |---|---|
+/// | `to` | The [`Audience`](crate::data::Audience) that the server sends it to. |
+/// | `blend` | How it is shown between two states, from `data/blend.rs`. |
+/// | `rank` | Where two states differ in several rows, the lowest rank is named. Causes come before effects. |
+/// | `compare` | When a rider's prediction of it is close enough, from `data/compare.rs`. |
+/// | `wire` | Its encoding, from kcc-net's `wire/layout.rs`: `busy` or `quiet` with (place in the packet, steps to a unit when rounded, Golomb order, name in errors), or `LIST`. |
+///
+/// Programs build [`State`](crate::State) whole and recordings store it, so the `fields` section is closed: its
+/// rows keep their names and their order. New state is a row in `added`, such as:
+///
+/// ```text
+/// /// The normal of the wall that the last move ended against, or zero.
+/// wall_normal: Vec3 = Vec3::ZERO, to: Owner, blend: Earlier, rank: 105, compare: Within(ANGLE_TOLERANCE);
+/// ```
+///
+/// That row makes `State::wall_normal` and `State::set_wall_normal`. The value is kept in the state's variables
+/// under a reserved key while it differs from its default. It is sent exactly, so it has no `wire` column.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_state {
+    ($callback:ident $(, $($test_rows:tt)*)?) => {
+        $callback! {
+            fields {
+                /// The lowest point of the capsule, in world space.
+                position: Vec3 = Vec3::ZERO,
+                    to: AllProxies, blend: Linear, rank: 90, compare: Within(POSITION_TOLERANCE),
+                    wire: busy(4, 1024.0, 4, "position").as_position();
+                /// Where the character looks, within [`Self::up_frame`].
+                look: Look = Look::new(0.0, 0.0),
+                    to: AllProxies, blend: ShortestTurn, rank: 40, compare: Within(ANGLE_TOLERANCE),
+                    wire: busy(5, 4096.0, 8, "rotation");
+                /// The last input's [`aim`](super::Input::aim).
+                aim: Look = Look::new(0.0, 0.0),
+                    to: Owner, blend: Later, rank: 30, compare: Exact,
+                    wire: quiet(1, 4096.0, 8, "rotation");
+                /// Turns +Y to the up direction. It follows each change of up by the shortest arc, so that a
+                /// walk round a planet never twists the character.
+                up_frame: Quat = Quat::IDENTITY,
+                    to: AllProxies, blend: Spherical, rank: 50, compare: Exact,
+                    wire: quiet(5, 16384.0, 8, "rotation");
+                /// The direction walked in the last tick, of length one at most.
+                input_direction: Vec3 = Vec3::ZERO,
+                    to: FullProxies, blend: Earlier, rank: 60, compare: Exact,
+                    wire: busy(1, 1024.0, 8, "input direction");
+                /// The velocity that comes from walking.
+                kinematic_velocity: Vec3 = Vec3::ZERO,
+                    to: FullProxies, blend: Linear, rank: 70, compare: Within(VELOCITY_TOLERANCE),
+                    wire: busy(2, 64.0, 1, "kinematic velocity");
+                /// The velocity that comes from gravity, jumps and pushes.
+                dynamic_velocity: Vec3 = Vec3::ZERO,
+                    to: FullProxies, blend: Linear, rank: 80, compare: Within(VELOCITY_TOLERANCE),
+                    wire: busy(3, 64.0, 8, "dynamic velocity");
+                /// What the character stands on.
+                ground: Option<Ground> = None,
+                    to: FullProxies, blend: Earlier, rank: 100, compare: Within(ANGLE_TOLERANCE),
+                    wire: quiet(3, 256.0, 4, "ground");
+                /// Seconds for which the jump button still works in the air.
+                coyote_left: f32 = 0.0,
+                    to: FullProxies, blend: Later, rank: 110, compare: Exact,
+                    wire: quiet(4, 256.0, 4, "jump timer");
+                /// Seconds for which a press of the jump button still waits for a landing.
+                jump_buffer_left: f32 = 0.0,
+                    to: FullProxies, blend: Later, rank: 120, compare: Exact,
+                    wire: quiet(4, 256.0, 4, "jump timer");
+                /// The moving body that the character stands on, if it has a name. No tick depends on it.
+                anchor: Option<Anchor> = None,
+                    to: AllProxies, blend: OnSameBase, rank: 130, compare: SameBase,
+                    wire: quiet(2, 1024.0, 8, "position").as_position();
+                /// Scripts' networked properties, in ascending order of their keys. The state and the settings
+                /// that have accessors rather than fields are kept here too, under reserved keys.
+                variables: Shared<(Key, Value)> = Shared::default(),
+                    to: FullProxies, blend: ByKey, rank: 10, compare: ScriptVariables,
+                    wire: LIST;
+                /// Collisions, modifiers and ignored colliders, in ascending order of kind and target.
+                interactions: Shared<Interaction> = Shared::default(),
+                    to: FullProxies, blend: Later, rank: 20, compare: NetworkedEntries,
+                    wire: LIST;
+                /// What happened lately, oldest first.
+                events: Shared<Event> = Shared::default(),
+                    to: AllProxies, blend: Later, rank: 140, compare: Exact,
+                    wire: LIST;
+            }
+            added {
+                $($($test_rows)*)?
+            }
+        }
+    };
+}
