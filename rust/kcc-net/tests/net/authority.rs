@@ -39,7 +39,7 @@ fn the_server_ignores_a_former_owner_at_once() {
     game.server.character(PLAYER).settings.input_authority = heir;
     for _ in 0..SECOND {
         game.frame();
-        assert!(game.client().session.is_simulated(PLAYER), "the old owner has not heard, and keeps sending");
+        assert!(game.client().session.is_simulated(PLAYER), "the old owner is unaware, and keeps sending");
         assert_eq!(game.server.character(PLAYER).input.direction, Vec3::ZERO);
     }
 }
