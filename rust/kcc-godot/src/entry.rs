@@ -5,6 +5,7 @@
 use godot::classes::{Engine, Os};
 use godot::prelude::*;
 
+use crate::engine::project_settings;
 use crate::runner;
 
 /// gdext warns when an exported game holds the class reference. It is there on purpose, so that one library serves
@@ -27,7 +28,7 @@ unsafe impl ExtensionLibrary for Extension {
                 Os::singleton().set_environment(variable, &format!("{others},{warning}"));
             }
             InitStage::Scene => {
-                runner::options::declare();
+                project_settings::declare();
                 if !Engine::singleton().is_editor_hint() {
                     runner::Runtime::start_soon();
                 }

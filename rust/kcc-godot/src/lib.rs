@@ -1,27 +1,29 @@
 //! The `KinematicCharacterController` node for Godot 4. This crate translates: the rules of movement are in
 //! `kcc-core` and those of networking in `kcc-net`.
 //!
+//! Each module imports only those listed before it.
+//!
 //! | Module | Job |
 //! |---|---|
-//! | `node` | the controller as scripts and the inspector see it |
-//! | `scripting` | the other classes that scripts use: data, input, processors, platforms |
-//! | `agent` | what a controller shares with the runner: its character, its transform, its scripts |
-//! | `runner` | ticking and drawing all controllers, and carrying their packets |
+//! | `engine` | conversions, logging, paths, project settings and threads |
+//! | `script` | calling a script, and reading its variables |
 //! | `mirror` | a copy of the engine's colliders in the core's world |
-//! | `editor` | the gizmo, the configuration warnings and the script template |
-//! | `debug` | what the debug overlay draws, and recordings |
+//! | `binding` | keeping one node and its core character alike |
+//! | `transport` | packets in and out |
+//! | `runner` | the order of a frame, for all characters |
+//! | `classes` | what scripts see |
+//! | `editor` | the gizmo, the icon and the script template |
+//! | `entry` | starting and stopping with the engine |
 //!
-//! One rule keeps panics from the engine: no borrow that a script could need is held while a script runs. The
-//! node is a thin shell round a shared `Agent`, and the runner never binds it.
+//! One rule keeps panics from the engine: no borrow that a script could need is held while a script runs. The node is
+//! a thin shell round a shared `Binding`, and the runner never binds the node.
 
-mod agent;
-mod convert;
-mod debug;
+mod binding;
+mod classes;
 mod editor;
+mod engine;
 mod entry;
 mod mirror;
-mod node;
-mod physics_thread;
-mod report;
 mod runner;
-mod scripting;
+mod script;
+mod transport;

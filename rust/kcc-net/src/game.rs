@@ -57,6 +57,13 @@ pub trait Game {
     /// characters that do not run the tick.
     fn begin_tick(&mut self, tick: Tick, pass: Pass, stand_ins: &[(CharacterId, Vec3)]);
 
+    /// Puts the platforms whose pose is a function of time where they are at `seconds`, the end of the forward tick
+    /// that is about to begin. After a jump of the tick, `past` lists the ticks before it, each with its time: the
+    /// game must first work out and keep the poses of those.
+    fn move_platforms(&mut self, past: &[(Tick, f64)], seconds: f64) {
+        let _ = (past, seconds);
+    }
+
     /// Runs a tick of these characters, each with its [`Character::input`]. The order does not matter.
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass);
 

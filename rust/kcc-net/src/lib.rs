@@ -17,6 +17,7 @@
 //! | `context` | what a server and a client both keep: options, registered characters, figures and notices |
 //! | `server` | buffers inputs, and sends each client snapshots of the characters that are relevant to it |
 //! | `client` | synchronizes its clocks, predicts its own characters, and interpolates the rest |
+//! | `platform_clock` | the time of platforms that move with the tick |
 //! | `session` | the public calls, and the order of a frame |
 
 mod bad_link;
@@ -25,6 +26,7 @@ mod config;
 mod context;
 mod game;
 mod notice;
+mod platform_clock;
 mod server;
 mod session;
 mod stats;

@@ -2,13 +2,14 @@
 
 use kcc_core::character::Pass;
 use kcc_core::data::Moment;
-use kcc_core::{PeerId, Snapshot, Tick};
+use kcc_core::{Character, PeerId, Snapshot, Tick};
 
 use crate::client::Client;
 use crate::config::Config;
 use crate::context::{Context, Registration};
 use crate::game::{CharacterId, Game, Member, Stepping};
 use crate::notice::Notice;
+use crate::platform_clock::PlatformClock;
 use crate::server::Server;
 use crate::stats::Stats;
 
@@ -23,6 +24,7 @@ pub struct Session {
     side: Side,
     phase: Phase,
     batch: Vec<CharacterId>,
+    platforms: PlatformClock,
 }
 
 #[derive(Debug)]
@@ -49,7 +51,8 @@ impl Session {
             PeerId::SERVER => Side::Server(Box::default()),
             client => Side::Client(Box::new(Client::new(client))),
         };
-        Self { context: Context::new(config, tick), side, phase: Phase::Idle, batch: Vec::new() }
+        let (context, platforms) = (Context::new(config, tick), PlatformClock::new(tick));
+        Self { context, side, phase: Phase::Idle, batch: Vec::new(), platforms }
     }
 
     /// Changes the options. A new tick rate makes the peers repeat their handshake.
@@ -138,6 +141,21 @@ impl Session {
         }
     }
 
+    /// Call it before each physics frame in which the game is paused. If it returns true, skip that frame: this is a
+    /// server whose characters are all paused, and its tick stands still so that platforms stay under their riders.
+    /// Go on handing it the packets that arrive.
+    pub fn pause_frame(&mut self, game: &mut impl Game) -> bool {
+        let Side::Server(server) = &mut self.side else { return false };
+        let stands_still =
+            self.context.registry.values().all(|each| each.member.stepping == Stepping::Paused);
+        if stands_still {
+            server.reset_flood_limits();
+            self.context.notices.age(self.context.config.seconds(1));
+            self.skip_paused(game);
+        }
+        stands_still
+    }
+
     /// Starts a physics frame. A client undoes local overrides and applies the server's corrections. To keep
     /// its lead over the server, it may also run an extra tick or decide to skip one.
     pub fn begin_frame(&mut self, game: &mut impl Game) {
@@ -177,6 +195,8 @@ impl Session {
                 registration.member.stepping == Stepping::Automatic && registration.stepped_in != frame
             });
         }
+        self.skip_paused(game);
+        self.platforms.end_frame();
         let has_ticked = std::mem::replace(&mut self.phase, Phase::Idle) == Phase::Running;
         match &mut self.side {
             Side::Server(server) if has_ticked => server.end_frame(&mut self.context, game),
@@ -190,6 +210,17 @@ impl Session {
         if let Side::Client(client) = &mut self.side {
             client.draw_proxies(&self.context, game, alpha);
         }
+    }
+
+    /// The time at which to put the platforms for a physics frame's scripts, in seconds: the end of the last tick.
+    pub fn platform_time(&self) -> f64 {
+        self.platforms.fixed_time(self.context.config.tick_rate)
+    }
+
+    /// The time at which to draw the platforms, in seconds. Call it once for each drawn frame, which is `alpha` of the
+    /// way from one physics frame to the next and comes `seconds` after the last drawn one.
+    pub fn draw_platforms(&mut self, alpha: f32, seconds: f32) -> f64 {
+        self.platforms.drawn_time(alpha, seconds, self.context.config.tick_rate)
     }
 
     /// The server's time at which a client last drew its proxies.
@@ -249,6 +280,15 @@ impl Session {
         }
     }
 
+    /// Tells the paused characters that a tick has gone by, so that commands do not pile up for them.
+    fn skip_paused(&self, game: &mut impl Game) {
+        for (&id, _) in
+            self.context.registry.iter().filter(|entry| entry.1.member.stepping == Stepping::Paused)
+        {
+            game.with_character(id, Character::skip_tick);
+        }
+    }
+
     fn run_batch(&mut self, game: &mut impl Game, takes_part: impl Fn(&Registration) -> bool) {
         self.batch.clear();
         self.batch
@@ -260,6 +300,8 @@ impl Session {
     fn run(&mut self, game: &mut impl Game) {
         if std::mem::replace(&mut self.phase, Phase::Running) == Phase::Due {
             self.context.tick = self.context.tick + 1;
+            let past = self.platforms.advance(self.context.tick, self.context.config.tick_rate);
+            game.move_platforms(&past, self.platform_time());
             match &mut self.side {
                 Side::Server(_) => game.begin_tick(self.context.tick, Pass::Forward, &[]),
                 Side::Client(client) => client.begin_tick(&self.context, game),

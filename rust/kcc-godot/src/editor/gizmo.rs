@@ -8,8 +8,9 @@ use godot::classes::{
 use godot::prelude::*;
 use kcc_core::collision::Capsule;
 
-use crate::debug::ends_of;
-use crate::node::KinematicCharacterController;
+use crate::binding::Bound;
+use crate::classes::KinematicCharacterController;
+use crate::engine::convert::ends_of;
 
 /// The properties, in the order of their handles.
 const HANDLES: [&str; 2] = ["radius", "height"];
@@ -133,5 +134,5 @@ fn character_of(gizmo: &Option<Gd<EditorNode3DGizmo>>) -> Option<Gd<KinematicCha
 }
 
 fn capsule_of(node: &Gd<KinematicCharacterController>) -> Capsule {
-    node.bind().agent().character.borrow().settings.capsule()
+    node.bind().binding().with(|binding| binding.character.borrow().settings.capsule())
 }

@@ -4,7 +4,7 @@
 use godot::classes::{EditorInterface, FileAccess, Image, ImageTexture};
 use godot::prelude::*;
 
-use crate::node::KinematicCharacterController;
+use crate::classes::KinematicCharacterController;
 
 const THEME_TYPE: &str = "EditorIcons";
 

@@ -3,14 +3,12 @@
 mod gizmo;
 mod icon;
 mod templates;
-mod warnings;
 
 use gizmo::KCCGizmo;
 use godot::classes::{EditorInterface, EditorPlugin, GDExtensionManager, IEditorPlugin, Timer};
 use godot::prelude::*;
-pub use warnings::warnings;
 
-use crate::node::KinematicCharacterController;
+use crate::classes::KinematicCharacterController;
 
 /// Warnings are worked out again this long after the last edit, in seconds, so that dragging a slider stays smooth.
 const SETTLE_SECONDS: f64 = 0.25;

@@ -9,11 +9,11 @@ use indexmap::IndexSet;
 /// The most nodes in a tick that are read again because a query has hit them.
 const MAX_ASKED: usize = 16;
 
-/// Scripts add and remove nodes while the world is in use, so the news waits here.
+/// Scripts add and remove nodes while the world is in use, so the changes wait here. Each list holds a node
+/// once, and is emptied in every physics frame.
 #[derive(Default)]
 pub struct Inbox {
     nodes: RefCell<IndexSet<InstanceId>>,
-
     /// The nodes that queries have hit since the last tick.
     asked: RefCell<IndexSet<InstanceId>>,
     wants_refresh: Cell<bool>,

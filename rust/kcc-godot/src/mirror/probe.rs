@@ -15,9 +15,9 @@ use godot::prelude::*;
 use kcc_core::BodyId;
 use slotmap::SecondaryMap;
 
-use super::Visitor;
-use crate::convert::Bridged;
-use crate::physics_thread;
+use super::Focus;
+use crate::engine::convert::Bridged;
+use crate::engine::physics_thread;
 
 /// The side of a cube, in metres. Godot Physics gives up on a query with more than 2,048 shapes round it.
 const CELL: f32 = 8.0;
@@ -35,27 +35,32 @@ const SWEEP_TICKS: u64 = 600;
 /// a new body until it has stepped.
 const ARRIVAL_TICKS: u8 = 2;
 
+/// A corner's list of known bodies may grow to twice its first length, and this many more.
+const EXCLUSION_SLACK: usize = 32;
+
 /// A body that a probe has found, and the tag of the object attached to it.
-pub type Find = (Rid, u64);
+pub type Found = (Rid, u64);
 
 struct Corner {
     /// The bodies that are known to be here, which the query leaves out.
     seen: Array<Rid>,
-    /// The probe's `era` when that list was begun.
-    era: u64,
+    /// How long that list may grow before it is begun afresh, which is how freed bodies leave it.
+    limit: usize,
+    /// The probe's `generation` when that list was begun.
+    generation: u64,
     probed_at: u64,
     is_used: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Stay {
+struct Occupancy {
     /// The middle of the cube that a character is in.
     center: Vec3,
     /// How many more ticks of its arrival are to come.
     arriving: u8,
 }
 
-impl Stay {
+impl Occupancy {
     fn holds(&self, point: Vec3) -> bool {
         (point - self.center).abs().max_element() <= CELL * 0.5
     }
@@ -65,10 +70,10 @@ pub struct Probe {
     space: Rid,
     query: Gd<PhysicsShapeQueryParameters3D>,
     corners: HashMap<IVec3, Corner>,
-    stays: SecondaryMap<BodyId, Stay>,
+    occupied: SecondaryMap<BodyId, Occupancy>,
     mask: u32,
     /// Counts the times that the corners' lists have gone out of date.
-    era: u64,
+    generation: u64,
     turn: usize,
     player_turn: usize,
     crowd_turn: usize,
@@ -81,14 +86,14 @@ impl Probe {
         let (mut shape, mut query) = (SphereShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
         shape.set_radius(PROBE_RADIUS);
         query.set_shape(&shape);
-        let (corners, stays) = Default::default();
+        let (corners, occupied) = Default::default();
         Self {
             space,
             query,
             corners,
-            stays,
+            occupied,
             mask: 0,
-            era: 0,
+            generation: 0,
             turn: 0,
             player_turn: 0,
             crowd_turn: 0,
@@ -100,18 +105,18 @@ impl Probe {
     /// Has every character's surroundings probed afresh in the next run.
     pub fn restart(&mut self) {
         self.corners.clear();
-        self.stays.clear();
+        self.occupied.clear();
     }
 
     /// A body that was found is no longer known, and has to be found again if it comes back.
-    pub fn lose_track(&mut self) {
-        self.era += 1;
+    pub fn reset_exclusions(&mut self) {
+        self.generation += 1;
     }
 
     /// Probes where characters are new, and elsewhere in rotation. `known` lists the bodies that are already known
     /// within [`PROBE_RADIUS`] of a point.
-    pub fn run(&mut self, visitors: &[Visitor], known: &dyn Fn(Vec3) -> Array<Rid>) -> Vec<Find> {
-        let mask = visitors.iter().fold(self.mask, |mask, visitor| mask | visitor.mask);
+    pub fn run(&mut self, foci: &[Focus], known: &dyn Fn(Vec3) -> Array<Rid>) -> Vec<Found> {
+        let mask = foci.iter().fold(self.mask, |mask, focus| mask | focus.mask);
         if std::mem::replace(&mut self.mask, mask) != mask {
             self.query.set_collision_mask(mask);
             self.restart();
@@ -122,16 +127,16 @@ impl Probe {
         }
 
         let mut found = Vec::new();
-        visitors.iter().for_each(|visitor| self.follow(visitor, known, &mut found));
+        foci.iter().for_each(|focus| self.follow(focus, known, &mut found));
         self.credit = (self.credit + BUDGET).min(BUDGET);
-        while self.credit > 0 && !visitors.is_empty() {
+        while self.credit > 0 && !foci.is_empty() {
             // The players have every other turn to themselves.
             self.turn += 1;
             let player = self.turn.is_multiple_of(2).then(|| {
-                let players: Vec<_> = visitors.iter().filter(|visitor| visitor.is_player).collect();
+                let players: Vec<_> = foci.iter().filter(|focus| focus.is_player).collect();
                 (!players.is_empty()).then(|| corner_in_turn(&players, &mut self.player_turn))
             });
-            let corner = player.flatten().unwrap_or_else(|| corner_in_turn(visitors, &mut self.crowd_turn));
+            let corner = player.flatten().unwrap_or_else(|| corner_in_turn(foci, &mut self.crowd_turn));
             self.credit -= QUERY_COST + self.probe(corner, known, &mut found);
         }
         found
@@ -144,7 +149,7 @@ impl Probe {
     }
 
     /// The first body along a ray, if the engine can be asked just now.
-    pub fn cast(&self, [from, to]: [Vec3; 2], mask: u32, asker: Rid) -> Option<Find> {
+    pub fn cast(&self, [from, to]: [Vec3; 2], mask: u32, asker: Rid) -> Option<Found> {
         if physics_thread::is_on() && !Engine::singleton().is_in_physics_frame() || from == to {
             return None;
         }
@@ -153,19 +158,19 @@ impl Probe {
         ray.set_collision_mask(mask);
         ray.set_exclude(&array![asker]);
         let hit = PhysicsServer3D::singleton().space_get_direct_state(self.space)?.intersect_ray(&ray);
-        (!hit.is_empty()).then(|| find_of(&hit))
+        (!hit.is_empty()).then(|| found_in(&hit))
     }
 
-    fn follow(&mut self, visitor: &Visitor, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Find>) {
-        let arriving = match self.stays.get(visitor.body) {
-            Some(stay) if !visitor.has_jumped && stay.arriving == 0 && stay.holds(visitor.center) => return,
-            Some(stay) if !visitor.has_jumped => stay.arriving,
+    fn follow(&mut self, focus: &Focus, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Found>) {
+        let arriving = match self.occupied.get(focus.body) {
+            Some(stay) if !focus.has_jumped && stay.arriving == 0 && stay.holds(focus.center) => return,
+            Some(stay) if !focus.has_jumped => stay.arriving,
             _ => ARRIVAL_TICKS,
         };
-        let cell = cell_of(visitor.center);
-        self.stays.insert(
-            visitor.body,
-            Stay { center: cell.as_vec3() * CELL, arriving: arriving.saturating_sub(1) },
+        let cell = cell_of(focus.center);
+        self.occupied.insert(
+            focus.body,
+            Occupancy { center: cell.as_vec3() * CELL, arriving: arriving.saturating_sub(1) },
         );
         for place in corners_of(cell) {
             match self.corners.get_mut(&place) {
@@ -176,14 +181,20 @@ impl Probe {
     }
 
     /// Probes from a corner, at most once a tick. Returns how many bodies the engine had to pass over.
-    fn probe(&mut self, place: IVec3, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Find>) -> i64 {
+    fn probe(&mut self, place: IVec3, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Found>) -> i64 {
         let center = (place.as_vec3() - 0.5) * CELL;
-        let fresh = || Corner { seen: known(center), era: self.era, probed_at: 0, is_used: true };
+        let fresh = || Corner {
+            seen: known(center),
+            limit: usize::MAX,
+            generation: self.generation,
+            probed_at: 0,
+            is_used: true,
+        };
         let corner = self.corners.entry(place).or_insert_with(fresh);
         if corner.probed_at == self.clock {
             return 0;
         }
-        if corner.era != self.era {
+        if corner.generation != self.generation || corner.seen.len() > corner.limit {
             *corner = fresh();
         }
         (corner.probed_at, corner.is_used) = (self.clock, true);
@@ -196,29 +207,30 @@ impl Probe {
             let hits = state.intersect_shape_ex(&self.query).max_results(RESULTS_PER_QUERY).done();
             let first = found.len();
             for hit in hits.iter_shared() {
-                let find = find_of(&hit);
+                let find = found_in(&hit);
                 if !found[first..].contains(&find) {
                     corner.seen.push(find.0);
                     found.push(find);
                 }
             }
             if hits.len() < RESULTS_PER_QUERY as usize {
+                corner.limit = corner.limit.min(2 * corner.seen.len() + EXCLUSION_SLACK);
                 return corner.seen.len() as i64;
             }
         }
     }
 }
 
-fn find_of(hit: &VarDictionary) -> Find {
+fn found_in(hit: &VarDictionary) -> Found {
     let tag = hit.get_or_nil("collider_id").try_to::<i64>().unwrap_or(0);
     (hit.get_or_nil("rid").try_to().unwrap_or(Rid::Invalid), tag as u64)
 }
 
 /// The next corner in a round of all the corners of some characters.
-fn corner_in_turn(visitors: &[impl Borrow<Visitor>], turn: &mut usize) -> IVec3 {
+fn corner_in_turn(foci: &[impl Borrow<Focus>], turn: &mut usize) -> IVec3 {
     *turn += 1;
-    let (round, index) = (*turn / visitors.len(), *turn % visitors.len());
-    corners_of(cell_of(visitors[index].borrow().center))[(round + index) % 8]
+    let (round, index) = (*turn / foci.len(), *turn % foci.len());
+    corners_of(cell_of(foci[index].borrow().center))[(round + index) % 8]
 }
 
 /// The origin is in the middle of a cube, so that those who walk a floor at zero stay in one layer of them.

@@ -11,7 +11,7 @@ use godot::classes::{ConcavePolygonShape3D, ConvexPolygonShape3D, PhysicsServer3
 use godot::prelude::*;
 use kcc_core::Shape;
 
-use crate::convert::Bridged;
+use crate::engine::convert::Bridged;
 
 /// A shape as a body refers to it.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl Cached {
         self.is_stale.load(Ordering::Relaxed)
     }
 
-    pub fn distrust(&self) {
+    pub fn invalidate(&self) {
         self.is_stale.store(true, Ordering::Relaxed);
     }
 
@@ -107,8 +107,8 @@ impl ShapeCache {
         cached
     }
 
-    pub fn distrust_all(&mut self) {
-        self.entries.values().filter_map(Weak::upgrade).for_each(|cached| cached.distrust());
+    pub fn invalidate_all(&mut self) {
+        self.entries.values().filter_map(Weak::upgrade).for_each(|cached| cached.invalidate());
         self.has_changed.store(true, Ordering::Relaxed);
     }
 

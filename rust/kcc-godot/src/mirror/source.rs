@@ -10,11 +10,11 @@ use godot::classes::{
 use godot::prelude::*;
 use kcc_core::collision::{Body, BodyKind};
 
-use super::probe::Find;
+use super::probe::Found;
 use super::shapes::ShapeRef;
+use super::tracked::Common;
 use super::{Key, TRIGGER_NAME, grid_map};
-use crate::convert::{Bridged, object_of, tag_of};
-use crate::node::KinematicCharacterController;
+use crate::engine::convert::{Bridged, object_of, tag_of};
 
 /// Something that has collision shapes.
 pub enum Source {
@@ -31,12 +31,16 @@ pub enum Source {
 
 impl Source {
     /// What a node is, if it is a collider in this space.
-    pub fn of(node: Gd<Node3D>, space: Rid) -> Option<Self> {
-        if !node.is_inside_tree() || node.get_world_3d()?.get_space() != space {
+    pub(super) fn of(node: Gd<Node3D>, common: &Common) -> Option<Self> {
+        if !node.is_inside_tree() || node.get_world_3d()?.get_space() != common.space {
             return None;
         }
         let character = |node: Gd<Node3D>| {
-            node.try_cast::<KinematicCharacterController>().map(|node| Self::Character(node.upcast()))
+            if (common.is_character)(&node.clone().upcast()) {
+                node.try_cast().map(Self::Character)
+            } else {
+                Err(node)
+            }
         };
         let source = character(node)
             .or_else(|node| {
@@ -53,10 +57,10 @@ impl Source {
     }
 
     /// What a body that the engine's query has found belongs to.
-    pub(super) fn of_hit((rid, tag): Find, space: Rid) -> Option<(Key, Self)> {
+    pub(super) fn of_hit((rid, tag): Found, common: &Common) -> Option<(Key, Self)> {
         let node = object_of(tag).and_then(|object| object.try_cast::<Node3D>().ok());
         let source = node
-            .and_then(|node| Self::of(node, space))
+            .and_then(|node| Self::of(node, common))
             .filter(|source| source.rid().is_none_or(|own| own == rid));
         match source {
             Some(source) => Some((Key::Node(source.node()?.instance_id()), source)),
@@ -69,7 +73,7 @@ impl Source {
     }
 
     /// The engine builds a CSG tree at the end of the frame, which is too late for a character that came with it.
-    pub fn hurry(&self) {
+    pub fn build_now(&self) {
         if let Self::Csg(csg) = self
             && bake(csg).is_some_and(|shape| shape.get_faces().is_empty())
         {
@@ -78,7 +82,7 @@ impl Source {
     }
 
     /// Whether it is of a kind that games change as they run.
-    pub fn is_lively(&self) -> bool {
+    pub fn is_volatile(&self) -> bool {
         match self {
             Self::Body(body, _) => body.get_script().is_some() || body.is_class("AnimatableBody3D"),
             Self::Character(_) => false,

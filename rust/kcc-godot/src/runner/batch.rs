@@ -1,6 +1,7 @@
-//! Running many ticks that need no script, on as many cores as there are.
+//! Running many moves that need no script, on as many cores as there are.
 
 use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kcc_core::cache::each_prefetched;
 use kcc_core::{BodyId, Character, Context, Scratch};
@@ -10,14 +11,45 @@ thread_local! {
 }
 
 /// One character's tick.
-pub type Job<'a> = (&'a mut Character, Option<BodyId>);
+pub struct Job<'a> {
+    pub character: &'a mut Character,
+    pub body: Option<BodyId>,
+    pub outcome: Outcome,
+}
+
+/// What a job has left for the main thread.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Finished,
+    /// It has finished, and pressed against rigid bodies.
+    HasPushes,
+    /// It has met a processor.
+    Suspended,
+    /// It was abandoned.
+    Panicked,
+}
+
+impl Job<'_> {
+    fn run(&mut self, context: &Context, scratch: &mut Scratch) {
+        let (character, context) = (&mut *self.character, &Context { body: self.body, ..*context });
+        self.outcome = match catch_unwind(AssertUnwindSafe(|| character.advance_tick(context, scratch))) {
+            Ok(()) if character.is_in_tick(context) => Outcome::Suspended,
+            Ok(()) if character.pushes().is_empty() => Outcome::Finished,
+            Ok(()) => Outcome::HasPushes,
+            Err(_) => {
+                character.abandon_update();
+                Outcome::Panicked
+            }
+        };
+    }
+}
 
 /// Runs the jobs. They read only the world and write only their own character, so the order changes nothing.
 ///
 /// While other threads work, this one may hand `meanwhile` the jobs that are done, with their indices. That is for
 /// work that only this thread can do, and that would otherwise follow with the others idle.
-#[cfg_attr(not(feature = "threads"), allow(unused_variables, reason = "one thread has no meanwhile"))]
-pub fn run(jobs: &mut [Job], context: &Context, meanwhile: impl FnMut(usize, &Character)) {
+#[cfg_attr(not(feature = "threads"), allow(unused_variables, reason = "only other threads make use of it"))]
+pub fn run(jobs: &mut [Job], context: &Context, meanwhile: impl FnMut(usize, &Job)) {
     #[cfg(feature = "threads")]
     if threads::share_out(jobs, context, meanwhile) {
         return;
@@ -27,13 +59,7 @@ pub fn run(jobs: &mut [Job], context: &Context, meanwhile: impl FnMut(usize, &Ch
 
 fn run_here(jobs: &mut [Job], context: &Context) {
     SCRATCH.with_borrow_mut(|scratch| {
-        each_prefetched(
-            jobs,
-            |job| &*job.0,
-            |(character, body)| {
-                character.fixed_update(&Context { body: *body, ..*context }, &(), scratch);
-            },
-        );
+        each_prefetched(jobs, |job| &*job.character, |job| job.run(context, scratch))
     });
 }
 
@@ -42,7 +68,7 @@ mod threads {
     use std::num::NonZeroUsize;
     use std::sync::{LazyLock, Mutex, mpsc};
 
-    use kcc_core::{Character, Context};
+    use kcc_core::Context;
     use rayon::{ThreadPool, ThreadPoolBuilder};
 
     use super::{Job, run_here};
@@ -52,8 +78,8 @@ mod threads {
     /// Threads take this many characters at a time.
     const CHUNK: usize = 16;
 
-    /// With the main thread, one a core, or as many as `RAYON_NUM_THREADS` says. A spare one would wake with the
-    /// others, and spin on a core that has work.
+    /// With the main thread it makes one thread for each core, or as many as `RAYON_NUM_THREADS` says. A spare thread
+    /// would wake with the others, and spin on a core that has work.
     static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
         let asked =
             std::env::var("RAYON_NUM_THREADS").ok().and_then(|text| text.parse::<NonZeroUsize>().ok());
@@ -64,11 +90,7 @@ mod threads {
     });
 
     /// Runs the jobs on several threads, or returns false if that would not pay.
-    pub fn share_out(
-        jobs: &mut [Job],
-        context: &Context,
-        mut meanwhile: impl FnMut(usize, &Character),
-    ) -> bool {
+    pub fn share_out(jobs: &mut [Job], context: &Context, mut meanwhile: impl FnMut(usize, &Job)) -> bool {
         let wanted = (jobs.len() / JOBS_PER_THREAD).saturating_sub(1);
         let Some(pool) = (wanted > 0).then(|| POOL.as_ref()).flatten() else { return false };
         let chunks = Mutex::new((0..).step_by(CHUNK).zip(jobs.chunks_mut(CHUNK)));
@@ -83,7 +105,7 @@ mod threads {
                 scope.spawn(|_| std::iter::from_fn(run_next).for_each(|chunk| _ = sender.send(chunk)));
             }
             while let Some((first, chunk)) = done.try_recv().ok().or_else(run_next) {
-                (first..).zip(chunk).for_each(|(index, (character, _))| meanwhile(index, character));
+                (first..).zip(chunk).for_each(|(index, job)| meanwhile(index, job));
             }
         });
         true

@@ -1,4 +1,4 @@
-//! A realm as its session sees it.
+//! A simulation as its session sees it.
 
 use std::rc::Rc;
 
@@ -8,103 +8,131 @@ use godot::obj::Singleton;
 use kcc_core::character::Pass;
 use kcc_core::{Character, Context, Name, PeerId, Tick};
 use kcc_net::{CharacterId, Game};
-use smallvec::SmallVec;
 
-use super::realm::Mail;
-use super::{Realm, Space, batch};
-use crate::agent::Agent;
+use super::Simulation;
+use super::batch::{self, Job, Outcome};
+use crate::binding::{Binding, push_bodies};
+use crate::mirror::Space;
 
-impl Realm {
-    /// The spaces, with no borrow held, as scripts may make new ones.
-    pub(super) fn spaces(&self) -> SmallVec<[Rc<Space>; 2]> {
-        self.spaces.borrow().iter().cloned().collect()
-    }
-
-    /// Ticks the agents of one space: first those with scripts, one by one, and then all the others at once.
-    fn simulate_space(&self, space: &Rc<Space>, agents: &[Rc<Agent>], tick: Tick, pass: Pass) {
-        let world = space.world.borrow();
-        let context = self.frames.context(&world, tick, pass);
-        let mut plain: Vec<_> = agents.iter().collect();
-        // A script may remove a character that was found plain, or give it a command, so those are asked again.
-        let mut has_run_scripts = true;
-        while std::mem::take(&mut has_run_scripts) {
-            plain.retain(|agent| {
-                let is_here = agent.is_in(space);
-                let is_plain = is_here && agent.runs_no_script(space, context.tick_seconds);
-                if is_here && !is_plain {
-                    agent.run_tick(
-                        &Context { body: agent.body.get(), ..context },
-                        &mut self.scratch.borrow_mut(),
-                    );
-                    has_run_scripts = true;
-                }
-                is_plain
-            });
-        }
-        let mut borrows: Vec<_> = plain.iter().map(|agent| agent.character.borrow_mut()).collect();
-        let mut jobs: Vec<_> = borrows
-            .iter_mut()
-            .zip(&plain)
-            .map(|(character, agent)| (&mut **character, agent.body.get()))
-            .collect();
-        let server = &mut *PhysicsServer3D::singleton();
-        batch::run(&mut jobs, &context, |index, character| {
-            if pass == Pass::Forward {
-                plain[index].show_tick_early(character, server);
+impl Simulation {
+    /// Ticks the characters of one space. Scripts run one by one, then every move that needs none runs in the batch,
+    /// and last come the finishes that have met a processor.
+    fn simulate_space(&self, space: &Rc<Space>, bindings: &[Rc<Binding>], tick: Tick, pass: Pass) {
+        let (world, scratch) = (space.world.borrow(), &mut *self.scratch.borrow_mut());
+        let context = self.context(&world, tick, pass);
+        let mut batched = Vec::with_capacity(bindings.len());
+        for binding in bindings.iter().filter(|binding| binding.life.is_in(space)) {
+            let body = binding.body.get();
+            if binding.start_tick(&Context { body, ..context }, scratch) {
+                batched.push((binding, body));
             }
+        }
+        // A later script may have removed a character, or spawned it anew. One that only has a new parent goes on.
+        batched.retain(|(binding, body)| {
+            binding.life.is_in(space) && binding.body.get() == *body
+                || binding.character.borrow().is_in_tick(&context)
         });
-        jobs.iter().for_each(|(character, _)| crate::agent::push_bodies(character, &world));
+
+        for (index, outcome) in run_batch(&batched, &context) {
+            let (binding, body) = batched[index];
+            match outcome {
+                Outcome::Finished => {}
+                Outcome::HasPushes => push_bodies(&binding.character.borrow(), &world),
+                Outcome::Suspended => binding.complete_tick(&Context { body, ..context }, scratch),
+                Outcome::Panicked => binding.report_panic(),
+            }
+        }
     }
 }
 
-impl Game for &Realm {
+/// Returns the outcomes that leave something to do, each with its index.
+fn run_batch(
+    batched: &[(&Rc<Binding>, Option<kcc_core::BodyId>)],
+    context: &Context,
+) -> Vec<(usize, Outcome)> {
+    let mut borrows: Vec<_> = batched.iter().map(|(binding, _)| binding.character.borrow_mut()).collect();
+    let job = |(character, &(_, body))| Job { character, body, outcome: Outcome::Finished };
+    let mut jobs: Vec<_> =
+        borrows.iter_mut().map(|character| &mut **character).zip(batched).map(job).collect();
+    let server = &mut *PhysicsServer3D::singleton();
+    batch::run(&mut jobs, context, |index, job| {
+        if context.pass == Pass::Forward && job.outcome == Outcome::Finished {
+            batched[index].0.show_tick_early(job.character, server);
+        }
+    });
+    jobs.iter()
+        .map(|job| job.outcome)
+        .enumerate()
+        .filter(|(_, outcome)| *outcome != Outcome::Finished)
+        .collect()
+}
+
+impl Game for &Simulation {
     fn with_character<R>(&mut self, id: CharacterId, action: impl FnOnce(&mut Character) -> R) -> Option<R> {
-        self.with_agent(id, |agent| action(&mut agent.character.borrow_mut()))
+        self.roster.with(id, |binding| action(&mut binding.character.borrow_mut()))
     }
 
     fn gather_input(&mut self, id: CharacterId) {
-        if let Some(agent) = self.with_agent(id, Rc::clone) {
-            agent.gather_input();
+        if let Some(binding) = self.roster.with(id, Rc::clone) {
+            binding.gather_input();
         }
     }
 
-    fn begin_tick(&mut self, tick: Tick, pass: Pass, stand_ins: &[(CharacterId, Vec3)]) {
-        if pass == Pass::Forward {
-            self.move_platforms(tick);
-        }
+    fn move_platforms(&mut self, past: &[(Tick, f64)], seconds: f64) {
+        self.platforms.backfill(past, &self.spaces);
+        self.platforms.show(seconds);
+    }
+
+    fn begin_tick(&mut self, tick: Tick, pass: Pass, extrapolated: &[(CharacterId, Vec3)]) {
         self.tick.set(tick);
-        let roster = self.roster();
-        self.spaces().iter().for_each(|space| space.begin_tick(tick, pass, &roster, stand_ins));
+        for space in self.spaces.all() {
+            space.ensure_built();
+            for binding in self.roster.all().iter().filter(|binding| binding.life.is_in(&space)) {
+                let (node, is_new) = (binding.node.instance_id_unchecked(), binding.body.get().is_none());
+                if is_new {
+                    binding.body.set(space.body_of(node));
+                }
+                space.keep();
+                let character = binding.character.borrow();
+                if let Some(body) = binding.present_body(&character) {
+                    let position = extrapolated.iter().find(|each| Some(each.0) == binding.life.id());
+                    space.add_character(node, body, &character, position.map(|each| each.1), is_new);
+                }
+            }
+            space.begin_tick(tick, pass);
+        }
     }
 
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass) {
-        let agents: Vec<_> = ids.iter().filter_map(|&id| self.with_agent(id, Rc::clone)).collect();
-        self.spaces().iter().for_each(|space| self.simulate_space(space, &agents, tick, pass));
+        let bindings: Vec<_> = ids.iter().filter_map(|&id| self.roster.with(id, Rc::clone)).collect();
+        self.spaces.all().iter().for_each(|space| self.simulate_space(space, &bindings, tick, pass));
     }
 
-    fn simulate_stand_in(&mut self, id: CharacterId, stand_in: &mut Character, tick: Tick) {
-        if let Some((Some(space), body)) = self.with_agent(id, |agent| (agent.space(), agent.body.get())) {
+    fn simulate_stand_in(&mut self, id: CharacterId, proxy: &mut Character, tick: Tick) {
+        if let Some((Some(space), body)) =
+            self.roster.with(id, |binding| (binding.life.space(), binding.body.get()))
+        {
             let world = space.world.borrow();
-            let context = Context { body, ..self.frames.context(&world, tick, Pass::Resimulation) };
-            stand_in.fixed_update(&context, &(), &mut self.scratch.borrow_mut());
+            let context = Context { body, ..self.context(&world, tick, Pass::Resimulation) };
+            proxy.fixed_update(&context, &(), &mut self.scratch.borrow_mut());
         }
     }
 
     fn anchor_pose(&mut self, id: CharacterId, body: &Name, tick: Tick) -> Option<Affine3A> {
-        let space = self.with_agent(id, |agent| agent.space())??;
+        let space = self.roster.with(id, |binding| binding.life.space())??;
         let world = space.world.borrow();
         world.pose_at(world.find(body)?, tick)
     }
 
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool {
-        self.with_agent(id, |agent| agent.audience.borrow().includes(peer)).unwrap_or(false)
+        self.roster.with(id, |binding| binding.visibility.borrow().includes(peer)).unwrap_or(false)
     }
 
     fn send(&mut self, to: PeerId, packet: &[u8]) {
-        self.post(Mail::Outgoing(to, packet.to_vec()));
+        self.transport.send(to, packet);
     }
 
     fn corrected(&mut self, id: CharacterId, error: Vec3) {
-        self.with_agent(id, |agent| agent.note_correction(error));
+        self.roster.with(id, |binding| binding.signals.note_correction(error));
     }
 }

@@ -25,11 +25,10 @@ pub fn figures(stats: &Stats) -> [(&'static str, f64); 8] {
 pub(super) fn add() {
     for (index, id) in ids().enumerate() {
         let read = move |_: &[&Variant]| {
-            let realm =
-                Runtime::running().and_then(|runtime| Some(runtime.realm(runtime.tree.get_multiplayer()?)));
-            realm.map_or(0.0, |realm| figures(&realm.stats_for(PeerId::NONE))[index].1)
+            let stats = Runtime::with(|runtime| Some(runtime.main_simulation()?.stats_for(PeerId::NONE)));
+            figures(&stats.flatten().unwrap_or_default())[index].1
         };
-        Performance::singleton().add_custom_monitor(&id, &Callable::from_fn("kcc_monitor", read));
+        Performance::singleton().add_custom_monitor(&id, &Callable::from_sync_fn("kcc_monitor", read));
     }
 }
 

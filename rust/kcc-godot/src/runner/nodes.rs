@@ -4,7 +4,7 @@ use godot::classes::INode;
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::prelude::*;
 
-use super::{Realm, Runtime};
+use super::{Runtime, Simulation};
 
 /// Characters tick after the game's own `_physics_process` calls.
 const LATE: i32 = 1_000_000;
@@ -38,12 +38,12 @@ impl KCCRunner {
 impl INode for KCCRunner {
     #[func(gd_self)]
     fn physics_process(_this: Gd<Self>, _delta: f64) {
-        each_realm(Realm::end_physics_frame);
+        each_simulation(Simulation::end_physics_frame);
     }
 
     #[func(gd_self)]
     fn process(_this: Gd<Self>, _delta: f64) {
-        each_realm(Realm::draw);
+        each_simulation(Simulation::draw);
     }
 }
 
@@ -58,12 +58,10 @@ struct KCCFollower {
 impl INode for KCCFollower {
     #[func(gd_self)]
     fn process(_this: Gd<Self>, _delta: f64) {
-        each_realm(Realm::follow_mounts);
+        each_simulation(Simulation::follow_mounts);
     }
 }
 
-fn each_realm(visit: fn(&Realm)) {
-    if let Some(runtime) = Runtime::running() {
-        runtime.each_realm(visit);
-    }
+fn each_simulation(visit: fn(&Simulation)) {
+    Runtime::with(|runtime| runtime.each_simulation(visit));
 }

@@ -146,9 +146,13 @@ impl Server {
         }
     }
 
+    pub fn reset_flood_limits(&mut self) {
+        self.peers.values_mut().for_each(|peer| peer.packets_this_tick = 0);
+    }
+
     pub fn end_frame(&mut self, context: &mut Context, game: &mut impl Game) {
+        self.reset_flood_limits();
         for (&id, peer) in &mut self.peers {
-            peer.packets_this_tick = 0;
             peer.connection.take_if(|connection| connection.must_restart());
             if let Some(rejection) = peer.rejection.take() {
                 let mut out = Writer::default();

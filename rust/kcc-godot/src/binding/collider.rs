@@ -1,0 +1,129 @@
+//! The capsule that the engine sees, and the layers that the node inherits.
+
+use std::cell::{Cell, RefCell};
+
+use godot::classes::node::InternalMode;
+use godot::classes::{
+    AnimatableBody3D, Area3D, CapsuleShape3D, CollisionObject3D, PhysicsServer3D, RigidBody3D,
+};
+use godot::prelude::*;
+use kcc_core::settings::BodyShape;
+use kcc_core::{Character, Settings, World};
+
+use crate::engine::convert::{Bridged, object_of};
+use crate::mirror::TRIGGER_NAME;
+
+/// The settings that decide the engine's collider.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Shape {
+    kind: BodyShape,
+    is_trigger: bool,
+    radius: f32,
+    height: f32,
+    layer: u32,
+}
+
+impl Shape {
+    pub fn of(settings: &Settings) -> Self {
+        let Settings { shape: kind, is_trigger, radius, collision_layer: layer, .. } = *settings;
+        Self { kind, is_trigger, radius, height: settings.capsule().height, layer }
+    }
+}
+
+/// A collision object that holds the capsule.
+struct Holder {
+    object: Gd<CollisionObject3D>,
+    shape_owner: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Collider {
+    shape: Cell<Option<Shape>>,
+    capsule: RefCell<Option<Gd<CapsuleShape3D>>>,
+    /// The node itself, and the area that takes its place under `is_trigger`.
+    holders: RefCell<Vec<Holder>>,
+    /// The layer and the mask that the node was last known to have.
+    layers: Cell<Option<[u32; 2]>>,
+}
+
+impl Collider {
+    /// The node's layer and mask, if a script has changed them.
+    pub fn read_layers(&self, node: &Gd<AnimatableBody3D>) -> Option<[u32; 2]> {
+        // gdext checks the object at each dereference.
+        let node = node.is_instance_valid().then(|| &**node)?;
+        let layers = Some([node.get_collision_layer(), node.get_collision_mask()]);
+        layers.filter(|_| self.layers.replace(layers) != layers)
+    }
+
+    pub fn write_layers(&self, node: &Gd<AnimatableBody3D>, layers: [u32; 2]) {
+        if self.layers.replace(Some(layers)) != Some(layers) && node.is_instance_valid() {
+            let mut node = node.clone();
+            node.set_collision_layer(layers[0]);
+            node.set_collision_mask(layers[1]);
+        }
+    }
+
+    pub fn write_shape(&self, node: &Gd<AnimatableBody3D>, shape: Shape) {
+        if self.shape.replace(Some(shape)) == Some(shape) {
+            return;
+        }
+        let mut capsule = self.capsule.borrow_mut().get_or_insert_with(CapsuleShape3D::new_gd).clone();
+        capsule.set_height(shape.height);
+        capsule.set_radius(shape.radius);
+
+        let mut holders = self.holders.take();
+        if holders.is_empty() {
+            holders.push(Holder::new(node.clone().upcast(), &capsule));
+        }
+        if shape.is_trigger && holders.len() == 1 {
+            holders.push(Holder::new(add_trigger_area(node), &capsule));
+        }
+        for (holder, is_area) in
+            holders.iter_mut().zip([false, true]).filter(|(holder, _)| holder.object.is_instance_valid())
+        {
+            let center = Transform3D::IDENTITY.translated(Vector3::UP * shape.height * 0.5);
+            let is_disabled = shape.kind == BodyShape::None || is_area != shape.is_trigger;
+            holder.object.shape_owner_set_transform(holder.shape_owner, center);
+            holder.object.shape_owner_set_disabled(holder.shape_owner, is_disabled);
+            if is_area {
+                holder.object.set_collision_layer(shape.layer);
+            }
+        }
+        self.holders.replace(holders);
+    }
+}
+
+fn add_trigger_area(node: &Gd<AnimatableBody3D>) -> Gd<CollisionObject3D> {
+    let mut area = Area3D::new_alloc();
+    area.set_name(TRIGGER_NAME);
+    area.set_monitoring(false);
+    node.clone().add_child_ex(&area).internal(InternalMode::BACK).done();
+    area.upcast()
+}
+
+impl Holder {
+    fn new(mut object: Gd<CollisionObject3D>, capsule: &Gd<CapsuleShape3D>) -> Self {
+        let shape_owner = object.clone().create_shape_owner(&object);
+        object.shape_owner_add_shape(shape_owner, capsule);
+        Self { object, shape_owner }
+    }
+}
+
+/// Pushes the rigid bodies that a character's last tick pressed against.
+pub fn push_bodies(character: &Character, world: &World) {
+    for push in character.pushes() {
+        let object = world.body(push.body).and_then(|body| object_of(body.tag));
+        let Some(body) = object.and_then(|object| object.try_cast::<RigidBody3D>().ok()) else { continue };
+        // The server's velocity already has the pushes of other characters in this tick; the node's does not.
+        let Some(mut state) = PhysicsServer3D::singleton().body_get_direct_state(body.get_rid()) else {
+            continue;
+        };
+        let velocity = Bridged::core(state.get_linear_velocity());
+        let (strength, seconds) = (character.settings.push_strength, character.fixed.update_delta_time);
+        let impulse = push.impulse(body.get_mass(), velocity, strength, seconds);
+        if impulse != glam::Vec3::ZERO {
+            state.set_sleep_state(false);
+            state.apply_central_impulse_ex().impulse(impulse.engine()).done();
+        }
+    }
+}

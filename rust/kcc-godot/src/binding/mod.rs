@@ -1,0 +1,189 @@
+//! Keeping one controller node and its core character alike.
+//!
+//! A [`Binding`] is made of parts, each of which owns its state. [`sync`] is the one place where values cross between
+//! the node and the character. [`life`], [`tick`], [`draw`] and [`recording`] put the parts to work, and [`hooks`]
+//! shows the scripts to the core.
+
+mod cell;
+mod collider;
+mod concealment;
+mod draw;
+mod hooks;
+mod ignores;
+mod interpolation;
+mod life;
+mod modifiers;
+mod processors;
+mod recording;
+mod scripts;
+mod shared;
+mod signals;
+mod snapshot;
+mod sync;
+mod tick;
+mod transform;
+mod visibility;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use collider::push_bodies;
+pub use concealment::Concealment;
+use godot::classes::{AnimatableBody3D, Engine};
+use godot::prelude::*;
+use kcc_core::character::{CommandError, Pass};
+use kcc_core::{BodyId, Character, Command};
+use kcc_net::Stepping;
+pub use life::Handle;
+pub use recording::Verdict;
+pub use shared::{Bound, SharedBinding, binding_of};
+pub use signals::{Announcement, SignalNames};
+pub use sync::Parts;
+
+use crate::engine::log::Log;
+
+/// The node's properties that are not settings of the core.
+#[derive(Clone)]
+pub struct Options {
+    pub processors: AnyArray,
+    pub manual_update: bool,
+    pub networked_properties: PackedStringArray,
+    pub unnetworked_properties: PackedStringArray,
+    pub sync_test: bool,
+}
+
+impl Options {
+    /// The defaults, with an empty array of the right type for the processors.
+    pub fn new(processors: AnyArray) -> Self {
+        let (manual_update, networked_properties, unnetworked_properties, sync_test) = Default::default();
+        Self { processors, manual_update, networked_properties, unnetworked_properties, sync_test }
+    }
+}
+
+/// One of a character's two live sets of data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Fixed,
+    Render,
+}
+
+/// One controller. Each cell is borrowed briefly, and never across a call into a script.
+pub struct Binding {
+    /// The node. It is alive for as long as the character is spawned.
+    pub node: Gd<AnimatableBody3D>,
+    pub log: Arc<Log>,
+    pub character: cell::CharacterCell,
+    pub options: RefCell<Options>,
+    /// Its identity in its space's world, once the mirror has met it.
+    pub body: Cell<Option<BodyId>>,
+    /// Who runs its ticks, as of the last physics frame.
+    pub stepping: Cell<Stepping>,
+    /// Whether the engine has taken its body out of the world, as it does under a disabled process mode.
+    is_disabled: Cell<bool>,
+    /// On a client, whether the server is sending it.
+    pub is_sent: Cell<bool>,
+
+    pub life: life::Life,
+    pub scripts: scripts::Scripts,
+    pub processors: processors::Processors,
+    pub modifiers: modifiers::Modifiers,
+    pub ignores: ignores::Ignores,
+    pub recorders: recording::Recorders,
+    pub signals: signals::Signals,
+    pub snapshot: snapshot::SnapshotProperty,
+    pub visibility: RefCell<visibility::Visibility>,
+    pub concealment: Concealment,
+    pub interpolation: interpolation::DetachedChildren,
+    transform: transform::NodeTransform,
+    collider: collider::Collider,
+}
+
+impl Binding {
+    fn new(node: Gd<AnimatableBody3D>, log: Arc<Log>, options: Options) -> Rc<Self> {
+        Rc::new_cyclic(|this| Self {
+            character: Default::default(),
+            options: RefCell::new(options),
+            body: Cell::default(),
+            stepping: Cell::default(),
+            is_disabled: Cell::default(),
+            is_sent: Cell::default(),
+            life: Default::default(),
+            scripts: scripts::Scripts::new(log.clone()),
+            processors: processors::Processors::new(this.clone()),
+            modifiers: Default::default(),
+            ignores: Default::default(),
+            recorders: Default::default(),
+            signals: Default::default(),
+            snapshot: Default::default(),
+            visibility: RefCell::default(),
+            concealment: Default::default(),
+            interpolation: Default::default(),
+            transform: Default::default(),
+            collider: Default::default(),
+            node,
+            log,
+        })
+    }
+
+    /// Whether the tree has paused it.
+    pub fn is_paused(&self) -> bool {
+        self.stepping.get() == Stepping::Paused
+    }
+
+    /// Whether this machine knows where the character really is.
+    pub fn is_in_view(&self, character: &Character) -> bool {
+        self.is_sent.get() || character.role().has_state_authority()
+    }
+
+    /// Its body, if other characters and queries can meet it.
+    pub fn present_body(&self, character: &Character) -> Option<BodyId> {
+        self.body.get().filter(|_| self.is_in_view(character) && !self.is_disabled.get())
+    }
+
+    /// Carries out a command, or logs why not. Returns whether it was accepted.
+    pub fn command(&self, command: Command) -> bool {
+        self.life.touch();
+        // A write to the transform came first, and must not overtake the command.
+        if matches!(command, Command::Teleport(_) | Command::SetLookRotation(_) | Command::AddLookRotation(_))
+        {
+            self.read_node(Parts::TRANSFORM);
+        }
+        let name = command.name();
+        let outcome = self.character.borrow_mut().command(command);
+        match &outcome {
+            Ok(()) => {}
+            Err(error @ CommandError::NotAuthority(_)) => self.log.warn_once(&error.to_string(), error),
+            Err(error) => self.log.error(name, format!("{error}. Nothing was done.")),
+        }
+        outcome.is_ok()
+    }
+
+    pub fn edit_options(&self, edit: impl FnOnce(&mut Options)) {
+        // The old values may hold the last reference to a script, which runs as it is dropped.
+        let old = self.options.borrow().clone();
+        edit(&mut self.options.borrow_mut());
+        drop(old);
+        self.scripts.invalidate();
+        self.settings_changed();
+    }
+
+    pub fn settings_changed(&self) {
+        self.life.touch();
+        if Engine::singleton().is_editor_hint() && self.node.is_inside_tree() {
+            self.write_parts(Parts::SHAPE);
+            self.node.clone().update_gizmos();
+            self.node.clone().call_deferred("update_configuration_warnings", &[]);
+        }
+    }
+
+    /// Which data the property `data` stands for just now.
+    pub fn current_view(&self) -> View {
+        let pass = self.character.borrow().pass();
+        let is_fixed = pass.map_or_else(
+            || Engine::singleton().is_in_physics_frame() || !self.life.is_spawned(),
+            |pass| pass != Pass::Render,
+        );
+        if is_fixed { View::Fixed } else { View::Render }
+    }
+}

@@ -1,0 +1,85 @@
+//! The objects through which a character talks to its scripts, each made when it is first needed.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use godot::classes::{AnimatableBody3D, InputEvent};
+use godot::prelude::*;
+use kcc_core::Character;
+use kcc_core::character::InputDraft;
+
+use super::{Options, View};
+use crate::engine::log::Log;
+use crate::script::{InputHandle, NodeScript};
+
+pub struct Scripts {
+    log: Arc<Log>,
+    node_script: RefCell<Option<Rc<NodeScript>>>,
+    gathered: OnceCell<InputHandle>,
+    applied: OnceCell<InputHandle>,
+    /// The node's `fixed_data` and `render_data`. They refer to the binding, so they are let go on despawning.
+    data: RefCell<[Option<Variant>; 2]>,
+}
+
+impl Scripts {
+    pub(super) fn new(log: Arc<Log>) -> Self {
+        let (node_script, gathered, applied, data) = Default::default();
+        Self { log, node_script, gathered, applied, data }
+    }
+
+    /// The script or the node's options have changed.
+    pub fn invalidate(&self) {
+        self.node_script.take();
+    }
+
+    pub(super) fn release_data(&self) {
+        self.data.take();
+    }
+
+    /// The node's own script, which is first looked at after `_ready`.
+    pub(super) fn node_script(
+        &self,
+        node: &Gd<AnimatableBody3D>,
+        options: &RefCell<Options>,
+    ) -> Rc<NodeScript> {
+        if let Some(script) = &*self.node_script.borrow() {
+            return script.clone();
+        }
+        let Options { networked_properties, unnetworked_properties, .. } = options.borrow().clone();
+        let (object, log) = (node.clone().upcast(), self.log.clone());
+        let script = Rc::new(NodeScript::new(object, log, &networked_properties, &unnetworked_properties));
+        self.node_script.replace(Some(script.clone()));
+        script
+    }
+
+    /// Whether the node may have a script, which a write to its transform could notify.
+    pub fn may_be_attached(&self) -> bool {
+        self.node_script.borrow().as_ref().is_none_or(|script| script.is_attached)
+    }
+
+    /// The input that `_gather_input` fills in.
+    pub(super) fn gathered_input(&self) -> &InputHandle {
+        self.gathered.get_or_init(|| InputHandle::new(self.log.clone()))
+    }
+
+    /// The running update's input, as a hook reads it.
+    pub fn applied_input(&self, character: &Character) -> &Variant {
+        let draft = InputDraft::finished(character.input.clone(), character.data().state.look);
+        self.applied.get_or_init(|| InputHandle::new(self.log.clone())).holding(draft)
+    }
+
+    /// Whether `_gather_input` has used a button named after one of the event's actions.
+    pub fn listens_to(&self, event: &Gd<InputEvent>) -> bool {
+        self.gathered.get().is_some_and(|input| input.listens_to(event))
+    }
+
+    /// The `KCCData` that a processor is handed.
+    pub(super) fn data(&self, node: &Gd<AnimatableBody3D>, view: View) -> Variant {
+        let known = self.data.borrow()[view as usize].clone();
+        known.unwrap_or_else(|| {
+            let data = node.get(if view == View::Fixed { "fixed_data" } else { "render_data" });
+            self.data.borrow_mut()[view as usize].insert(data).clone()
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! A binding's part in a physics frame.
+
+use godot::classes::PhysicsServer3D;
+use godot::obj::Singleton;
+use kcc_core::character::{Desync, Pass};
+use kcc_core::data::{InteractionKind, Key};
+use kcc_core::{Character, Context, Input, Role, Scratch};
+use kcc_net::Stepping;
+
+use super::sync::NodeState;
+use super::{Binding, Concealment, Parts, push_bodies};
+use crate::script::NodeScript;
+
+impl Binding {
+    /// As a physics frame begins: undoes the drawn pose, so that the game's scripts see the simulated one.
+    pub fn show_fixed_pose(&self) {
+        self.read_node(Parts::TRANSFORM);
+        // A proxy stays where it is drawn, so that rays and areas agree with what the player sees.
+        if self.character.borrow().role() != Role::Proxy {
+            self.write_parts(Parts::TRANSFORM);
+        }
+    }
+
+    /// Takes in what scripts have done to the node. Returns whether its stepping has changed.
+    pub fn prepare_tick(&self) -> bool {
+        self.read_node(Parts::TRANSFORM | Parts::LAYERS);
+        if let Some(space) = (!self.ignores.is_empty()).then(|| self.life.space()).flatten() {
+            self.ignores.follow(&space, &self.character);
+        }
+        self.modifiers.check(|| self.character.borrow().role() == Role::Remote, &self.log);
+        let is_paused = !self.node.can_process();
+        self.is_disabled
+            .set(is_paused && PhysicsServer3D::singleton().body_get_space(self.node.get_rid()).is_invalid());
+        let stepping = match (is_paused, self.options.borrow().manual_update) {
+            (true, _) => Stepping::Paused,
+            (_, true) => Stepping::Manual,
+            _ => Stepping::Automatic,
+        };
+        self.stepping.replace(stepping) != stepping
+    }
+
+    /// Makes the input of the next tick.
+    pub fn gather_input(&self) {
+        let draft = self.draft_input();
+        let mut character = self.character.borrow_mut();
+        character.input = character.take_input(draft);
+    }
+
+    /// Asks for input between ticks, so that a tap is not missed.
+    pub fn poll_input(&self) -> Input {
+        let draft = self.draft_input();
+        self.character.borrow_mut().poll_input(draft)
+    }
+
+    /// Runs a tick for as far as it needs scripts. Returns true if the rest is left to the batch, which also begins the
+    /// tick of a character that has no script to run at all.
+    pub fn start_tick(&self, context: &Context, scratch: &mut Scratch) -> bool {
+        let script = self.script();
+        let is_checked = context.pass == Pass::Forward && self.options.borrow().sync_test;
+        // Other characters' scripts must not come between the parts of a tick that is recorded.
+        let moves_now = is_checked
+            || script.collides_with.is_some()
+            || self.processors.has_local(&self.options)
+            || self.recorders.is_recording();
+        let has_logic = script.tick.is_some() || !script.properties.is_empty();
+        if !moves_now && !has_logic && !has_processor_interactions(&self.character.borrow()) {
+            return true;
+        }
+        self.read_node(Parts::VARIABLES);
+        self.recorders.begin_tick(&self.character.borrow(), context);
+        let is_suspended = self.updating(|| {
+            if is_checked {
+                self.run_checked(context, scratch);
+                push_bodies(&self.character.borrow(), context.world);
+            } else if self.begin(&script, context, moves_now) {
+                return true;
+            } else {
+                self.complete(context, scratch);
+            }
+            self.recorders.end_tick(&self.character.borrow(), context);
+            false
+        });
+        is_suspended == Some(true)
+    }
+
+    /// Runs the rest of a tick that has met a processor in the batch.
+    pub fn complete_tick(&self, context: &Context, scratch: &mut Scratch) {
+        if self.life.is_spawned() && self.character.borrow().is_in_tick(context) {
+            self.updating(|| self.complete(context, scratch));
+        }
+    }
+
+    /// Does the engine calls of [`Self::finish_tick`] ahead of it, while the batch has the character borrowed. That is
+    /// only safe for a node with no script.
+    pub fn show_tick_early(&self, character: &Character, server: &mut PhysicsServer3D) {
+        if !self.scripts.may_be_attached() {
+            let body = Some((server, character.fixed.has_teleported));
+            self.write_node(NodeState { body, ..NodeState::of(character, Parts::TRANSFORM) });
+        }
+    }
+
+    /// After a physics frame's ticks: makes the node match the character.
+    pub fn finish_tick(&self, server: &mut PhysicsServer3D) {
+        let mut character = self.character.borrow_mut();
+        // A proxy that rides a platform is only in its place where it is drawn.
+        let stays = character.role() == Role::Proxy && character.fixed.state.anchor.is_some();
+        let parts = Parts::LAYERS | Parts::SHAPE | if stays { Parts::empty() } else { Parts::TRANSFORM };
+        let body = Some((server, character.fixed.has_teleported));
+        let state = NodeState { body, ..NodeState::of(&character, parts) }.reverting_variables(&character);
+        let is_revealed = self.concealment.is_on() && !Concealment::is_needed(&character);
+        let left_out = character.take_left_out();
+        drop(character);
+        self.write_node(state);
+        if is_revealed {
+            self.concealment.end(&self.node);
+        }
+        if let Some(target) = left_out.first() {
+            let advice = "It works on this machine alone. Raise networked_interactions on every peer.";
+            let message =
+                format!("the interaction with {target} is left out of the networked ones. {advice}");
+            self.log.warn_once("interaction limit", message);
+        }
+    }
+
+    /// The name of a networked property of the node or of one of its processors.
+    pub(super) fn variable_name(&self, key: Key) -> Option<String> {
+        self.script().variable_name(key).or_else(|| self.processors.variable_name(key))
+    }
+
+    /// Begins a tick and runs `_tick`. Returns true if it has then suspended the tick, as the move needs no script.
+    fn begin(&self, script: &NodeScript, context: &Context, moves_now: bool) -> bool {
+        self.character.borrow_mut().begin_tick(context, &());
+        self.run_logic(script);
+        if moves_now || !self.life.is_spawned() || self.character.borrow().has_processor_interactions() {
+            return false;
+        }
+        self.read_node(Parts::VARIABLES);
+        self.character.borrow_mut().suspend_tick();
+        true
+    }
+
+    fn complete(&self, context: &Context, scratch: &mut Scratch) {
+        self.with_hooks(context.world, |character, hooks| character.complete_tick(context, hooks, scratch));
+        push_bodies(&self.character.borrow(), context.world);
+    }
+
+    /// Runs a tick twice for `sync_test`.
+    fn run_checked(&self, context: &Context, scratch: &mut Scratch) {
+        let outcome = self.with_hooks(context.world, |character, hooks| {
+            character.checked_fixed_update(context, hooks, scratch)
+        });
+        let field = match outcome {
+            Err(Desync::Field(name)) if self.life.is_spawned() => name.to_owned(),
+            Err(Desync::Variable(key)) if self.life.is_spawned() => {
+                self.variable_name(key).unwrap_or_default()
+            }
+            _ => return,
+        };
+        let advice = "Something that a hook reads is not rolled back: list it in networked_properties.";
+        let message =
+            format!("sync test: {field} differs when tick {} is run again. {advice}", context.tick.0);
+        self.log.error_once("sync_test", message);
+    }
+}
+
+fn has_processor_interactions(character: &Character) -> bool {
+    character.fixed.state.interactions.iter().any(|entry| entry.kind != InteractionKind::Ignore)
+}

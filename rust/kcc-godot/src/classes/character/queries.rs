@@ -1,0 +1,160 @@
+//! Queries on the mirror. Unlike the engine's, they see the world of the tick that is being simulated.
+
+use glam::Vec3;
+use godot::prelude::*;
+use kcc_core::collision::{Capsule, Filter, Hit};
+use kcc_core::settings::{InvalidValue, Rule};
+use kcc_core::tick::Crowd;
+use kcc_core::{Character, World};
+
+use super::KinematicCharacterController;
+use crate::binding::{Binding, Parts};
+use crate::engine::convert::{Bridged, object_of};
+use crate::mirror::Space;
+use crate::runner::Simulation;
+
+#[godot_api(secondary)]
+impl KinematicCharacterController {
+    /// The first surface between two world positions, as `collider`, `position`, `normal` and `distance`, or an empty
+    /// dictionary. A mask of -1 stands for `collision_mask`. The character itself and what it ignores are left out.
+    #[func]
+    fn cast_ray(&self, from: Vector3, to: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
+        self.query("cast_ray", mask, |query| {
+            let [from, to] = query.ray(from, to)?;
+            Ok(query.describe(query.run(|world, _, filter| world.cast_ray(from, to, &filter))))
+        })
+    }
+
+    /// The first solid that the character's capsule would meet when moved from these feet, in the form that `cast_ray`
+    /// gives. `distance` is how far it would get.
+    #[func]
+    fn cast_capsule(&self, feet: Vector3, motion: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
+        self.query("cast_capsule", mask, |query| {
+            let (feet, motion) = (query.point(feet)?, query.point(motion)?);
+            let hit = query
+                .run(|world, own, filter| world.cast_capsule(&own.settings.capsule(), feet, motion, &filter));
+            Ok(query.describe(hit))
+        })
+    }
+
+    /// The bodies and areas that the character's capsule would overlap with its feet here, deepest first.
+    #[func]
+    fn overlap_capsule(&self, feet: Vector3, #[opt(default = -1)] mask: i64) -> Array<Gd<Object>> {
+        self.query("overlap_capsule", mask, |query| {
+            let feet = query.point(feet)?;
+            Ok(query.run(|world, own, mut filter| {
+                filter.triggers = true;
+                let bodies = world.overlap_capsule(&own.settings.capsule(), feet, &filter);
+                bodies.into_iter().filter_map(|body| object_of(world.body(body)?.tag)).collect()
+            }))
+        })
+    }
+
+    /// Whether the character would have room where it stands if it were this tall.
+    #[func]
+    fn height_fits(&self, height: f32) -> bool {
+        self.query("height_fits", -1, |query| {
+            let height = Rule::Positive.check(query.name, height)?;
+            Ok(query.run(|world, own, filter| {
+                let capsule = Capsule::new(own.settings.radius, height, own.settings.up_direction);
+                world.fits(&capsule, own.data().state.position, &filter)
+            }))
+        })
+    }
+
+    /// Like `cast_ray`, but with the other characters where this character's player saw them when making the current
+    /// input. Call it on the server, from `_tick`, so that what a player aims at is what they hit. The project setting
+    /// `kcc/network/max_rewind` caps how far back it goes.
+    #[func]
+    fn cast_ray_as_seen(&self, from: Vector3, to: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
+        self.query("cast_ray_as_seen", mask, |query| {
+            let ([from, to], crowd) = (query.ray(from, to)?, query.crowd_as_seen());
+            Ok(query.describe(query.run(|world, _, filter| world.cast_ray(from, to, &crowd.view(filter)))))
+        })
+    }
+
+    /// Reads the whole level again before the next tick. Call it after changing a shape straight on PhysicsServer3D,
+    /// which the engine does not announce. It takes about as long as the first reading did.
+    #[func]
+    fn refresh_collision(&self) {
+        self.binding.with(|binding| binding.life.space().iter().for_each(|space| space.inbox.refresh_all()));
+    }
+}
+
+impl KinematicCharacterController {
+    /// Runs a query, or reports why it cannot be run and gives the empty answer.
+    fn query<T: Default>(
+        &self,
+        name: &'static str,
+        mask: i64,
+        ask: impl FnOnce(&Query) -> Result<T, InvalidValue>,
+    ) -> T {
+        self.binding.with(|binding| {
+            let outcome =
+                binding.life.space().ok_or_else(|| format!("{name} needs the character to be in the tree"));
+            let outcome = outcome.and_then(|space| {
+                space.ensure_built();
+                binding.read_node(Parts::LAYERS);
+                let mask = mask.try_into().unwrap_or(binding.character.borrow().settings.collision_mask);
+                ask(&Query { name, binding, space: &space, mask })
+                    .map_err(|error| format!("the argument of {error}"))
+            });
+            outcome.inspect_err(|problem| binding.log.error(name, problem)).unwrap_or_default()
+        })
+    }
+}
+
+/// One call of a query method.
+struct Query<'a> {
+    name: &'static str,
+    binding: &'a Binding,
+    space: &'a Space,
+    mask: u32,
+}
+
+impl Query<'_> {
+    fn point(&self, vector: Vector3) -> Result<Vec3, InvalidValue> {
+        Rule::Finite.check(self.name, Vec3::core(vector))
+    }
+
+    /// Checks the ends of a ray, and has the mirror read what is on it, which may be far from every character.
+    fn ray(&self, from: Vector3, to: Vector3) -> Result<[Vec3; 2], InvalidValue> {
+        let ray = [self.point(from)?, self.point(to)?];
+        self.space.discover_along(ray, self.mask, &self.binding.node);
+        Ok(ray)
+    }
+
+    /// Asks the world, with the one filter that all queries share.
+    fn run<T>(&self, ask: impl FnOnce(&World, &Character, Filter) -> T) -> T {
+        let character = self.binding.character.borrow();
+        let mut filter = character.filter(self.binding.body.get());
+        filter.mask = self.mask;
+        ask(&self.space.world.borrow(), &character, filter)
+    }
+
+    fn crowd_as_seen(&self) -> Crowd {
+        let (mut crowd, viewer) = (Crowd::default(), self.binding.character.borrow());
+        let roster =
+            Simulation::of(self.binding).map(|simulation| simulation.roster.all()).unwrap_or_default();
+        for other in roster.iter().filter(|other| other.life.is_in(self.space)) {
+            let character = other.character.borrow();
+            if let Some(body) = other.present_body(&character) {
+                crowd.add_as_seen(&character, body, &viewer);
+            }
+        }
+        crowd
+    }
+
+    fn describe(&self, hit: Option<Hit>) -> VarDictionary {
+        let mut result = VarDictionary::new();
+        if let Some(hit) = hit {
+            let tag = self.space.world.borrow().body(hit.body).map_or(0, |body| body.tag);
+            self.space.inbox.note_asked(tag);
+            result.set("collider", &object_of(tag).to_variant());
+            result.set("position", hit.point.engine());
+            result.set("normal", hit.normal.engine());
+            result.set("distance", hit.distance);
+        }
+        result
+    }
+}

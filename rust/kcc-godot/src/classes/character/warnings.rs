@@ -1,0 +1,64 @@
+//! A character's configuration warnings. Each says what is wrong and what to do.
+
+use godot::classes::{AnimatableBody3D, CollisionPolygon3D, CollisionShape3D};
+use godot::global::type_convert;
+use godot::prelude::*;
+use kcc_core::settings::BodyShape;
+
+use crate::binding::Binding;
+use crate::engine::convert::{VALUE_TYPES, value_of};
+use crate::transport::synchronizers;
+
+/// A scale this close to 1 is the rounding of a rotation.
+const UNSCALED: f32 = 1.0e-3;
+
+const SCALED: &str = "Scale is lost when the game runs. Reset it on this node and its parents, set Radius and Height, \
+    and scale the mesh instead.";
+const EMPTY_MASK: &str = "The collision mask is empty, so the character falls through everything. Tick the layers that the level is on.";
+const CHILD_SHAPE: &str = "The character makes its own capsule, and does not move by a child collision shape. Remove \
+    that and set Radius and Height.";
+
+pub fn of(binding: &Binding) -> PackedStringArray {
+    let node = &binding.node;
+    let basis = if node.is_inside_tree() { node.get_global_basis() } else { node.get_basis() };
+    let collides = binding.character.borrow().settings.shape != BodyShape::None;
+    let is_shape = |child: Gd<Node>| {
+        child.clone().try_cast::<CollisionShape3D>().is_ok() || child.try_cast::<CollisionPolygon3D>().is_ok()
+    };
+    let plain = [
+        (basis.get_scale().distance_to(Vector3::ONE) > UNSCALED, SCALED),
+        (collides && node.get_collision_mask() == 0, EMPTY_MASK),
+        (node.get_children().iter_shared().any(is_shape), CHILD_SHAPE),
+    ];
+    let mut warnings: Vec<_> =
+        plain.into_iter().filter(|each| each.0).map(|each| each.1.to_owned()).collect();
+    for (synchronizer, property) in synchronizers::transform_senders(&node.clone().upcast()) {
+        warnings.push(format!(
+            "{synchronizer} sends this node's {property}, which fights its prediction. Remove that property: the \
+            character sends its own state."
+        ));
+    }
+    let names = binding.options.borrow().networked_properties.clone();
+    warnings.extend(names.as_slice().iter().filter_map(|name| {
+        let problem = match type_of(node, name) {
+            None => "the script has no such variable. Correct the name or remove it".to_owned(),
+            Some(kind) if can_be_sent(kind) => return None,
+            Some(_) => format!("its type cannot be sent. Make it a {VALUE_TYPES}"),
+        };
+        Some(format!("Networked Properties lists \"{name}\", but {problem}."))
+    }));
+    warnings.iter().map(GString::from).collect()
+}
+
+/// The declared type of a property. In the editor a script does not run, and only it knows its unexported variables.
+fn type_of(node: &Gd<AnimatableBody3D>, name: &GString) -> Option<i64> {
+    let scripted = node.get_script().map(|script| script.get_script_property_list()).unwrap_or_default();
+    let entry = (scripted.iter_shared().chain(node.get_property_list().iter_shared()))
+        .find(|entry| entry.get_or_nil("name").stringify() == *name)?;
+    entry.get_or_nil("type").try_to().ok()
+}
+
+/// An untyped variable may turn out to hold anything.
+fn can_be_sent(kind: i64) -> bool {
+    kind == i64::from(VariantType::NIL.ord()) || value_of(&type_convert(&Variant::nil(), kind)).is_some()
+}

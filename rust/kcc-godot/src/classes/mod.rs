@@ -1,0 +1,12 @@
+//! The classes that scripts see. `KCCInput` is in `script`, as the layers below this one fill it in.
+
+mod carrier;
+mod character;
+mod data;
+mod exposed;
+mod platform;
+mod processor;
+mod processor_list;
+mod recording;
+
+pub use character::KinematicCharacterController;

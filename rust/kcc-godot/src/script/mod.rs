@@ -1,0 +1,27 @@
+//! Calling a script, and reading its variables.
+
+mod input;
+mod node;
+mod processor;
+mod properties;
+
+use godot::prelude::*;
+pub use input::{InputHandle, KCCInput};
+pub use node::NodeScript;
+pub use processor::{
+    CARRIER_METADATA, Hook, ProcessorInfo, ProcessorResource, ProcessorScript, carried_processor, carrier_of,
+    collider_of,
+};
+
+use crate::engine::log::Log;
+
+/// Calls a script's method. The engine has already reported a script's own errors; this reports a wrong signature.
+fn call(object: &Gd<Object>, log: &Log, method: &StringName, arguments: &[Variant]) -> Variant {
+    if !object.is_instance_valid() {
+        return Variant::nil();
+    }
+    object.clone().try_call(method, arguments).unwrap_or_else(|error| {
+        log.error_once(&method.to_string(), format!("{method} cannot be called: {error}"));
+        Variant::nil()
+    })
+}
