@@ -24,7 +24,7 @@ pub struct Frame {
     pub alpha: f32,
     /// The time since the frame before it.
     pub seconds: f32,
-    /// The body of the character's [anchor](State::anchor), if it is known how that is drawn.
+    /// The body of the character's [anchor](crate::State::anchor), if it is known how that is drawn.
     pub mount: Option<Mount>,
 }
 

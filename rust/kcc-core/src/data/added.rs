@@ -150,7 +150,7 @@ macro_rules! declare_settings {
 }
 
 #[cfg(not(test))]
-crate::with_state!(declare_state);
+with_state!(declare_state);
 #[cfg(test)]
 tests::with_state_and_test_rows!(declare_state);
 with_declared_settings!(declare_settings);

@@ -1,5 +1,8 @@
 //! What a tick reads and what it leaves behind.
 
+#[macro_use]
+mod table;
+
 mod added;
 mod audience;
 mod blend;
@@ -9,7 +12,6 @@ mod input;
 mod push;
 pub(crate) mod reserved;
 mod state;
-mod table;
 mod variables;
 
 pub(crate) use added::AddedState;

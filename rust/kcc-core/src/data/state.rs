@@ -71,7 +71,7 @@ macro_rules! declare {
     };
 }
 
-crate::with_state!(declare);
+with_state!(declare);
 
 impl State {
     /// The most variables that scripts may keep in one character.

@@ -3,6 +3,7 @@
 mod choices;
 mod rules;
 mod stored;
+#[macro_use]
 mod table;
 #[cfg(test)]
 mod test_rows;
@@ -20,7 +21,7 @@ pub use crate::values::MAX_MAGNITUDE;
 use crate::values::PeerId;
 /// The table of added settings as this crate declares them. Unit tests append rows of their own.
 #[cfg(not(test))]
-pub(crate) use crate::with_added_settings as with_declared_settings;
+pub(crate) use with_added_settings as with_declared_settings;
 
 /// How an editor should offer a setting. Ranges are suggestions: only a [`Rule`] refuses a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,7 +122,7 @@ macro_rules! declare_added {
     };
 }
 
-crate::with_settings!(declare);
+with_settings!(declare);
 with_declared_settings!(declare_added);
 
 impl Settings {
