@@ -149,12 +149,16 @@ macro_rules! with_settings {
 /// Its rows are written like those of [`with_settings!`], in groups such as `"Movement" { rows }`. Each makes
 /// a getter and a checked setter on [`Character`](crate::Character). A networked one is kept in the state's
 /// variables under a reserved key, so it is sent and rolled back with the state. A local one is a field of
-/// [`AddedLocalSettings`](crate::settings::AddedLocalSettings).
+/// [`AddedLocalSettings`](crate::settings::AddedLocalSettings). Tokens in square brackets after the callback's name
+/// are handed to it first.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_added_settings {
-    ($callback:ident $(, networked { $($test_networked:tt)* } local { $($test_local:tt)* })?) => {
+    (
+        $callback:ident $([$($before:tt)*])? $(, networked { $($test_networked:tt)* } local { $($test_local:tt)* })?
+    ) => {
         $callback! {
+            $($($before)*)?
             networked {
                 $($($test_networked)*)?
             }

@@ -18,7 +18,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 pub use crowd::Crowd;
 
 use crate::character::{Character, Phase};
-use crate::data::{Context, Pass};
+use crate::data::{Context, Data, Pass};
 use crate::movement::Scratch;
 use crate::processors::{Behavior, Update};
 
@@ -47,6 +47,13 @@ impl Character {
     #[doc(hidden)]
     pub fn suspend_tick(&mut self) {
         self.pass = None;
+    }
+
+    /// The data of the last tick that is complete. While a tick is suspended, the fixed data has no results yet.
+    #[doc(hidden)]
+    pub fn last_results(&self) -> &Data {
+        let is_suspended = self.pass.is_none() && self.progress.phase == Phase::Begun;
+        self.history.latest().filter(|_| is_suspended).map_or(&self.fixed, |record| &record.data)
     }
 
     /// Whether the context's tick has begun and is yet to finish.

@@ -87,13 +87,13 @@ macro_rules! declare_class {
             $(
                 #[func]
                 fn [<get_ $computed>](&self) -> $engine {
-                    self.read(|$data| $value)
+                    self.result(|$data| $value)
                 }
             )*
 
             #[func]
             fn get_hits(&self) -> Array<Gd<Object>> {
-                let hits = self.read(|data| data.hits.clone());
+                let hits = self.result(|data| data.hits.clone());
                 let tags = self.binding.with(|binding| Some(binding.life.space()?.tags_of(&hits)));
                 tags.into_iter().flatten().filter_map(object_of).collect()
             }
@@ -237,6 +237,16 @@ impl KCCData {
                 self.binding.with(|binding| read(&binding.character.borrow().render))
             }
             Source::Past(data) => read(data),
+        }
+    }
+
+    /// Reads what an update works out. Another character's `_tick` may ask while this one waits for its move.
+    fn result<T: Default>(&self, read: impl FnOnce(&Data) -> T) -> T {
+        match self.source {
+            Source::Live(View::Fixed) => {
+                self.binding.with(|binding| read(binding.character.borrow().last_results()))
+            }
+            _ => self.read(read),
         }
     }
 

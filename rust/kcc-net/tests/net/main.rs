@@ -8,6 +8,7 @@ mod faults;
 mod harness;
 mod interest;
 mod membership;
+mod pause;
 mod prediction;
 mod proxies;
 mod riders;

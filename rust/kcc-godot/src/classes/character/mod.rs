@@ -25,14 +25,25 @@ use super::processor_list::ProcessorList;
 use crate::binding::{Bound, Options, SharedBinding, View};
 use crate::script::KCCInput;
 
-/// Flattens the core's table into rows of `[attributes] scope name: Type, hint, getter, setter;`.
+/// Fetches the added settings, to go with the released ones.
+macro_rules! with_both_tables {
+    (inherited { $($inherited:tt)* } networked { $($networked:tt)* } local { $($local:tt)* }) => {
+        kcc_core::with_added_settings!(order_sections [{ $($networked)* } { $($local)* }]);
+    };
+}
+
+/// The released local settings come last, as the node's other properties join their group.
+macro_rules! order_sections {
+    ($networked:tt $local:tt networked $added_networked:tt local $added_local:tt) => {
+        flatten! { networked $networked added $added_networked added $added_local local $local }
+    };
+}
+
+/// Flattens the tables into rows of `[attributes] section name Type hint`.
 macro_rules! flatten {
-    (
-        inherited { $($inherited:tt)* }
-        $($section:ident { $($group:tt {
-            $($(#[doc = $doc:tt])* $name:ident: $type:ident = $default:expr, $rule:expr, $hint:expr;)*
-        })* })*
-    ) => {
+    ($($section:ident { $($group:tt {
+        $($(#[doc = $doc:tt])* $name:ident: $type:ident = $default:expr, $rule:expr, $hint:expr;)*
+    })* })*) => {
         name_accessors! { [] $($( $group { $([$(#[doc = $doc])*] $section $name $type ($hint))* } )*)* }
     };
 }
@@ -54,12 +65,25 @@ macro_rules! name_accessors {
     }}};
 }
 
+/// What has a section's setters.
 macro_rules! section {
     (networked of $character:expr) => {
         $character.settings
     };
     (local of $character:expr) => {
         $character.local
+    };
+    (added of $character:expr) => {
+        $character
+    };
+}
+
+macro_rules! read_setting {
+    (added $name:ident of $character:expr) => {
+        $character.$name()
+    };
+    ($section:ident $name:ident of $character:expr) => {
+        section!($section of $character).$name
     };
 }
 
@@ -192,7 +216,7 @@ macro_rules! declare_class {
             $(
                 #[func]
                 fn $getter(&self) -> <$type as Exposed>::Property {
-                    self.binding.with(|binding| section!($section of binding.character.borrow()).$name.to_property())
+                    self.character(|character| read_setting!($section $name of character).to_property())
                 }
 
                 #[func]
@@ -302,7 +326,7 @@ macro_rules! declare_class {
     };
 }
 
-kcc_core::with_settings!(flatten);
+kcc_core::with_settings!(with_both_tables);
 
 // It needs a macro that deriving the class defines, so it has to come after the class.
 mod editor;

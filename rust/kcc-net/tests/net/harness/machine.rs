@@ -20,6 +20,8 @@ pub struct Machine {
     pub draws: Vec<f32>,
     /// The characters that it steps by hand in each frame.
     pub steps: Vec<CharacterId>,
+    /// Whether its game is paused.
+    pub is_paused: bool,
     pub last_frame_time: Duration,
     owed_frames: f64,
 }
@@ -66,6 +68,7 @@ impl Machine {
             speed: 1.0,
             draws: vec![0.3, 0.7],
             steps: Vec::new(),
+            is_paused: false,
             last_frame_time: Duration::ZERO,
             owed_frames: 0.0,
         }
@@ -120,6 +123,9 @@ impl Machine {
     }
 
     pub fn run_frame(&mut self) {
+        if self.is_paused && self.session.pause_frame(&mut self.stage) {
+            return self.notices.extend(self.session.take_notices());
+        }
         let start = Instant::now();
         self.session.begin_frame(&mut self.stage);
         for &id in &self.steps {

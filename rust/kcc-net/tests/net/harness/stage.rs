@@ -6,6 +6,7 @@ use kcc_core::character::{InputDraft, Pass};
 use kcc_core::collision::{Body, BodyKind, Travel};
 use kcc_core::data::{EventKind, Key, Value};
 use kcc_core::glam::{Affine3A, Vec3};
+use kcc_core::tick::Crowd;
 use kcc_core::{
     Behavior, BodyId, Character, Command, Context, Input, Name, PeerId, Scratch, Shape, Tick, Update, World,
 };
@@ -42,6 +43,8 @@ pub struct Stage {
     pub world: World,
     pub hidden: BTreeSet<(CharacterId, PeerId)>,
     pub sent: Vec<(PeerId, Vec<u8>)>,
+    /// The times for which the session has had the platforms moved, in seconds.
+    pub platform_times: Vec<f64>,
     pub begun: Vec<(Tick, Pass)>,
     pub extrapolated_ticks: usize,
     pub tick_seconds: f32,
@@ -126,16 +129,19 @@ impl Game for Stage {
             self.world.set_past_transform(*body, tick - 1, pose(tick - 1));
             self.world.set_transform(*body, pose(tick), Travel::Swept);
         }
-        if pass == Pass::Forward {
-            self.world.advance(tick)
-        } else {
-            self.world.seek(tick)
+        let mut crowd = Crowd::default();
+        for (id, actor) in &self.actors {
+            crowd.add(
+                &actor.character,
+                actor.body,
+                stand_ins.iter().find(|each| each.0 == *id).map(|each| each.1),
+            );
         }
-        self.world.set_crowd(self.actors.iter().map(|(id, actor)| {
-            let mut member = actor.character.as_crowd_member(actor.body);
-            member.feet = stand_ins.iter().find(|each| each.0 == *id).map_or(member.feet, |each| each.1);
-            member
-        }));
+        crowd.begin_tick(&mut self.world, tick, pass);
+    }
+
+    fn move_platforms(&mut self, past: &[(Tick, f64)], seconds: f64) {
+        self.platform_times.extend(past.iter().map(|each| each.1).chain([seconds]));
     }
 
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass) {
