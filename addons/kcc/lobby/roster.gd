@@ -64,4 +64,7 @@ func _build_player(details: Array) -> Node:
 	player.name = str(details[0])
 	player.input_authority = details[0]
 	player.transform = details[1]
+	if player is KCCCharacterBody:
+		# The place is for the feet, and such a scene may have its origin anywhere.
+		player.translate(player._kcc_get_origin_offset())
 	return player

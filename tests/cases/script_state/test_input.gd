@@ -120,10 +120,10 @@ func test_a_bad_value_or_one_too_many_is_an_error_that_names_it() -> void:
 		input.set_value(&"target", bad)
 		expect_error('"target" is left out')
 	check_eq(input.get_value(&"target"), null, "nothing was set")
-	for index: int in 17:
+	for index: int in 65:
 		input.set_button("button%d" % index, true)
-	expect_error('"button16" is left out')
-	check(input.is_down(&"button15") and not input.is_down(&"button16"), "the rest are kept")
+	expect_error('"button64" is left out')
+	check(input.is_down(&"button63") and not input.is_down(&"button64"), "the rest are kept")
 
 
 func test_the_manual_s_player_sprints_and_dashes_without_a_correction() -> void:

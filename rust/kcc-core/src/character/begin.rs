@@ -16,7 +16,7 @@ impl Character {
         self.progress.interactions = self.data().state.interactions.clone();
         self.progress.applied = Default::default();
         self.progress.filter_answers.clear();
-        self.progress.phase = Phase::Begun;
+        (self.progress.phase, self.progress.body) = (Phase::Begun, context.body);
         self.reset_data(context, seconds);
         load(self);
         self.align_to_up();
@@ -56,7 +56,7 @@ impl Character {
         let Settings { up_direction, jump_speed, mass, jump_buffer_time, allow_client_teleports, .. } =
             self.settings;
         let (direction, aim) = (self.input.direction, self.input.aim);
-        let is_jump_pressed = self.input.pressed.contains(Key::JUMP);
+        let is_jump_pressed = self.input.pressed.contains(Key::JUMP) && !self.moved_by_script();
         if let Some(position) =
             self.input.teleport.filter(|position| allow_client_teleports && position.is_finite())
         {

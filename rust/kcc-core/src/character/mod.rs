@@ -3,6 +3,7 @@
 mod added_settings;
 mod begin;
 mod commands;
+mod contacts;
 mod intent;
 mod interactions;
 mod progress;
@@ -56,6 +57,8 @@ impl Role {
     }
 }
 
+type AllSettings = (Settings, LocalSettings, (AddedSettings, AddedLocalSettings));
+
 /// A character controller.
 #[derive(Clone, Debug)]
 pub struct Character {
@@ -85,8 +88,8 @@ pub struct Character {
     left_out: Vec<Name>,
     pub(crate) pushes: Vec<Push>,
     pub(crate) suppresses_lower: bool,
-    pub(crate) sleep: Option<Sleep>,
-    backup: Option<(Settings, LocalSettings, (AddedSettings, AddedLocalSettings))>,
+    pub(crate) sleep: Option<Box<Sleep>>,
+    backup: Option<Box<AllSettings>>,
 }
 
 impl Default for Character {
@@ -124,7 +127,7 @@ impl Character {
 
     /// Backs up the settings and puts the character in the game, after `tick` and at `tick_rate` ticks a second.
     pub fn spawn(&mut self, position: Vec3, tick: Tick, tick_rate: u32) {
-        self.backup = Some((self.settings, self.local, self.added_settings()));
+        self.backup = Some(Box::new(self.all_settings()));
         self.history = History::new(tick_rate);
         self.fixed.tick = tick;
         self.adopt_settings(None);
@@ -146,11 +149,14 @@ impl Character {
     /// Restores the settings that it spawned with and forgets everything else, ready for a pool. Returns the
     /// character as it was.
     pub fn despawn(&mut self) -> Self {
-        let (settings, local, added) =
-            self.backup.unwrap_or((self.settings, self.local, self.added_settings()));
+        let (settings, local, added) = self.backup.as_deref().copied().unwrap_or_else(|| self.all_settings());
         let mut fresh = Self::new(settings, local);
         fresh.set_added_settings(added);
         std::mem::replace(self, fresh)
+    }
+
+    fn all_settings(&self) -> AllSettings {
+        (self.settings, self.local, self.added_settings())
     }
 
     /// Whether it has spawned and not despawned since.
@@ -236,8 +242,27 @@ impl Character {
         &self.pushes
     }
 
+    /// Contacts that no tick reads are not in the history, and stay as they are.
+    pub(crate) fn restore_latest_local_state(&mut self) {
+        let latest = self.history.latest_local_state();
+        if self.networked_contacts() {
+            self.restore_local_state(latest);
+        } else {
+            self.local_state.processors = latest.processors;
+        }
+    }
+
+    /// A sleeper keeps the contacts that it fell asleep with, so other contacts wake it.
+    pub(crate) fn restore_local_state(&mut self, state: LocalState) {
+        if state.contacts != self.local_state.contacts {
+            self.sleep = None;
+        }
+        self.local_state = state;
+    }
+
     /// Makes the fixed data the newest record of the history.
     pub(crate) fn record(&mut self) {
-        self.history.record(&self.fixed, &self.settings, &self.local_state);
+        self.history.record(&self.fixed, &self.settings);
+        self.history.record_local(&self.local_state, self.networked_contacts());
     }
 }

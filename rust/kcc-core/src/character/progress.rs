@@ -10,12 +10,16 @@ use crate::data::{External, Pass};
 use crate::settings::Settings;
 use crate::values::{Interaction, Name, Shared};
 
-/// The last part of an update that has run.
+/// Where an update is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Phase {
     #[default]
     Finished,
     Begun,
+    /// The stages are running.
+    Moving,
+    /// The game's own logic has made a move, and may make more.
+    Slid,
     Moved,
 }
 
@@ -23,6 +27,8 @@ pub(crate) enum Phase {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Progress {
     pub phase: Phase,
+    /// The character's identity in the world, as the update's context has it.
+    pub body: Option<BodyId>,
     /// The position before the update.
     pub tick_start: Vec3,
     /// The position before the travel.
@@ -43,6 +49,12 @@ impl Character {
     /// The pushes and the jump that have been asked for in this update.
     pub(crate) fn requested_pushes(&self) -> (External, Vec3) {
         (self.data().external, self.data().jump_impulse)
+    }
+
+    /// Whether jumps and pushes act even while Environment does not run.
+    #[doc(hidden)]
+    pub fn takes_pushes_alone(&self) -> bool {
+        self.pushes_without_environment() || self.moved_by_script()
     }
 
     /// Whether a collision or a modifier takes part in the running update.
@@ -73,7 +85,7 @@ impl Character {
         let is_tick = self.progress.phase != Phase::Finished && self.pass != Some(Pass::Render);
         if let Some(record) = self.history.latest().filter(|_| is_tick) {
             self.fixed.clone_from(&record.data);
-            self.local_state = self.history.latest_local_state();
+            self.restore_latest_local_state();
         }
         (self.pass, self.progress.phase) = (None, Phase::Finished);
         self.pushes.clear();

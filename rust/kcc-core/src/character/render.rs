@@ -90,8 +90,9 @@ impl Character {
         let (error, look_error) = self.smoothing.fade(frame.seconds, features, &self.local);
         let stairs = self.smoothing.stair_lag(frame.alpha, fixed.update_delta_time);
         let is_look_newest = is_predicted || self.is_look_forced();
-        let mount =
-            frame.mount.filter(|_| role != Role::Proxy && fixed.was_grounded && !fixed.has_teleported);
+        let mount = frame.mount.filter(|_| {
+            role != Role::Proxy && !self.moved_by_script() && fixed.was_grounded && !fixed.has_teleported
+        });
         let turn =
             mount.map_or(0.0, |mount| mount.turn_since(if is_look_newest { 1.0 } else { frame.alpha }, up));
         let state = &mut self.render.state;

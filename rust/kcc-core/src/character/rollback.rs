@@ -67,7 +67,7 @@ impl Character {
         if let Some(record) = self.history.latest() {
             self.fixed.clone_from(&record.data);
             self.settings = *record.settings;
-            self.local_state = self.history.latest_local_state();
+            self.restore_latest_local_state();
         }
     }
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use copy::Placement;
-use glam::{Affine3A, Mat3A};
+use glam::{Affine3A, Mat3A, Vec3};
 use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
@@ -241,6 +241,11 @@ impl World {
 
     pub(crate) fn has_movers(&self) -> bool {
         !self.movers.is_empty()
+    }
+
+    /// How far a body turns in this tick, as a scaled axis.
+    pub(crate) fn turn(&self, body: BodyId) -> Vec3 {
+        self.bodies.get(body).and_then(|placed| placed.motion).map_or(Vec3::ZERO, |motion| motion.turn)
     }
 
     /// Visits the movers and conveyors that may pass through a box in this tick.

@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::values::{Key, Look, Moment, Value};
+use crate::values::{Key, Look, Moment, Shared, Value};
 
 /// An input cannot hold another button or value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,24 +12,52 @@ use crate::values::{Key, Look, Moment, Value};
 pub struct InputFull;
 
 /// A set of buttons.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Buttons(SmallVec<[Key; 4]>);
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Buttons {
+    keys: SmallVec<[Key; 4]>,
+    /// The buttons that are neither all the way down nor all the way up, in ascending order of their keys.
+    #[serde(skip)]
+    strengths: Shared<(Key, Strength)>,
+}
+
+impl Eq for Buttons {}
+
+/// How far an analog button is pushed, in 255ths.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Strength {
+    /// Counted from the edge of its dead zone.
+    pub value: u8,
+    /// Counted from rest.
+    pub raw: u8,
+}
+
+impl Strength {
+    fn of_digital(is_down: bool) -> Self {
+        let value = if is_down { u8::MAX } else { 0 };
+        Self { value, raw: value }
+    }
+}
 
 impl Buttons {
     /// The most buttons in one set.
-    pub const MAX: usize = 16;
+    pub const MAX: usize = 64;
+    /// The most of them that are pushed part of the way. Any more count as all the way down, or up.
+    #[doc(hidden)]
+    pub const MAX_ANALOG: usize = 16;
 
     /// Whether the button is in the set.
     pub fn contains(&self, button: Key) -> bool {
-        self.0.contains(&button)
+        self.keys.contains(&button)
     }
 
     /// Adds or removes a button.
     pub fn set(&mut self, button: Key, present: bool) -> Result<(), InputFull> {
-        match (self.0.binary_search(&button), present) {
-            (Err(_), true) if self.0.len() >= Self::MAX => return Err(InputFull),
-            (Err(index), true) => self.0.insert(index, button),
-            (Ok(index), false) => drop(self.0.remove(index)),
+        match (self.keys.binary_search(&button), present) {
+            (Err(_), true) if self.keys.len() >= Self::MAX => return Err(InputFull),
+            (Err(index), true) => self.keys.insert(index, button),
+            (Ok(index), false) => drop(self.keys.remove(index)),
             _ => {}
         }
         Ok(())
@@ -46,7 +74,30 @@ impl Buttons {
 
     /// The buttons, in ascending order.
     pub fn keys(&self) -> &[Key] {
-        &self.0
+        &self.keys
+    }
+
+    /// How far a button is pushed.
+    #[doc(hidden)]
+    pub fn strength(&self, button: Key) -> Strength {
+        let analog = self.strengths.iter().find(|entry| entry.0 == button);
+        analog.map_or_else(|| Strength::of_digital(self.contains(button)), |entry| entry.1)
+    }
+
+    /// Says how far a button is pushed, once it has been [set](Self::set).
+    #[doc(hidden)]
+    pub fn set_strength(&mut self, button: Key, strength: Strength) {
+        self.strengths.retain(|entry| entry.0 != button);
+        if strength != self.strength(button) && self.strengths.len() < Self::MAX_ANALOG {
+            let index = self.strengths.partition_point(|entry| entry.0 < button);
+            self.strengths.edit().insert(index, (button, strength));
+        }
+    }
+
+    /// The buttons that are pushed part of the way.
+    #[doc(hidden)]
+    pub fn strengths(&self) -> &[(Key, Strength)] {
+        &self.strengths
     }
 }
 

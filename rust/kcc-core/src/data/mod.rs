@@ -7,6 +7,7 @@ mod added;
 mod audience;
 mod blend;
 mod compare;
+mod contacts;
 mod context;
 mod input;
 mod push;
@@ -17,8 +18,13 @@ mod variables;
 pub(crate) use added::AddedState;
 #[doc(hidden)]
 pub use audience::Audience;
+pub(crate) use contacts::Contacts;
+#[doc(hidden)]
+pub use contacts::{ContactSummary, MoveContact, Surface};
 pub use context::{Context, Pass};
 use glam::Vec3;
+#[doc(hidden)]
+pub use input::Strength;
 pub use input::{Buttons, Input, InputFull};
 pub use push::Push;
 use serde::{Deserialize, Serialize};

@@ -13,14 +13,9 @@
 /// | `wire` | Its encoding, from kcc-net's `wire/layout.rs`: `busy` or `quiet` with (place in the packet, steps to a unit when rounded, Golomb order, name in errors), or `LIST`. |
 ///
 /// Programs build [`State`](crate::State) whole and recordings store it, so the `fields` section is closed: its
-/// rows keep their names and their order. New state is a row in `added`, such as:
+/// rows keep their names and their order. New state is a row in `added`.
 ///
-/// ```text
-/// /// The normal of the wall that the last move ended against, or zero.
-/// wall_normal: Vec3 = Vec3::ZERO, to: Owner, blend: Earlier, rank: 105, compare: Within(ANGLE_TOLERANCE);
-/// ```
-///
-/// That row makes `State::wall_normal` and `State::set_wall_normal`. The value is kept in the state's variables
+/// The row `wall_normal` there makes `State::wall_normal` and `State::set_wall_normal`. The value is kept in the state's variables
 /// under a reserved key while it differs from its default. It is sent exactly, so it has no `wire` column.
 #[doc(hidden)]
 #[macro_export]
@@ -88,6 +83,27 @@ macro_rules! with_state {
                     wire: LIST;
             }
             added {
+                /// Under `networked_contacts`: which of a wall, a ceiling and steep ground the last move ended
+                /// against, as bits.
+                touched_surfaces: u32 = 0, to: FullProxies, blend: Earlier, rank: 101, compare: Exact;
+                /// Under `networked_contacts`: the normal of that wall, or zero.
+                wall_normal: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 102, compare: Within(ANGLE_TOLERANCE);
+                /// Under `networked_contacts`: the normal of that ceiling, or zero.
+                ceiling_normal: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 103, compare: Within(ANGLE_TOLERANCE);
+                /// Under `networked_contacts`: the velocity of the ground underfoot. A movement base that is out of
+                /// step has another on each machine, which is no fault of its rider's.
+                ground_velocity: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 104, compare: Within(f32::INFINITY);
+                /// Under `networked_contacts`: the angular velocity of the ground underfoot.
+                ground_spin: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 105, compare: Within(f32::INFINITY);
+                /// Under `networked_contacts`: how fast the last landing was, in metres a second.
+                landing_speed: f32 = 0.0, to: FullProxies, blend: Later, rank: 106, compare: Within(f32::INFINITY);
+                /// For a game whose object has its origin elsewhere than at the feet: where, in the body's frame.
+                origin_offset: Vec3 = Vec3::ZERO, to: AllProxies, blend: Linear, rank: 85, compare: Exact;
+                /// For a game that takes the capsule from one of its object's shapes: which, counting from one.
+                shape_number: u32 = 0, to: AllProxies, blend: Earlier, rank: 83, compare: Exact;
+                /// Where the game has that shape's centre. The origin's offset says the same but for rounding, and
+                /// a rollback has to give a script back the very bits that it wrote.
+                shape_center: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 84, compare: Exact;
                 $($($test_rows)*)?
             }
         }

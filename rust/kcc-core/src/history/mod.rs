@@ -12,7 +12,7 @@ pub use smoothing::SLIP_RATE;
 pub(crate) use smoothing::{Preview, Smoothing};
 
 use crate::cache::prefetch;
-use crate::data::Data;
+use crate::data::{Contacts, Data};
 use crate::settings::Settings;
 use crate::values::{InteractionKind, Key, Name, Shared, Tick};
 
@@ -31,6 +31,7 @@ pub struct Record {
 pub(crate) struct LocalState {
     /// The processors of collisions and modifiers that have begun, or are waiting to.
     pub processors: Shared<ActiveProcessor>,
+    pub contacts: Contacts,
 }
 
 /// Which processor an interaction was begun with.
@@ -111,7 +112,7 @@ impl History {
     }
 
     /// Makes this the newest record, forgetting any of the same tick or later.
-    pub(crate) fn record(&mut self, data: &Data, settings: &Settings, local: &LocalState) {
+    pub(crate) fn record(&mut self, data: &Data, settings: &Settings) {
         self.forget_from(data.tick);
         let settings = match self.latest() {
             Some(latest) if *latest.settings == *settings => latest.settings.clone(),
@@ -121,12 +122,24 @@ impl History {
             self.records.pop_front();
         }
         self.records.push_back(Record { data: data.clone(), settings });
-        if self.local_states.back().map_or(!local.processors.is_empty(), |entry| entry.1 != *local) {
-            // No record is old enough to need an entry that a full history's worth of later ones has replaced.
-            self.local_states.drain(..self.local_states.len().saturating_sub(self.limit));
-            self.local_states.push_back((data.tick, local.clone()));
-        }
         self.latest_tick = Some(data.tick);
+    }
+
+    /// Adds the local state to the newest record. Contacts change in every tick, so they are kept only if a tick reads
+    /// them.
+    pub(crate) fn record_local(&mut self, local: &LocalState, with_contacts: bool) {
+        if self.local_states.is_empty() && local.processors.is_empty() && !with_contacts {
+            return;
+        }
+        let contacts = if with_contacts { local.contacts.clone() } else { Contacts::default() };
+        let local = LocalState { processors: local.processors.clone(), contacts };
+        if let Some(tick) =
+            self.latest_tick.filter(|_| self.local_states.back().is_none_or(|last| last.1 != local))
+        {
+            // No record is old enough to need an entry that a full history's worth of later ones has replaced.
+            self.local_states.drain(..(self.local_states.len() + 1).saturating_sub(self.limit.max(1)));
+            self.local_states.push_back((tick, local));
+        }
     }
 
     pub(crate) fn forget_from(&mut self, tick: Tick) {

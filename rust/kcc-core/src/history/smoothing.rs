@@ -20,8 +20,8 @@ pub(crate) struct Preview {
     /// The presses that it has already acted on.
     pub pressed: Buttons,
     pub step_rise: f32,
-    /// The settings as its hooks have left them. Boxed, as most characters never predict.
-    pub settings: Option<Box<Settings>>,
+    /// The settings as its hooks have left them.
+    pub settings: Option<Settings>,
     pub local_state: LocalState,
 }
 
@@ -45,7 +45,8 @@ pub(crate) struct Smoothing {
     held: Option<Vec3>,
     /// What has been added to the render data, and must come off before it is simulated further.
     pub applied: (Vec3, Look),
-    pub preview: Option<Preview>,
+    /// Boxed, as most characters never predict.
+    pub preview: Option<Box<Preview>>,
 }
 
 impl Smoothing {

@@ -15,10 +15,11 @@ mod substep;
 mod surroundings;
 mod velocity;
 
-use glam::Vec3;
+use glam::{BVec3, Vec3};
 pub(crate) use ground::along_ground;
 pub use mover::Scratch;
 pub(crate) use mover::{Movable, Mover};
+pub(crate) use response::is_obstacle;
 pub(crate) use step::bounded;
 
 use crate::collision::Capsule;
@@ -74,6 +75,8 @@ pub(crate) struct Walk {
     pub span: f32,
     /// The furthest that a mover can travel near the character in this tick, in metres.
     pub mover_reach: f32,
+    /// The world axes along which the character cannot move, as bits.
+    pub locked_axes: u32,
 }
 
 impl Walk {
@@ -88,6 +91,23 @@ impl Walk {
             span: 1.0,
             ..Self::default()
         }
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.locked_axes != 0
+    }
+
+    /// A vector without its parts along the locked axes.
+    pub fn unlocked(&self, vector: Vec3) -> Vec3 {
+        if !self.is_locked() {
+            return vector;
+        }
+        Vec3::select(BVec3::from([1, 2, 4].map(|bit| self.locked_axes & bit != 0)), Vec3::ZERO, vector)
+    }
+
+    /// Whether it may step up and snap down: it has set out along the ground, and no lock holds its height.
+    pub fn follows_ground(&self) -> bool {
+        self.footing.is_some() && self.unlocked(self.capsule.up) == self.capsule.up
     }
 
     /// The part of a vector along the up direction.

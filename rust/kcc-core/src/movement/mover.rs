@@ -13,6 +13,9 @@ pub(crate) trait Movable {
     fn local(&self) -> &LocalSettings;
     fn data(&self) -> &Data;
     fn data_mut(&mut self) -> &mut Data;
+    fn locked_axes(&self) -> u32;
+    /// Whether no surface counts as a floor or a ceiling.
+    fn is_floating(&self) -> bool;
     fn pass(&self) -> Option<Pass>;
     /// The rigid bodies that it has pressed against in this tick.
     fn pushes(&mut self) -> &mut Vec<Push>;

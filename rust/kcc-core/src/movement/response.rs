@@ -37,7 +37,7 @@ impl Firmness {
 
 /// Whether a contact is in the way, rather than a trigger or an edge that a nearer surface covers. This is
 /// what makes seams vanish, between triangles and between bodies alike.
-pub(super) fn is_obstacle(contacts: &[Contact], contact: &Contact) -> bool {
+pub(crate) fn is_obstacle(contacts: &[Contact], contact: &Contact) -> bool {
     let covers = |other: &Contact| {
         // A mover that has sunk into the capsule may have to yield, and then protects it from nothing.
         let holds = other.source == Source::Still
@@ -55,6 +55,11 @@ impl<C: Movable> Mover<'_, C> {
         let walk = &self.walk;
         let (contacts, planes) = (&self.scratch.contacts, &mut self.scratch.planes);
         planes.clear();
+        if walk.is_locked() {
+            // A locked axis is a pair of walls through the start of the move, which come before all others.
+            let axes = Vec3::AXES.into_iter().filter(|axis| walk.unlocked(*axis) == Vec3::ZERO);
+            planes.extend(axes.flat_map(|axis| [Plane::new(axis, 0.0), Plane::new(-axis, 0.0)]));
+        }
         let (mut is_exact, mut deepest, mut solid_count) = (true, 0.0_f32, 0);
         // When there is no room, later planes yield: so the level comes first, and its floors before its walls.
         for firmness in [Firmness::Still, Firmness::Driven, Firmness::Yielding] {

@@ -19,6 +19,10 @@ impl<C: Movable> Mover<'_, C> {
     /// Starts measuring from where the character now is, with the settings that it now has.
     pub(crate) fn begin_walk(&mut self) {
         (*self.walk, *self.support) = (Walk::new(self.character.settings()), None);
+        self.walk.locked_axes = self.character.locked_axes();
+        if self.character.is_floating() {
+            self.walk.min_ground_dot = f32::INFINITY;
+        }
         self.scratch.near.reset(self.character.data().state.position);
         self.scratch.contacts.clear();
     }
@@ -46,6 +50,7 @@ impl<C: Movable> Mover<'_, C> {
 
     /// Writes the feet's place to the data.
     pub(crate) fn publish(&mut self) {
+        self.walk.feet = self.walk.unlocked(self.walk.feet);
         self.character.data_mut().state.position = self.position();
     }
 
@@ -80,8 +85,15 @@ impl<C: Movable> Mover<'_, C> {
         }
     }
 
-    /// Aims the step along the ground, unless the character is on its way up.
-    pub(crate) fn begin_step(&mut self, seconds: f32, own: Vec3, carried: Vec3) -> Stride {
+    /// Aims the step along the ground, unless the character is on its way up. A `given` stride is made in place of
+    /// what the velocities would make.
+    pub(crate) fn begin_step(
+        &mut self,
+        seconds: f32,
+        given: Option<Stride>,
+        own: Vec3,
+        carried: Vec3,
+    ) -> Stride {
         let (base, walk) = (self.position(), &mut *self.walk);
         let (data, up) = (self.character.data_mut(), walk.capsule.up);
         let lift = up * walk.height(own);
@@ -93,9 +105,13 @@ impl<C: Movable> Mover<'_, C> {
             data.state.kinematic_velocity = along_ground(data.state.kinematic_velocity, ground.normal, up);
             dynamic = along_ground(walk.level(dynamic), ground.normal, up);
         }
+        let Stride { kinematic, dynamic } = given.unwrap_or(Stride {
+            kinematic: data.state.kinematic_velocity * seconds,
+            dynamic: dynamic * seconds,
+        });
         let stride = Stride {
-            kinematic: data.state.kinematic_velocity * seconds + (own - lift),
-            dynamic: dynamic * seconds + lift + carried,
+            kinematic: walk.unlocked(kinematic + (own - lift)),
+            dynamic: walk.unlocked(dynamic + lift + carried),
         };
         (walk.start, walk.wanted) = (walk.feet + carried, walk.feet + stride.total());
         walk.base = walk.height(walk.start) + walk.footing.map_or(0.0, |ground| ground.level);

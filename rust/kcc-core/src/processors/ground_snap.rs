@@ -22,7 +22,7 @@ impl Processor for GroundSnap {
     #[inline(always)]
     fn run(&self, stage: Stage, update: &mut Update) {
         let is_down = || update.character.data().state.ground.is_some_and(|ground| ground.distance == 0.0);
-        if stage == Stage::AfterMoveStep && update.walk.footing.is_some() && !is_down() {
+        if stage == Stage::AfterMoveStep && update.walk.follows_ground() && !is_down() {
             snap(&mut update.mover());
         }
     }

@@ -3,12 +3,15 @@
 //! The built-in behaviour is four processors like any other: [`Platforms`], [`Environment`], [`StepUp`] and
 //! [`GroundSnap`]. A game adds its own through a [`Behavior`].
 
+mod contacts;
 mod environment;
 mod ground_snap;
 mod interactions;
 mod pipeline;
 mod platforms;
+mod script_move;
 mod sleep;
+mod sliding;
 mod stages;
 mod step_up;
 mod travel;
@@ -106,6 +109,16 @@ pub trait Behavior {
 
     /// The game's own logic, after the input is applied and before the stages.
     fn tick(&self, update: &mut Update) {}
+
+    /// Whether [`Self::tick`] makes the moves of a character that is [moved by its script](Character::moved_by_script).
+    /// If not, as for a copy that runs without its script, the character goes on at its velocity.
+    #[doc(hidden)]
+    fn makes_moves(&self) -> bool {
+        false
+    }
+
+    /// The game's own logic after the move, before processors enter and exit.
+    fn after_move(&self, update: &mut Update) {}
 
     /// The update is about to end: the time to save those variables.
     fn save(&self, character: &mut Character) {}

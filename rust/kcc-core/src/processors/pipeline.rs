@@ -68,6 +68,12 @@ impl Update<'_> {
     fn run_built_in(&mut self, built_in: &(impl Processor + ?Sized), flag: BuiltIns, stage: Stage) {
         if self.character.data().built_ins.contains(flag) {
             built_in.run(stage, self);
+        } else if flag == BuiltIns::ENVIRONMENT
+            && stage == Stage::DynamicVelocity
+            && self.character.takes_pushes_alone()
+        {
+            let (external, jump) = self.character.requested_pushes();
+            Environment::push(self.character, &external, jump);
         }
     }
 

@@ -25,19 +25,30 @@ impl Processor for Platforms {
         // Between ticks platforms stand still, and the drawn pose is moved with them afterwards.
         match stage {
             Stage::BeginMove if update.character.pass() != Some(Pass::Render) => carry(update),
-            Stage::EndMove if update.character.pass() != Some(Pass::Render) => get_on_or_off(update),
+            Stage::EndMove
+                if update.character.pass() != Some(Pass::Render) && !update.character.moved_by_script() =>
+            {
+                get_on_or_off(update);
+                note_anchor(update);
+            }
             _ => {}
         }
     }
 }
 
 fn carry(update: &mut Update) {
-    let Some(ground) = update.character.data().state.ground else { return };
-    if !update.world.has_movers() || update.character.settings.shape == BodyShape::None {
+    let (character, state) = (&*update.character, &update.character.data().state);
+    if !update.world.has_movers() || character.settings.shape == BodyShape::None {
         return;
     }
+    // What carries faces this way, is this far off, and is on these layers.
+    let (facing, distance, layers) = match state.ground {
+        Some(ground) => (character.settings.up_direction, ground.distance, character.platform_floor_layers()),
+        None if character.platform_wall_layers() == 0 || state.wall_normal() == Vec3::ZERO => return,
+        None => (state.wall_normal(), 0.0, character.platform_wall_layers()),
+    };
     update.mover().begin_walk();
-    let (walk, gap) = (update.walk, ground.distance + 2.0 * TOUCH);
+    let (walk, gap) = (update.walk, distance + 2.0 * TOUCH);
     if update.mover().mover_reach(walk.capsule.bounds(Vec3::ZERO).grown(gap)).is_none() {
         return;
     }
@@ -47,14 +58,16 @@ fn carry(update: &mut Update) {
         .contacts
         .iter()
         .filter(|contact| contact.source <= Source::Mover && contact.gap <= gap);
-    let top = underfoot.clone().map(|contact| walk.height(contact.normal)).fold(SEAM, f32::max);
+    let top = underfoot.clone().map(|contact| contact.normal.dot(facing)).fold(SEAM, f32::max);
     // A belt or a turntable that is flush with a floor carries, whichever of the two was found first.
     let pace = |contact: &&Contact| {
         let velocity = surface_motion(update, contact).0 + walk.level(contact.stride);
         (velocity.length_squared().to_bits(), velocity.to_array().map(f32::to_bits))
     };
-    let most_level = underfoot.filter(|contact| walk.height(contact.normal) > top - AS_LEVEL);
-    let Some(contact) = most_level.rev().max_by_key(pace) else { return };
+    let most_level = underfoot.filter(|contact| contact.normal.dot(facing) > top - AS_LEVEL);
+    let is_on_layers =
+        |contact: &&Contact| update.world.body(contact.body).is_some_and(|body| body.layer & layers != 0);
+    let Some(contact) = most_level.rev().max_by_key(pace).filter(is_on_layers) else { return };
 
     let seconds = update.character.data().update_delta_time;
     let (mut delta, mut turn) = surface_motion(update, contact);
@@ -65,14 +78,18 @@ fn carry(update: &mut Update) {
         delta += motion.rewound(0.0).inverse().transform_point3(center) - center;
         turn += motion.turn;
     }
+    // A script that makes the moves also decides where the body faces.
+    let turns = !update.character.moved_by_script();
     let data = update.character.data_mut();
     data.platform_delta = delta;
-    data.state.look = data.state.look.turned(Look::new(0.0, walk.height(turn)));
+    if turns {
+        data.state.look = data.state.look.turned(Look::new(0.0, walk.height(turn)));
+    }
 }
 
 /// The velocity and spin of a conveyor's surface at a contact. The velocity is that of the chord which the
 /// point travels in this update, as the tangent would spiral outwards.
-fn surface_motion(update: &Update, contact: &Contact) -> (Vec3, Vec3) {
+pub(super) fn surface_motion(update: &Update, contact: &Contact) -> (Vec3, Vec3) {
     let (world, seconds) = (update.world, update.character.data().update_delta_time);
     let (Some(body), Some(pose)) = (world.body(contact.body), world.pose_at(contact.body, world.tick()))
     else {
@@ -84,9 +101,8 @@ fn surface_motion(update: &Update, contact: &Contact) -> (Vec3, Vec3) {
 }
 
 fn get_on_or_off(update: &mut Update) {
-    let (world, support) = (update.world, update.support);
     let data = update.character.data();
-    let change = match support {
+    let change = match update.support {
         None => data.platform_delta / data.update_delta_time,
         // The speed that it shares with the platform is the platform's from now on.
         Some(contact) if !data.was_grounded && data.state.dynamic_velocity != Vec3::ZERO => {
@@ -96,8 +112,12 @@ fn get_on_or_off(update: &mut Update) {
         }
         Some(_) => Vec3::ZERO,
     };
-    let state = &mut update.character.data_mut().state;
-    state.dynamic_velocity += change;
+    update.character.data_mut().state.dynamic_velocity += change;
+}
+
+/// Notes the moving body that the move has ended on.
+pub(super) fn note_anchor(update: &mut Update) {
+    let (world, support, state) = (update.world, update.support, &mut update.character.data_mut().state);
     // A body that has just stopped is still drawn on its way there.
     let has_just_stopped = |body| world.pose_at(body, world.tick() - 2) != world.pose_at(body, world.tick());
     let is_mount = |contact: &Contact| {

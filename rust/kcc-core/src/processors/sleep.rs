@@ -64,7 +64,7 @@ impl Update<'_> {
         let is_uneventful =
             !(data.is_crushed || data.is_snapping_to_ground || data.hits.iter().any(has_processor));
         if is_uneventful && self.is_calm(watched) && self.sleep_key().as_ref() == Some(&key) {
-            self.character.sleep = Some(Sleep { key, watched, hits: data.hits.clone() });
+            self.character.sleep = Some(Box::new(Sleep { key, watched, hits: data.hits.clone() }));
         }
     }
 

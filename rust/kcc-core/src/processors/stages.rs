@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::travel::Drive;
 use super::{Environment, Stage, Update};
 use crate::character::Phase;
 use crate::data::{EventKind, External};
@@ -9,20 +10,20 @@ use crate::settings::BuiltIns;
 use crate::values::MAX_MAGNITUDE;
 
 impl Update<'_> {
-    /// Takes in what the game's own logic has changed, works out the velocities, and moves.
+    /// Takes in what the game's own logic has changed, works out the velocities, and moves. Where that logic makes the
+    /// moves, this only ends them.
     pub(crate) fn run_move(&mut self) {
-        self.settle_modifiers();
-        let character = &mut *self.character;
-        character.progress.interactions = character.data().state.interactions.clone();
-        character.adopt_changed_settings();
-        character.align_to_up();
-        self.collect_processors();
-        match self.sleep_key() {
-            None => self.run_stages(),
-            Some(key) if self.sleep_through(&key) => self.note_start(),
-            Some(key) => {
-                self.run_stages();
-                self.fall_asleep(key);
+        if self.character.moved_by_script() || self.character.progress.phase == Phase::Slid {
+            self.end_script_moves();
+        } else {
+            self.prepare_move();
+            match self.sleep_key() {
+                None => self.run_stages(),
+                Some(key) if self.sleep_through(&key) => self.note_start(),
+                Some(key) => {
+                    self.run_stages();
+                    self.fall_asleep(key);
+                }
             }
         }
         self.character.progress.phase = Phase::Moved;
@@ -30,8 +31,15 @@ impl Update<'_> {
 
     /// Enters and exits what the move has touched and left, and honours the pushes that those give.
     pub(crate) fn finish(&mut self) {
+        self.behavior.after_move(self);
         self.interact();
-        self.apply_late_pushes();
+        let delta = self.take_late_pushes();
+        if delta != Vec3::ZERO {
+            if self.processors.is_empty() {
+                self.collect_processors();
+            }
+            self.travel(Drive { own: delta, ..Drive::default() });
+        }
         self.forget_ended_processors();
 
         let (start, threshold) =
@@ -44,7 +52,20 @@ impl Update<'_> {
             && data.state.position.distance_squared(start) >= threshold * threshold;
     }
 
-    fn run_stages(&mut self) {
+    /// Takes in what the game's own logic has changed.
+    pub(super) fn prepare_move(&mut self) {
+        self.character.progress.phase = Phase::Moving;
+        self.settle_modifiers();
+        let character = &mut *self.character;
+        character.progress.interactions = character.data().state.interactions.clone();
+        character.adopt_changed_settings();
+        character.align_to_up();
+        self.collect_processors();
+    }
+
+    /// Runs the stages that come before the travel, and returns what they have decided on.
+    #[inline]
+    pub(super) fn decide_velocities(&mut self) -> Drive {
         self.run(Stage::BeginMove);
         self.run(Stage::Gravity);
         self.run(Stage::DynamicVelocity);
@@ -58,49 +79,62 @@ impl Update<'_> {
         }
         self.note_start();
         let data = self.character.data();
-        let (start, seconds) = (data.state.position, data.update_delta_time);
-        let teleports = self.character.teleport_count();
-        self.travel(data.delta_time.max(0.0), data.external.delta, data.platform_delta);
+        let (own, carried) = (data.external.delta, data.platform_delta);
+        Drive { seconds: data.delta_time.max(0.0), own, carried, ..Drive::default() }
+    }
 
-        let end = self.character.data().state.position;
+    /// Runs a move, and notes how far it has really got and whether it has landed.
+    pub(super) fn measure(&mut self, was_grounded: bool, run: impl FnOnce(&mut Self)) {
+        let (start, teleports) = (self.character.data().state.position, self.character.teleport_count());
+        run(self);
         let stayed = teleports == self.character.teleport_count();
         let data = self.character.data_mut();
-        data.real_velocity = if stayed { (end - start) / seconds } else { Vec3::ZERO };
-        if data.is_grounded() && !data.was_grounded {
+        data.real_velocity =
+            if stayed { (data.state.position - start) / data.update_delta_time } else { Vec3::ZERO };
+        if data.is_grounded() && !was_grounded {
             data.record(EventKind::Landed);
         }
-        self.run(Stage::EndMove);
     }
 
     /// Notes where the travel begins, and the displacement that it includes.
-    fn note_start(&mut self) {
+    pub(super) fn note_start(&mut self) {
         let data = self.character.data();
         let (start, delta) = (data.state.position, data.external.delta);
         (self.character.progress.move_start, self.character.progress.applied_delta) = (start, delta);
     }
 
-    /// Honours the pushes that came after their stage, as from a jump pad that was only entered by the move.
-    fn apply_late_pushes(&mut self) {
-        let ((external, jump), (applied, applied_jump)) =
-            (self.character.requested_pushes(), self.character.progress.applied);
+    /// Honours the pushes that came after their stage, as from a jump pad that was only entered by the move. Returns
+    /// the displacement that they ask for.
+    pub(super) fn take_late_pushes(&mut self) -> Vec3 {
+        let (external, jump) = self.character.requested_pushes();
+        let (applied, applied_jump) =
+            std::mem::replace(&mut self.character.progress.applied, (external, jump));
         if (external, jump) == (applied, applied_jump) {
-            return;
+            return Vec3::ZERO;
         }
         let late = External {
             velocity: external.velocity - applied.velocity,
             acceleration: external.acceleration - applied.acceleration,
             impulse: external.impulse - applied.impulse,
             force: external.force - applied.force,
-            delta: external.delta - self.character.progress.applied_delta,
+            delta: external.delta
+                - std::mem::replace(&mut self.character.progress.applied_delta, external.delta),
         };
-        if self.character.data().built_ins.contains(BuiltIns::ENVIRONMENT) {
+        if self.character.data().built_ins.contains(BuiltIns::ENVIRONMENT)
+            || self.character.takes_pushes_alone()
+        {
             Environment::push(self.character, &late, jump - applied_jump);
         }
-        if late.delta != Vec3::ZERO {
-            if self.processors.is_empty() {
-                self.collect_processors();
-            }
-            self.travel(0.0, late.delta, Vec3::ZERO);
-        }
+        late.delta
+    }
+
+    fn run_stages(&mut self) {
+        let drive = self.decide_velocities();
+        let data = self.character.data();
+        let (was_grounded, velocity) =
+            (data.was_grounded, data.state.kinematic_velocity + data.state.dynamic_velocity);
+        self.measure(was_grounded, |this| this.travel(drive));
+        self.note_contacts((!was_grounded).then_some(velocity), |_, _| true);
+        self.run(Stage::EndMove);
     }
 }

@@ -26,7 +26,7 @@ impl Processor for StepUp {
     #[inline(always)]
     fn run(&self, stage: Stage, update: &mut Update) {
         if stage == Stage::AfterMoveStep
-            && update.walk.footing.is_some()
+            && update.walk.follows_ground()
             && update.character.settings.step_height > 0.0
         {
             climb(&mut update.mover());

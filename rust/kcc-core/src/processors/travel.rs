@@ -4,30 +4,50 @@ use glam::Vec3;
 
 use super::{Stage, Update};
 use crate::collision::TOUCH;
-use crate::movement::{Movable, bounded};
+use crate::movement::{Movable, Stride, bounded};
 use crate::settings::BodyShape;
 
+/// What moves the character in one travel.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Drive {
+    /// For how long the velocities act.
+    pub seconds: f32,
+    /// A displacement to make in place of the velocities', which are then left as they are.
+    pub stride: Option<Stride>,
+    /// A further displacement of the character's own.
+    pub own: Vec3,
+    /// A platform's.
+    pub carried: Vec3,
+    /// Whether an earlier travel has seen the movers through this tick, so that they now stand at its end.
+    pub movers_have_moved: bool,
+}
+
 impl Update<'_> {
-    /// Moves the character by its velocities over `seconds`, plus a displacement of its own and a platform's.
-    pub(super) fn travel(&mut self, seconds: f32, own: Vec3, carried: Vec3) {
-        let state = &mut self.character.data_mut().state;
-        state.kinematic_velocity = bounded(state.kinematic_velocity);
-        state.dynamic_velocity = bounded(state.dynamic_velocity);
-        let (own, carried) = (bounded(own), bounded(carried));
-        let delta = (state.kinematic_velocity + state.dynamic_velocity) * seconds + own + carried;
+    pub(super) fn travel(
+        &mut self,
+        Drive { seconds, stride: given, own, carried, movers_have_moved }: Drive,
+    ) {
+        self.mover().begin_walk();
+        self.limit_velocities();
+        let (own, carried) = (self.walk.unlocked(bounded(own)), self.walk.unlocked(bounded(carried)));
+        let state = &self.character.data().state;
+        let driven =
+            given.map_or((state.kinematic_velocity + state.dynamic_velocity) * seconds, Stride::total);
+        let delta = driven + own + carried;
         if self.character.settings.shape == BodyShape::None {
             self.mover().pass_through(delta);
             return self.run(Stage::AfterMoveStep);
         }
 
-        self.mover().begin_walk();
+        self.walk.time = if movers_have_moved { 1.0 } else { 0.0 };
         let (steps, share) = self.mover().plan(delta);
         for step in 1..=steps {
             let mut mover = self.mover();
             mover.walk.ahead = delta * (share * (steps + 1 - step) as f32);
             let from = mover.walk.feet;
-            let stride = mover.begin_step(seconds * share, own * share, carried * share);
-            mover.slide(stride, step as f32 / steps as f32);
+            let given = given.map(|stride| stride.scaled(share));
+            let stride = mover.begin_step(seconds * share, given, own * share, carried * share);
+            mover.slide(stride, if movers_have_moved { 1.0 } else { step as f32 / steps as f32 });
             mover.find_ground(TOUCH);
             mover.publish();
 
@@ -42,7 +62,13 @@ impl Update<'_> {
                 break;
             }
             mover.hold_still(from);
+            let state = &mover.character.data().state;
+            let velocities = (state.kinematic_velocity, state.dynamic_velocity);
             mover.end_step();
+            if given.is_some() {
+                let state = &mut mover.character.data_mut().state;
+                (state.kinematic_velocity, state.dynamic_velocity) = velocities;
+            }
             if step < steps {
                 mover.note_hits(true);
             }
@@ -50,7 +76,16 @@ impl Update<'_> {
         if !self.character.local.force_single_overlap_query {
             self.mover().note_hits(false);
         }
+        if self.walk.is_locked() {
+            self.limit_velocities();
+        }
         let data = self.character.data_mut();
         data.delta_time = data.update_delta_time;
+    }
+
+    fn limit_velocities(&mut self) {
+        let state = &mut self.character.data_mut().state;
+        state.kinematic_velocity = self.walk.unlocked(bounded(state.kinematic_velocity));
+        state.dynamic_velocity = self.walk.unlocked(bounded(state.dynamic_velocity));
     }
 }

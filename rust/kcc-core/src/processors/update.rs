@@ -6,7 +6,7 @@ use crate::character::Character;
 use crate::collision::{BodyId, Contact, CrowdMember, Filter, World};
 use crate::data::{Context, Data, Pass, Push};
 use crate::movement::{Movable, Mover, Scratch, Walk};
-use crate::settings::{LocalSettings, Settings};
+use crate::settings::{LocalSettings, MotionMode, Settings};
 
 /// A running update, as processors see it.
 pub struct Update<'a> {
@@ -85,6 +85,14 @@ impl Movable for Filtered<'_> {
 
     fn data_mut(&mut self) -> &mut Data {
         self.character.data_mut()
+    }
+
+    fn locked_axes(&self) -> u32 {
+        self.character.locked_axes()
+    }
+
+    fn is_floating(&self) -> bool {
+        self.character.motion_mode() == MotionMode::Floating
     }
 
     fn pass(&self) -> Option<Pass> {

@@ -6,15 +6,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Difference;
 use crate::character::{Character, Command};
-use crate::data::{AddedState, Input, State};
+use crate::data::{AddedState, Input, State, Strength};
 use crate::settings::{AddedLocalSettings, AddedSettings, LocalSettings, Settings};
-use crate::values::{PeerId, Value};
+use crate::values::{Key, PeerId, Value};
 
 /// All of a character that a tick reads. Causes come before their effects, as differences are sought in this order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Subject {
     peer: PeerId,
     input: Input,
+    /// The input's analog buttons.
+    #[serde(default)]
+    strengths: Vec<(Key, Strength)>,
     commands: Vec<Command>,
     local: LocalSettings,
     #[serde(default)]
@@ -35,6 +38,7 @@ impl Subject {
         Self {
             peer: character.local_peer,
             input: character.input.clone(),
+            strengths: character.input.down.strengths().to_vec(),
             commands: character.queue.commands().to_vec(),
             local: character.local,
             settings: character.settings,
@@ -50,6 +54,9 @@ impl Subject {
             (self.peer, self.input, self.commands.into());
         (character.local, character.settings, character.fixed.state) =
             (self.local, self.settings, self.state);
+        self.strengths
+            .into_iter()
+            .for_each(|(key, strength)| character.input.down.set_strength(key, strength));
         character.set_added_settings((self.added_settings, self.added_local));
         character.fixed.state.set_added_state(self.added_state);
     }

@@ -63,6 +63,30 @@ choice! {
     }
 }
 
+choice! {
+    /// What a script's move takes surfaces for.
+    #[non_exhaustive]
+    MotionMode {
+        /// Floors, walls and ceilings, by their angle.
+        Grounded = "Grounded",
+        /// Walls, all of them.
+        Floating = "Floating",
+    }
+}
+
+choice! {
+    /// What a script's move keeps of a platform's velocity as it leaves the platform.
+    #[non_exhaustive]
+    PlatformOnLeave {
+        /// All of it.
+        AddVelocity = "Add Velocity",
+        /// All but its downward part.
+        AddUpwardVelocity = "Add Upward Velocity",
+        /// Nothing.
+        DoNothing = "Do Nothing",
+    }
+}
+
 bitflags! {
     /// Optional parts of moving and drawing.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,7 +8,9 @@ mod table;
 #[cfg(test)]
 mod test_rows;
 
-pub use choices::{BodyShape, BuiltIns, CcdMode, Choice, Features, ProxyMode, RenderBehavior};
+pub use choices::{
+    BodyShape, BuiltIns, CcdMode, Choice, Features, MotionMode, PlatformOnLeave, ProxyMode, RenderBehavior,
+};
 use glam::{Vec2, Vec3};
 pub use rules::{InvalidValue, Rule, Setting};
 use serde::{Deserialize, Serialize};

@@ -160,6 +160,40 @@ macro_rules! with_added_settings {
         $callback! {
             $($($before)*)?
             networked {
+                "Pushes and Contacts" {
+                    /// Lets `jump` and the `add_external_` commands work while Environment is switched off in
+                    /// `built_in_processors`. There is then still no gravity, friction or walking.
+                    pushes_without_environment: bool = false, Rule::Any, Hint::Plain;
+                    /// Makes the contacts part of the state: they are rolled back, and other players learn of
+                    /// walls, ceilings and landings. It turns itself on when a tick reads one of them.
+                    networked_contacts: bool = false, Rule::Any, Hint::Plain;
+                }
+                // An engine offers these in its own way, rather than as properties of every character.
+                "Internal" {
+                    /// The world axes along which the character cannot move: 1 for X, 2 for Y and 4 for Z.
+                    locked_axes: u32 = 0, Rule::Between(0.0, 7.0), Hint::Plain;
+                    /// Whether the game's own logic makes the moves, with the dynamic velocity. The rows below
+                    /// apply only to such moves, and mean what they do in Godot's CharacterBody3D.
+                    moved_by_script: bool = false, Rule::Any, Hint::Plain;
+                    /// Whether there are floors and ceilings, or only walls.
+                    motion_mode: MotionMode = MotionMode::Grounded, Rule::Any, Hint::Plain;
+                    /// Whether a jump slides along a sloping ceiling, or ends there.
+                    slide_on_ceiling: bool = true, Rule::Any, Hint::Plain;
+                    /// A move that meets a wall within this angle of head-on stops instead of sliding.
+                    wall_min_slide_angle: f32 = 15_f32.to_radians(), Rule::Between(0.0, 3.15), Hint::Plain;
+                    /// Whether a character that stands on a slope stays there under gravity.
+                    floor_stop_on_slope: bool = true, Rule::Any, Hint::Plain;
+                    /// Whether the speed along the ground is the same uphill and downhill.
+                    floor_constant_speed: bool = false, Rule::Any, Hint::Plain;
+                    /// Whether walking is kept from climbing slopes that are too steep.
+                    floor_block_on_wall: bool = true, Rule::Any, Hint::Plain;
+                    /// What is kept of a platform's velocity on leaving it.
+                    platform_on_leave: PlatformOnLeave = PlatformOnLeave::AddVelocity, Rule::Any, Hint::Plain;
+                    /// The layers of the floors that carry the character.
+                    platform_floor_layers: u32 = u32::MAX, Rule::Any, Hint::Plain;
+                    /// The layers of the walls that carry the character.
+                    platform_wall_layers: u32 = 0, Rule::Any, Hint::Plain;
+                }
                 $($($test_networked)*)?
             }
             local {

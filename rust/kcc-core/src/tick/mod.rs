@@ -11,6 +11,7 @@
 
 mod crowd;
 mod render;
+mod script_move;
 mod sync_test;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -105,7 +106,7 @@ impl Character {
 
     fn move_and_finish(&mut self, context: &Context, behavior: &dyn Behavior, scratch: &mut Scratch) {
         let mut update = Update::new(self, context, behavior, scratch);
-        if update.character.progress.phase == Phase::Begun {
+        if update.character.progress.phase != Phase::Moved {
             update.run_move();
         }
         update.finish();

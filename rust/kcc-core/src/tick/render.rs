@@ -25,7 +25,7 @@ impl Character {
     ) {
         let mut preview = self.smoothing.preview.take().unwrap_or_else(|| {
             self.smoothing.restart_render(&mut self.render, &self.fixed);
-            Preview { local_state: self.local_state.clone(), ..Preview::default() }
+            Box::new(Preview { local_state: self.local_state.clone(), ..Preview::default() })
         });
         if alpha - preview.alpha >= SHORTEST_PREVIEW {
             self.remove_smoothing();
@@ -37,8 +37,8 @@ impl Character {
 
             let seconds = (alpha - preview.alpha) * context.tick_seconds;
             self.in_render_pass(|this| {
-                let settings = preview.settings.get_or_insert_with(|| Box::new(this.settings));
-                (this.settings, this.input) = (**settings, input);
+                let settings = preview.settings.get_or_insert(this.settings);
+                (this.settings, this.input) = (*settings, input);
                 this.local_state = std::mem::take(&mut preview.local_state);
                 this.unrecorded_update(
                     &Context { pass: Pass::Render, ..*context },
@@ -46,7 +46,7 @@ impl Character {
                     behavior,
                     scratch,
                 );
-                (**settings, preview.local_state) = (this.settings, std::mem::take(&mut this.local_state));
+                (*settings, preview.local_state) = (this.settings, std::mem::take(&mut this.local_state));
             });
             (preview.alpha, preview.step_rise) = (alpha, preview.step_rise + self.render.step_rise);
         }

@@ -14,11 +14,13 @@ impl Character {
         behavior: &dyn Behavior,
         scratch: &mut Scratch,
     ) -> Result<(), Desync> {
-        let before = (self.fixed.clone(), self.settings, self.local_state.clone(), self.queue.clone());
+        let (before, local_state) =
+            ((self.fixed.clone(), self.settings, self.queue.clone()), self.local_state.clone());
         let trial = Context { pass: Pass::Resimulation, ..*context };
         self.or_abandon(|this| this.unrecorded_update(&trial, context.tick_seconds, behavior, scratch));
         let (state, settings) = (self.fixed.state.clone(), self.settings);
-        (self.fixed, self.settings, self.local_state, self.queue) = before;
+        (self.fixed, self.settings, self.queue) = before;
+        self.restore_local_state(local_state);
         self.fixed_update(context, behavior, scratch);
         let mut variables = state.script_variables();
         if let Some((key, _)) = variables.find(|(key, value)| self.fixed.state.variable(*key) != Some(value))

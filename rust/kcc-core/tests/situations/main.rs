@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod commands;
+mod contacts;
 mod corners;
 mod crowds;
 mod determinism;
@@ -16,6 +17,7 @@ mod random_levels;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../../benches/crowd/scene.rs"]
 mod scene;
+mod script_moves;
 mod seams;
 mod slopes;
 mod spawning;

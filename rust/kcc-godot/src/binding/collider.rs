@@ -1,8 +1,10 @@
-//! The capsule that the engine sees, and the layers that the node inherits.
+//! The capsule that the engine sees, and the layers and axis locks that the node inherits.
 
 use std::cell::{Cell, RefCell};
 
+use glam::Vec3;
 use godot::classes::node::InternalMode;
+use godot::classes::physics_server_3d::BodyAxis;
 use godot::classes::{
     AnimatableBody3D, Area3D, CapsuleShape3D, CollisionObject3D, PhysicsServer3D, RigidBody3D,
 };
@@ -13,6 +15,9 @@ use kcc_core::{Character, Settings, World};
 use crate::engine::convert::{Bridged, object_of};
 use crate::mirror::TRIGGER_NAME;
 
+const AXES: [(u32, BodyAxis); 3] =
+    [(1, BodyAxis::LINEAR_X), (2, BodyAxis::LINEAR_Y), (4, BodyAxis::LINEAR_Z)];
+
 /// The settings that decide the engine's collider.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Shape {
@@ -21,12 +26,18 @@ pub(super) struct Shape {
     radius: f32,
     height: f32,
     layer: u32,
+    /// Where the node's origin is, from the feet.
+    origin: Vec3,
+    /// Whether a child gives the engine its shape, so that the node needs no other.
+    has_child: bool,
 }
 
 impl Shape {
-    pub fn of(settings: &Settings) -> Self {
+    pub fn of(character: &Character) -> Self {
+        let (settings, state) = (&character.settings, &character.data().state);
+        let (origin, has_child) = (state.origin_offset(), state.shape_number() > 0);
         let Settings { shape: kind, is_trigger, radius, collision_layer: layer, .. } = *settings;
-        Self { kind, is_trigger, radius, height: settings.capsule().height, layer }
+        Self { kind, is_trigger, radius, height: settings.capsule().height, layer, origin, has_child }
     }
 }
 
@@ -44,6 +55,8 @@ pub(super) struct Collider {
     holders: RefCell<Vec<Holder>>,
     /// The layer and the mask that the node was last known to have.
     layers: Cell<Option<[u32; 2]>>,
+    /// The same for its locked axes, as bits.
+    locks: Cell<u32>,
 }
 
 impl Collider {
@@ -60,6 +73,27 @@ impl Collider {
             let mut node = node.clone();
             node.set_collision_layer(layers[0]);
             node.set_collision_mask(layers[1]);
+        }
+    }
+
+    /// The node's locked axes, if a script has changed them.
+    pub fn read_locks(&self, node: &Gd<AnimatableBody3D>) -> Option<u32> {
+        let node = node.is_instance_valid().then(|| &**node)?;
+        let axes = AXES.iter().filter(|axis| node.get_axis_lock(axis.1)).map(|axis| axis.0).sum();
+        (self.locks.replace(axes) != axes).then_some(axes)
+    }
+
+    pub fn write_locks(&self, node: &Gd<AnimatableBody3D>, axes: u32) {
+        if self.locks.replace(axes) != axes && node.is_instance_valid() {
+            AXES.into_iter().for_each(|(bit, axis)| node.clone().set_axis_lock(axis, axes & bit != 0));
+        }
+    }
+
+    /// Takes the capsule off the node, as the editor would draw it beside the child's shape.
+    pub fn remove_shape(&self) {
+        self.shape.take();
+        for Holder { mut object, shape_owner } in self.holders.take() {
+            object.remove_shape_owner(shape_owner);
         }
     }
 
@@ -81,8 +115,10 @@ impl Collider {
         for (holder, is_area) in
             holders.iter_mut().zip([false, true]).filter(|(holder, _)| holder.object.is_instance_valid())
         {
-            let center = Transform3D::IDENTITY.translated(Vector3::UP * shape.height * 0.5);
-            let is_disabled = shape.kind == BodyShape::None || is_area != shape.is_trigger;
+            let center =
+                Transform3D::IDENTITY.translated(Vector3::UP * shape.height * 0.5 - shape.origin.engine());
+            let is_disabled =
+                shape.kind == BodyShape::None || is_area != shape.is_trigger || !is_area && shape.has_child;
             holder.object.shape_owner_set_transform(holder.shape_owner, center);
             holder.object.shape_owner_set_disabled(holder.shape_owner, is_disabled);
             if is_area {

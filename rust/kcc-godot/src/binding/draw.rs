@@ -43,7 +43,7 @@ impl Binding {
         let frame = Frame { alpha, mount: self.mount(context), ..frame };
         let (state, has_interactions) = {
             let mut character = self.character.borrow_mut();
-            let state = NodeState { pose: Some(character.render_update(&frame)), ..NodeState::default() };
+            let state = NodeState::drawn(character.render_update(&frame), &character);
             let state = if role == Role::Proxy { state.reverting_variables(&character) } else { state };
             (state, !character.render.state.interactions.is_empty())
         };
@@ -67,7 +67,8 @@ impl Binding {
         if mount.map(|mount| mount.drawn) != frame.mount.map(|mount| mount.drawn) {
             self.read_node(Parts::TRANSFORM);
             let pose = self.character.borrow_mut().render_update(&Frame { mount, seconds: 0.0, ..frame });
-            self.write_node(NodeState { pose: Some(pose), ..NodeState::default() });
+            let state = NodeState::drawn(pose, &self.character.borrow());
+            self.write_node(state);
         }
     }
 
@@ -82,13 +83,13 @@ impl Binding {
         if !self.life.is_spawned() {
             return;
         }
-        self.read_node(Parts::LAYERS | Parts::VARIABLES);
+        self.read_node(Parts::LAYERS | Parts::VARIABLES | Parts::BODY | Parts::LOCKS);
         self.updating(|| {
             self.with_hooks(context.world, |character, hooks| {
                 character.predict_render(context, alpha, input, hooks, scratch)
             })
         });
-        self.write_parts(Parts::LAYERS | Parts::VARIABLES);
+        self.write_parts(Parts::LAYERS | Parts::VARIABLES | Parts::BODY | Parts::LOCKS);
     }
 
     /// The body that the character rides.

@@ -7,6 +7,7 @@ use kcc_core::character::InputDraft;
 use kcc_core::data::InteractionKind;
 use kcc_core::{Behavior, BodyId, Character, Name, Processor, Update, World};
 
+use super::body::engine_delta;
 use super::{Binding, Parts};
 use crate::engine::convert::object_of;
 use crate::script::NodeScript;
@@ -16,8 +17,14 @@ impl Binding {
         self.scripts.node_script(&self.node, &self.options)
     }
 
-    /// The input that the commands and `_gather_input` make up.
-    pub(super) fn draft_input(&self) -> InputDraft {
+    /// The input that the commands, `_gather_input` and the project's actions make up.
+    pub(super) fn draft_input(&self, is_tick: bool) -> InputDraft {
+        let mut draft = self.gather();
+        self.actions.add_to(&mut draft.input, is_tick, &self.scripts, &self.log);
+        draft
+    }
+
+    fn gather(&self) -> InputDraft {
         let (script, draft) = (self.script(), self.character.borrow().draft_input());
         let Some(method) = &script.gather_input else { return draft };
         let (look, direction, input) = (draft.look, draft.input.direction, self.scripts.gathered_input());
@@ -37,12 +44,21 @@ impl Binding {
     /// The game's own logic, once an update has begun: gives the node that update's state, and calls `_tick`.
     pub(super) fn run_logic(&self, script: &NodeScript) {
         // Another character's hook may have moved this node since the frame began.
-        self.read_node(Parts::TRANSFORM);
-        self.write_parts(Parts::LAYERS | Parts::VARIABLES);
-        let Some(method) = script.tick.as_ref().filter(|_| self.life.is_spawned()) else { return };
+        self.read_node(Parts::TRANSFORM | Parts::BODY);
+        self.write_parts(Parts::LAYERS | Parts::VARIABLES | Parts::LOCKS);
+        if script.tick.is_some() {
+            self.call_tick_hook(script, script.tick.as_ref());
+            self.read_node(Parts::LOCKS);
+        }
+    }
+
+    /// Calls a hook that takes the input and the time.
+    fn call_tick_hook(&self, script: &NodeScript, method: Option<&StringName>) {
+        let Some(method) = method.filter(|_| self.life.is_spawned()) else { return };
         let arguments = {
             let character = self.character.borrow();
-            let seconds = f64::from(character.data().update_delta_time);
+            let seconds = character.data().update_delta_time;
+            let seconds = if self.character_body.is_on() { engine_delta(seconds) } else { seconds.into() };
             [self.scripts.applied_input(&character).clone(), seconds.to_variant()]
         };
         self.run_hook(script, method, || script.call(method, &arguments));
@@ -51,9 +67,9 @@ impl Binding {
     /// Runs a hook of the simulation. It may read and write the node's transform and layers, which are those of the
     /// running update even in a resimulation, and it is watched for changes to the node's other variables.
     pub(super) fn run_hook<T>(&self, script: &NodeScript, name: &StringName, hook: impl FnOnce() -> T) -> T {
-        self.write_parts(Parts::TRANSFORM);
+        self.write_parts(Parts::TRANSFORM | Parts::BODY);
         let result = script.watching(name, hook);
-        self.read_node(Parts::TRANSFORM | Parts::LAYERS);
+        self.read_node(Parts::TRANSFORM | Parts::LAYERS | Parts::BODY);
         result
     }
 
@@ -77,6 +93,18 @@ impl Behavior for Hooks<'_> {
     fn tick(&self, update: &mut Update) {
         if self.binding.life.is_spawned() {
             self.binding.character.lend(update.character, || self.binding.run_logic(&self.script));
+        }
+    }
+
+    fn makes_moves(&self) -> bool {
+        true
+    }
+
+    fn after_move(&self, update: &mut Update) {
+        if let Some(method) = &self.script.tick_after_move {
+            self.binding
+                .character
+                .lend(update.character, || self.binding.call_tick_hook(&self.script, Some(method)));
         }
     }
 

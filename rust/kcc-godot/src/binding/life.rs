@@ -101,7 +101,7 @@ impl Binding {
     /// Starts a new life, after `tick`, where the node is.
     pub fn spawn(&self, handle: Handle, local_peer: PeerId, tick: Tick, tick_rate: u32) {
         self.attach(handle, local_peer);
-        self.read_node(Parts::LAYERS);
+        self.read_node(Parts::LAYERS | Parts::LOCKS);
         self.character.borrow_mut().spawn(Vec3::ZERO, tick, tick_rate);
         self.is_sent.set(false);
         self.stepping.take();
@@ -110,7 +110,8 @@ impl Binding {
         self.processors.reset();
         self.scripts.invalidate();
         self.transform.forget();
-        self.read_node(Parts::TRANSFORM);
+        self.character_body.spawn(&self.node);
+        self.read_node(Parts::TRANSFORM | Parts::BODY);
         self.write_parts(Parts::SHAPE);
         for callback in self.life.callbacks.take() {
             self.invoke_on_spawn(callback);
@@ -125,7 +126,7 @@ impl Binding {
             self.ignores.list.replace(memory.ignores);
             self.modifiers.known.replace(memory.modifiers);
         }
-        self.write_parts(Parts::LAYERS);
+        self.write_parts(Parts::LAYERS | Parts::LOCKS);
         self.attach(handle, local_peer);
     }
 
@@ -197,9 +198,9 @@ impl Binding {
     }
 
     fn despawn(&self) -> Box<Memory> {
-        self.read_node(Parts::LAYERS);
+        self.read_node(Parts::LAYERS | Parts::LOCKS);
         let character = self.character.borrow_mut().despawn();
-        self.write_parts(Parts::LAYERS);
+        self.write_parts(Parts::LAYERS | Parts::LOCKS);
         let hidden_from = self.visibility.take().hidden_from;
         Box::new(Memory {
             character,

@@ -4,7 +4,10 @@
 //! the node and the character. [`life`], [`tick`], [`draw`] and [`recording`] put the parts to work, and [`hooks`]
 //! shows the scripts to the core.
 
+pub mod actions;
+mod body;
 mod cell;
+pub mod child_shape;
 mod collider;
 mod concealment;
 mod draw;
@@ -28,11 +31,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use body::is_body;
 pub use collider::push_bodies;
 pub use concealment::Concealment;
 use godot::classes::{AnimatableBody3D, Engine};
 use godot::prelude::*;
 use kcc_core::character::{CommandError, Pass};
+use kcc_core::settings::BuiltIns;
 use kcc_core::{BodyId, Character, Command};
 use kcc_net::Stepping;
 pub use life::Handle;
@@ -86,6 +91,7 @@ pub struct Binding {
 
     pub life: life::Life,
     pub scripts: scripts::Scripts,
+    pub actions: actions::Actions,
     pub processors: processors::Processors,
     pub modifiers: modifiers::Modifiers,
     pub ignores: ignores::Ignores,
@@ -97,6 +103,7 @@ pub struct Binding {
     pub interpolation: interpolation::DetachedChildren,
     transform: transform::NodeTransform,
     collider: collider::Collider,
+    character_body: body::Body,
 }
 
 impl Binding {
@@ -121,6 +128,8 @@ impl Binding {
             interpolation: Default::default(),
             transform: Default::default(),
             collider: Default::default(),
+            character_body: Default::default(),
+            actions: Default::default(),
             node,
             log,
         })
@@ -149,14 +158,46 @@ impl Binding {
         {
             self.read_node(Parts::TRANSFORM);
         }
-        let name = command.name();
+        self.warn_of_lost_push(&command);
+        let (name, sets_velocity) = (command.name(), matches!(command, Command::SetDynamicVelocity(_)));
+        if sets_velocity {
+            self.read_node(Parts::BODY);
+        }
         let outcome = self.character.borrow_mut().command(command);
+        if sets_velocity && self.character.borrow().pass().is_some() {
+            self.write_parts(Parts::BODY);
+        }
         match &outcome {
             Ok(()) => {}
             Err(error @ CommandError::NotAuthority(_)) => self.log.warn_once(&error.to_string(), error),
             Err(error) => self.log.error(name, format!("{error}. Nothing was done.")),
         }
         outcome.is_ok()
+    }
+
+    /// Environment is what applies jumps and pushes. A processor that takes its place may apply them itself.
+    fn warn_of_lost_push(&self, command: &Command) {
+        use Command::{
+            AddExternalAcceleration, AddExternalForce, AddExternalImpulse, AddExternalVelocity, Jump,
+        };
+        let is_push = matches!(
+            command,
+            Jump(_)
+                | AddExternalVelocity(_)
+                | AddExternalAcceleration(_)
+                | AddExternalImpulse(_)
+                | AddExternalForce(_)
+        );
+        let is_applied = || {
+            let character = self.character.borrow();
+            character.settings.built_in_processors.contains(BuiltIns::ENVIRONMENT)
+                || character.takes_pushes_alone()
+        };
+        if is_push && !is_applied() && !self.processors.decide_dynamic_velocity(&self.options) {
+            let advice = "Turn on pushes_without_environment to have jumps and pushes alone.";
+            let problem = "does nothing, as Environment is off in built_in_processors";
+            self.log.warn_once("lost push", format!("{} {problem}. {advice}", command.name()));
+        }
     }
 
     pub fn edit_options(&self, edit: impl FnOnce(&mut Options)) {
@@ -171,10 +212,15 @@ impl Binding {
     pub fn settings_changed(&self) {
         self.life.touch();
         if Engine::singleton().is_editor_hint() && self.node.is_inside_tree() {
-            self.write_parts(Parts::SHAPE);
+            self.show_in_editor();
             self.node.clone().update_gizmos();
             self.node.clone().call_deferred("update_configuration_warnings", &[]);
         }
+    }
+
+    /// Gives the node the capsule that the editor draws.
+    pub fn show_in_editor(&self) {
+        if is_body(&self.node) { self.collider.remove_shape() } else { self.write_parts(Parts::SHAPE) }
     }
 
     /// Which data the property `data` stands for just now.

@@ -61,6 +61,16 @@ impl Processors {
         known.unwrap_or_else(|| !self.local(options).is_empty())
     }
 
+    /// Whether one of the local processors has a hook for the dynamic velocity.
+    pub(super) fn decide_dynamic_velocity(&self, options: &RefCell<Options>) -> bool {
+        let has_hook = |item: Variant| {
+            let script = item.try_to().ok().and_then(ProcessorScript::of);
+            script.is_some_and(|script| script.method(Hook::Stage(Stage::DynamicVelocity)).is_some())
+        };
+        let resources = options.borrow().processors.clone();
+        resources.iter_shared().any(has_hook)
+    }
+
     /// The processor that the body of this name carries or, if it is gone, carried last.
     pub(super) fn of_collision(&self, name: &Name, world: &World) -> Option<Rc<Instance>> {
         let carrier = tag_named(name, world);

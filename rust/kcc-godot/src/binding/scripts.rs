@@ -8,6 +8,7 @@ use godot::classes::{AnimatableBody3D, InputEvent};
 use godot::prelude::*;
 use kcc_core::Character;
 use kcc_core::character::InputDraft;
+use kcc_core::data::Key;
 
 use super::{Options, View};
 use crate::engine::log::Log;
@@ -67,6 +68,19 @@ impl Scripts {
     pub fn applied_input(&self, character: &Character) -> &Variant {
         let draft = InputDraft::finished(character.input.clone(), character.data().state.look);
         self.applied.get_or_init(|| InputHandle::new(self.log.clone())).holding(draft)
+    }
+
+    pub(super) fn has_applied_input(&self) -> bool {
+        self.applied.get().is_some()
+    }
+
+    /// The actions that hooks have asked about, but for the first so many.
+    pub(super) fn asked_actions_after(&self, count: usize) -> Vec<(StringName, Key)> {
+        self.applied.get().map(|input| input.actions_after(count)).unwrap_or_default()
+    }
+
+    pub(super) fn gathers_button(&self, key: Key) -> bool {
+        self.gathered.get().is_some_and(|input| input.has_used(key))
     }
 
     /// Whether `_gather_input` has used a button named after one of the event's actions.

@@ -5,9 +5,11 @@ use glam::Vec3;
 use godot::classes::PhysicsServer3D;
 use kcc_core::character::Pose;
 use kcc_core::data::{Key, Shared, Value};
-use kcc_core::{Character, Command, Look, Role};
+use kcc_core::settings::Rule;
+use kcc_core::{Character, Command, Look, Role, State};
 
 use super::Binding;
+use super::child_shape::Fit;
 use super::collider::Shape;
 use super::transform::Edit;
 use crate::engine::convert::{Bridged, look_of};
@@ -24,6 +26,10 @@ bitflags::bitflags! {
         const VARIABLES = 4;
         /// The engine's capsule. Scripts cannot change it, so it is only written.
         const SHAPE = 8;
+        /// A `KCCCharacterBody`'s `velocity` and child shape.
+        const BODY = 16;
+        /// The linear axis locks.
+        const LOCKS = 32;
     }
 }
 
@@ -35,6 +41,9 @@ pub(super) struct NodeState<'a> {
     pub body: Option<(&'a mut PhysicsServer3D, bool)>,
     pub layers: Option<[u32; 2]>,
     pub shape: Option<Shape>,
+    pub locks: Option<u32>,
+    pub velocity: Option<Vec3>,
+    pub child_shape: Option<Fit>,
     pub variables: Option<Shared<(Key, Value)>>,
     /// Whether to write even those variables that the node is thought to hold, as a script may have changed them.
     pub overwrites: bool,
@@ -45,19 +54,28 @@ impl NodeState<'_> {
     #[inline]
     pub fn of(character: &Character, parts: Parts) -> Self {
         let (settings, state) = (&character.settings, &character.data().state);
+        let is_body = parts.contains(Parts::BODY) && character.moved_by_script();
         let pose = || match character.pass() {
             Some(_) => Pose { position: state.position, rotation: state.rotation() },
             None => character.fixed_pose(),
         };
         Self {
-            pose: parts.contains(Parts::TRANSFORM).then(pose),
+            pose: parts.contains(Parts::TRANSFORM).then(|| origin_of(pose(), state)),
+            locks: parts.contains(Parts::LOCKS).then(|| character.locked_axes()),
+            velocity: is_body.then_some(state.dynamic_velocity),
+            child_shape: is_body.then(|| Fit::of(character)).flatten(),
             layers: parts
                 .contains(Parts::LAYERS)
                 .then_some([settings.collision_layer, settings.collision_mask]),
-            shape: parts.contains(Parts::SHAPE).then(|| Shape::of(settings)),
+            shape: parts.contains(Parts::SHAPE).then(|| Shape::of(character)),
             variables: parts.contains(Parts::VARIABLES).then(|| state.variables.clone()),
             ..Self::default()
         }
+    }
+
+    /// The pose that a render update has given.
+    pub fn drawn(pose: Pose, character: &Character) -> Self {
+        Self { pose: Some(origin_of(pose, &character.render.state)), ..Self::default() }
     }
 
     /// Also undoes what scripts have written to the variables of a character that the server decides.
@@ -78,6 +96,15 @@ impl Binding {
     pub fn read_node(&self, parts: Parts) {
         if !threads::is_main() {
             return;
+        }
+        // The shape comes first, as it says where the feet are from the node's origin.
+        if parts.contains(Parts::BODY) && self.character_body.is_on() && self.life.is_spawned() {
+            self.read_body();
+        }
+        if parts.contains(Parts::LOCKS)
+            && let Some(axes) = self.collider.read_locks(&self.node)
+        {
+            self.character.borrow_mut().set_locked_axes(axes).ok();
         }
         if parts.contains(Parts::TRANSFORM) && self.life.is_spawned() {
             let is_unticked = || is_unticked(&self.character.borrow());
@@ -112,6 +139,15 @@ impl Binding {
         if let Some(layers) = state.layers {
             self.collider.write_layers(&self.node, layers);
         }
+        if let Some(axes) = state.locks {
+            self.collider.write_locks(&self.node, axes);
+        }
+        if let Some(velocity) = state.velocity.filter(|_| self.life.is_spawned()) {
+            self.character_body.write_velocity(&self.node, velocity);
+        }
+        if let Some(fit) = state.child_shape.filter(|_| self.life.is_spawned()) {
+            self.character_body.shape.write(&self.node, fit);
+        }
         if let Some(shape) = state.shape {
             self.collider.write_shape(&self.node, shape);
         }
@@ -131,11 +167,31 @@ impl Binding {
         self.write_node(state);
     }
 
+    fn read_body(&self) {
+        if let Some(fit) = self.character_body.shape.read(&self.node) {
+            let outcome = fit.give_to(&mut self.character.borrow_mut());
+            outcome.unwrap_or_else(|error| {
+                self.log.error("shape", format!("its shape's {error}. It keeps its capsule."))
+            });
+        }
+        match self
+            .character_body
+            .read_velocity(&self.node)
+            .map(|velocity| Rule::Finite.check("velocity", velocity))
+        {
+            Some(Ok(velocity)) => self.character.borrow_mut().data_mut().state.dynamic_velocity = velocity,
+            Some(Err(error)) => self.log.error("velocity", format!("{error}. It keeps its old value.")),
+            None => {}
+        }
+    }
+
     /// A new position is a teleport, and a new rotation is a turn. Before the first tick they say where to start.
     fn take_edit(&self, Edit { transform, is_moved, is_turned }: Edit) {
         let mut character = self.character.borrow_mut();
-        let (position, state) = (Vec3::core(transform.origin), &character.data().state);
+        let state = &character.data().state;
         let look = Look::new(state.look.pitch, look_of(transform.basis, state.up_frame).yaw);
+        let position =
+            Vec3::core(transform.origin) - state.up_frame * look.body_rotation() * state.origin_offset();
         if is_unticked(&character) {
             character.place(position, look);
             drop(character);
@@ -155,6 +211,17 @@ impl Binding {
         if let Err(error) = outcome {
             self.log.error("transform", format!("{error}. The write to the transform is lost."));
         }
+    }
+}
+
+/// The pose of the node, whose origin need not be at the feet.
+#[inline]
+fn origin_of(feet: Pose, state: &State) -> Pose {
+    let offset = state.origin_offset();
+    if offset == Vec3::ZERO {
+        feet
+    } else {
+        Pose { position: feet.position + feet.rotation * offset, ..feet }
     }
 }
 

@@ -22,8 +22,15 @@ impl Binding {
     }
 
     /// Takes in what scripts have done to the node. Returns whether its stepping has changed.
-    pub fn prepare_tick(&self) -> bool {
-        self.read_node(Parts::TRANSFORM | Parts::LAYERS);
+    pub fn prepare_tick(&self, is_offline: bool) -> bool {
+        // Asking for the locks is slow, so once it has ticked they are read after `_tick`, and otherwise in rotation.
+        let is_new = self.body.get().is_none();
+        self.read_node(
+            Parts::TRANSFORM
+                | Parts::LAYERS
+                | Parts::BODY
+                | if is_new { Parts::LOCKS } else { Parts::empty() },
+        );
         if let Some(space) = (!self.ignores.is_empty()).then(|| self.life.space()).flatten() {
             self.ignores.follow(&space, &self.character);
         }
@@ -31,6 +38,15 @@ impl Binding {
         let is_paused = !self.node.can_process();
         self.is_disabled
             .set(is_paused && PhysicsServer3D::singleton().body_get_space(self.node.get_rid()).is_invalid());
+        // Online, a character with no input authority is a bot, and not the host's to steer.
+        let is_played_here = || match self.character.borrow().role() {
+            Role::Server => is_offline,
+            role => role.gathers_input(),
+        };
+        self.actions.update(&self.scripts, || !is_paused && is_played_here(), &self.log);
+        if self.character_body.is_on() {
+            self.character_body.note_control(&self.node, is_played_here());
+        }
         let stepping = match (is_paused, self.options.borrow().manual_update) {
             (true, _) => Stepping::Paused,
             (_, true) => Stepping::Manual,
@@ -41,14 +57,14 @@ impl Binding {
 
     /// Makes the input of the next tick.
     pub fn gather_input(&self) {
-        let draft = self.draft_input();
+        let draft = self.draft_input(true);
         let mut character = self.character.borrow_mut();
         character.input = character.take_input(draft);
     }
 
     /// Asks for input between ticks, so that a tap is not missed.
     pub fn poll_input(&self) -> Input {
-        let draft = self.draft_input();
+        let draft = self.draft_input(false);
         self.character.borrow_mut().poll_input(draft)
     }
 
@@ -60,6 +76,8 @@ impl Binding {
         // Other characters' scripts must not come between the parts of a tick that is recorded.
         let moves_now = is_checked
             || script.collides_with.is_some()
+            || script.tick_after_move.is_some()
+            || self.character_body.is_on()
             || self.processors.has_local(&self.options)
             || self.recorders.is_recording();
         let has_logic = script.tick.is_some() || !script.properties.is_empty();
@@ -104,7 +122,11 @@ impl Binding {
         let mut character = self.character.borrow_mut();
         // A proxy that rides a platform is only in its place where it is drawn.
         let stays = character.role() == Role::Proxy && character.fixed.state.anchor.is_some();
-        let parts = Parts::LAYERS | Parts::SHAPE | if stays { Parts::empty() } else { Parts::TRANSFORM };
+        let parts = Parts::LAYERS
+            | Parts::SHAPE
+            | Parts::BODY
+            | Parts::LOCKS
+            | if stays { Parts::empty() } else { Parts::TRANSFORM };
         let body = Some((server, character.fixed.has_teleported));
         let state = NodeState { body, ..NodeState::of(&character, parts) }.reverting_variables(&character);
         let is_revealed = self.concealment.is_on() && !Concealment::is_needed(&character);
@@ -141,6 +163,8 @@ impl Binding {
 
     fn complete(&self, context: &Context, scratch: &mut Scratch) {
         self.with_hooks(context.world, |character, hooks| character.complete_tick(context, hooks, scratch));
+        // Another character's `_tick` may be about to add to the velocity.
+        self.write_parts(Parts::BODY);
         push_bodies(&self.character.borrow(), context.world);
     }
 

@@ -3,10 +3,11 @@
 use glam::{Quat, Vec3};
 use godot::prelude::*;
 use kcc_core::character::Pass;
-use kcc_core::data::{InteractionKind, Key};
+use kcc_core::data::{ContactSummary, InteractionKind, Key};
 use kcc_core::settings::{BuiltIns, Features, Rule, Setting};
-use kcc_core::{Data, Look};
+use kcc_core::{BodyId, Character, Data, Look};
 
+use super::contact::KCCContact;
 use super::exposed::Exposed;
 use super::processor::KCCProcessor;
 use crate::binding::{SharedBinding, View};
@@ -21,6 +22,7 @@ macro_rules! declare_class {
     (
         writable { $($(#[doc = $doc:tt])* $name:ident: $type:ident, $rule:ident, $($field:ident).+;)* }
         computed { $($(#[doc = $computed_doc:tt])* $computed:ident: $engine:ident = |$data:ident| $value:expr;)* }
+        contacts { $($(#[doc = $contact_doc:tt])* $contact:ident: $contact_type:ident = $part:ident;)* }
     ) => { pastey::paste! {
         /// One update of a character: its pose, its input, its velocities and what it touched.
         ///
@@ -39,6 +41,17 @@ macro_rules! declare_class {
                 #[var(get, no_set)]
                 $computed: PhantomVar<$engine>,
             )*
+            $(
+                $(#[doc = $contact_doc])*
+                #[var(get, no_set)]
+                $contact: PhantomVar<<$contact_type as Exposed>::Property>,
+            )*
+            /// The solids that the last move has ended against, nearest first. A proxy and the history have none.
+            #[var(get, no_set)]
+            contacts: PhantomVar<Array<Gd<KCCContact>>>,
+            /// The body underfoot, or null. It is always null for a proxy and in the history.
+            #[var(get, no_set)]
+            ground_collider: PhantomVar<Option<Gd<Object>>>,
             /// The bodies and areas within `extent` of the capsule. Those passed through on the way count too.
             #[var(get, no_set)]
             hits: PhantomVar<Array<Gd<Object>>>,
@@ -61,6 +74,9 @@ macro_rules! declare_class {
                 Gd::from_object(Self {
                     $($name: PhantomVar::default(),)*
                     $($computed: PhantomVar::default(),)*
+                    $($contact: PhantomVar::default(),)*
+                    contacts: PhantomVar::default(),
+                    ground_collider: PhantomVar::default(),
                     hits: PhantomVar::default(),
                     collisions: PhantomVar::default(),
                     modifiers: PhantomVar::default(),
@@ -90,6 +106,28 @@ macro_rules! declare_class {
                     self.result(|$data| $value)
                 }
             )*
+
+            $(
+                #[func]
+                fn [<get_ $contact>](&self) -> <$contact_type as Exposed>::Property {
+                    match &self.source {
+                        Source::Past(data) => ContactSummary::of(&data.state).$part.to_property(),
+                        _ => self.contacts(|character, _| character.contact_summary()).$part.to_property(),
+                    }
+                }
+            )*
+
+            #[func]
+            fn get_contacts(&self) -> Array<Gd<KCCContact>> {
+                self.contacts(|character, tag_of| {
+                    character.contacts().iter().map(|&contact| KCCContact::create(contact, tag_of(contact.body))).collect()
+                })
+            }
+
+            #[func]
+            fn get_ground_collider(&self) -> Option<Gd<Object>> {
+                self.contacts(|character, tag_of| object_of(tag_of(character.ground_body()?)))
+            }
 
             #[func]
             fn get_hits(&self) -> Array<Gd<Object>> {
@@ -213,6 +251,24 @@ declare_class! {
         /// Whether it is caught between colliders with no room for it.
         is_crushed: bool = |data| data.is_crushed;
     }
+    contacts {
+        /// Whether the last move has ended against something that is neither a floor nor a ceiling.
+        is_on_wall: bool = is_on_wall;
+        /// The normal of that wall, or zero. It is zero for a proxy.
+        wall_normal: Vec3 = wall_normal;
+        /// Whether the last move has ended against a ceiling.
+        is_on_ceiling: bool = is_on_ceiling;
+        /// The normal of that ceiling, or zero. It is zero for a proxy.
+        ceiling_normal: Vec3 = ceiling_normal;
+        /// Whether the last move has ended on a slope that is steeper than `max_ground_angle`. That is a wall too.
+        is_on_steep_ground: bool = is_on_steep_ground;
+        /// The velocity of the ground underfoot, as of a platform or a conveyor. It is zero for a proxy.
+        ground_velocity: Vec3 = ground_velocity;
+        /// The angular velocity of the ground underfoot, in radians a second. It is zero for a proxy.
+        ground_angular_velocity: Vec3 = ground_spin;
+        /// How fast the character was falling onto the ground when it last landed, in metres a second.
+        landing_speed: f32 = landing_speed;
+    }
 }
 
 fn forward(up_frame: Quat, look: Look) -> Vector3 {
@@ -248,6 +304,20 @@ impl KCCData {
             }
             _ => self.read(read),
         }
+    }
+
+    /// Reads the live contacts. `read` is also given the tag of a body.
+    fn contacts<T: Default>(&self, read: impl FnOnce(&Character, &dyn Fn(BodyId) -> u64) -> T) -> T {
+        if matches!(self.source, Source::Past(_)) {
+            return T::default();
+        }
+        self.binding.with(|binding| {
+            let mut character = binding.character.borrow_mut();
+            character.depend_on_contacts();
+            let tag_of =
+                |body| binding.life.space().and_then(|space| space.tags_of(&[body]).pop()).unwrap_or(0);
+            read(&character, &tag_of)
+        })
     }
 
     fn write<T: Exposed + Setting>(

@@ -5,7 +5,10 @@ use glam::{Vec2, Vec3};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo};
 use kcc_core::PeerId;
-use kcc_core::settings::{BodyShape, BuiltIns, CcdMode, Choice, Features, Hint, ProxyMode, RenderBehavior};
+use kcc_core::settings::{
+    BodyShape, BuiltIns, CcdMode, Choice, Features, Hint, MotionMode, PlatformOnLeave, ProxyMode,
+    RenderBehavior,
+};
 
 use crate::engine::convert::Bridged;
 
@@ -101,7 +104,7 @@ macro_rules! expose_flags {
 }
 
 expose_bridged!(bool, f32, Vec2, Vec3);
-expose_choice!(BodyShape, CcdMode, RenderBehavior, ProxyMode);
+expose_choice!(BodyShape, CcdMode, RenderBehavior, ProxyMode, MotionMode, PlatformOnLeave);
 expose_flags!(Features, BuiltIns);
 
 fn flag_label(name: &str) -> String {

@@ -2,6 +2,7 @@
 
 mod carrier;
 mod character;
+mod contact;
 mod data;
 mod exposed;
 mod platform;

@@ -8,7 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 use kcc_core::collision::Capsule;
 
-use crate::binding::Bound;
+use crate::binding::{Bound, is_body};
 use crate::classes::KinematicCharacterController;
 use crate::engine::convert::ends_of;
 
@@ -51,6 +51,10 @@ impl IEditorNode3DGizmoPlugin for KCCGizmo {
     fn redraw(&mut self, gizmo: Option<Gd<EditorNode3DGizmo>>) {
         let Some((node, mut gizmo)) = character_of(&gizmo).zip(gizmo) else { return };
         gizmo.clear();
+        // Its child shape has a gizmo of its own.
+        if is_body(&node.clone().upcast()) {
+            return;
+        }
         let capsule = Capsule { up: Vec3::Y, ..capsule_of(&node) };
         let mut lines = capsule.outline();
         let [tail, tip, left, right] = [(0.0, -1.0), (0.0, -2.0), (-0.3, -1.6), (0.3, -1.6)]

@@ -11,7 +11,7 @@ use crate::binding::{Binding, Concealment, Handle, Parts};
 use crate::mirror::Space;
 
 pub fn enter_tree(binding: &Rc<Binding>) {
-    let Some((simulation, space)) = surroundings(binding) else { return binding.write_parts(Parts::SHAPE) };
+    let Some((simulation, space)) = surroundings(binding) else { return binding.show_in_editor() };
     let (departure, peer) = (binding.life.arrive(&binding.node), simulation.transport.local_peer());
     let is_same = |old: &std::rc::Weak<dyn Any>| std::ptr::addr_eq(old.as_ptr(), Rc::as_ptr(&simulation));
     let old_id = departure.as_ref().filter(|left| is_same(&left.simulation)).map(|left| left.id);
@@ -35,9 +35,11 @@ pub fn exit_tree(binding: &Rc<Binding>) {
     }
 }
 
-/// Looks for what changes round a character with no signal: its multiplayer API, its world and its children.
+/// Looks for what changes round a character with no signal: its multiplayer API, its world, its children and its
+/// axis locks.
 pub(super) fn poll(binding: &Rc<Binding>) {
     let Some((old, id)) = Simulation::of(binding).zip(binding.life.id()) else { return };
+    binding.read_node(Parts::LOCKS);
     binding.interpolation.update(&binding.node);
     if let Some((simulation, space)) = surroundings(binding).filter(|(_, space)| !binding.life.is_in(space)) {
         old.roster.remove(id);

@@ -117,7 +117,10 @@ impl Simulation {
 
     /// Takes in what scripts have done to these characters.
     fn prepare(&self, bindings: &[Rc<Binding>]) {
-        for binding in bindings.iter().filter(|binding| binding.life.is_spawned() && binding.prepare_tick()) {
+        let is_offline = self.transport.is_offline();
+        for binding in
+            bindings.iter().filter(|binding| binding.life.is_spawned() && binding.prepare_tick(is_offline))
+        {
             self.roster.mark_changed(binding);
         }
     }

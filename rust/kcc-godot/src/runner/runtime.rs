@@ -13,6 +13,7 @@ use crate::binding::binding_of;
 use crate::engine::physics_thread;
 use crate::engine::threads::{self, GAME};
 use crate::mirror::Inbox;
+use crate::script::actions;
 use crate::transport::synchronizers::Synchronizers;
 
 thread_local! {
@@ -35,6 +36,7 @@ impl Runtime {
     /// Lets go of every engine object, while the engine is still there.
     pub fn stop() {
         let _guard = GAME.enter();
+        actions::clear();
         if RUNTIME.take().is_some() {
             monitors::remove();
         }

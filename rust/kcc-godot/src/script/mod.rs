@@ -1,5 +1,6 @@
 //! Calling a script, and reading its variables.
 
+pub mod actions;
 mod input;
 mod node;
 mod processor;

@@ -16,6 +16,7 @@ const PREFIX: Key = Key::of("");
 pub struct NodeScript {
     pub gather_input: Option<StringName>,
     pub tick: Option<StringName>,
+    pub tick_after_move: Option<StringName>,
     pub collides_with: Option<StringName>,
     pub is_attached: bool,
     pub properties: Properties,
@@ -34,6 +35,7 @@ impl NodeScript {
         Self {
             gather_input: method("_gather_input"),
             tick: method("_tick"),
+            tick_after_move: method("_tick_after_move"),
             collides_with: method("_collides_with"),
             is_attached: object.get_script().is_some(),
             properties: Properties::new(&object, networked, exempt),

@@ -9,7 +9,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use connection::{Connection, Identity};
-use godot::classes::MultiplayerApi;
+use godot::classes::{MultiplayerApi, OfflineMultiplayerPeer};
 use godot::prelude::*;
 use kcc_core::PeerId;
 use kcc_net::{CharacterId, Session};
@@ -63,6 +63,11 @@ impl Transport {
     /// Whether the session is a server's, as of the last [`Self::follow`].
     pub fn is_server(&self) -> bool {
         self.identity.get().peer == PeerId::SERVER
+    }
+
+    /// Whether the game has no network peer at all.
+    pub fn is_offline(&self) -> bool {
+        self.api.get_multiplayer_peer().is_none_or(|peer| peer.try_cast::<OfflineMultiplayerPeer>().is_ok())
     }
 
     pub fn has_peers(&self) -> bool {

@@ -10,6 +10,7 @@ use kcc_core::{Input, Look};
 
 use super::Refusal;
 use super::bits::{Reader, Writer};
+use super::buttons::{read_buttons, read_held_buttons, write_buttons, write_held_buttons};
 use super::delta::{read_list, read_variable, write_list, write_variable};
 
 /// The longest text in an input's value, in bytes. A full set of them still fits in a packet.
@@ -133,7 +134,7 @@ impl HeldInput {
                 out.bits(self.slack.into(), u8::BITS);
             }
             if out.flag(self.down != old.down) {
-                write_buttons(out, &self.down);
+                write_held_buttons(out, &self.down, &old.down);
             }
             write_list(out, &self.values, &old.values, write_variable);
         }
@@ -153,7 +154,7 @@ impl HeldInput {
                 new.slack = from.bits(u8::BITS)? as u8;
             }
             if from.flag()? {
-                new.down = read_buttons(from)?;
+                new.down = read_held_buttons(from, &new.down)?;
             }
             read_list(from, &mut new.values, Input::MAX_VALUES, read_variable)?;
         }
@@ -207,24 +208,6 @@ impl Action {
 
 fn is_valid_target(target: Vec3) -> bool {
     Rule::Finite.check("teleport", target).is_ok()
-}
-
-fn write_buttons(out: &mut Writer, buttons: &Buttons) {
-    out.golomb(buttons.keys().len() as u32, 0);
-    for &key in buttons.keys() {
-        if out.flag(key != Key::JUMP) {
-            out.bits(key.0.into(), u32::BITS);
-        }
-    }
-}
-
-fn read_buttons(from: &mut Reader) -> Result<Buttons, Refusal> {
-    let mut buttons = Buttons::default();
-    for _ in 0..from.count(Buttons::MAX)? {
-        let key = if from.flag()? { Key(from.bits(u32::BITS)? as u32) } else { Key::JUMP };
-        buttons.add_all(&[key]);
-    }
-    Ok(buttons)
 }
 
 #[cfg(test)]

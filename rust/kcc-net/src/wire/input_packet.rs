@@ -97,9 +97,11 @@ impl InputWindow {
     /// Further copies are added while the held inputs stay within this many bits.
     const EXTRA_COPIES_BITS: usize = 120;
     /// The room for held inputs, in bits. It is enough for one of the largest size.
-    const HELD_INPUT_BITS: usize = 700 * 8;
-    /// The room for actions, in bits. With the held inputs and the header, it is less than a packet.
+    const HELD_INPUT_BITS: usize = 900 * 8;
+    /// The room for actions, in bits.
     const ACTIONS_BITS: usize = 400 * 8;
+    /// The room for both together, in bits. With the header, it is less than a packet.
+    const TOTAL_BITS: usize = 1160 * 8;
 
     /// Writes the window, leaving out the copies and actions that exceed the limits above.
     pub fn write(&self, out: &mut Writer) {
@@ -114,9 +116,9 @@ impl InputWindow {
         }
         out.flag(false);
 
-        let (start, mut serial) = (out.len(), 0);
+        let (end, mut serial) = ((out.len() + Self::ACTIONS_BITS).min(start + Self::TOTAL_BITS), 0);
         for reliable in self.actions.iter().take(MAX_ACTIONS) {
-            let fits = append_within(out, start + Self::ACTIONS_BITS, |out| {
+            let fits = append_within(out, end, |out| {
                 out.golomb(reliable.serial.wrapping_sub(std::mem::replace(&mut serial, reliable.serial)), 1);
                 out.golomb(reliable.age, 3);
                 write_seen_age(out, reliable.seen_age);

@@ -10,6 +10,7 @@
 //! | [`snapshot_packet`], [`input_packet`] | the server's packet and the client's |
 
 pub mod bits;
+mod buttons;
 pub mod delta;
 pub mod input;
 pub mod input_packet;

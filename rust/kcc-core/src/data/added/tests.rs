@@ -10,7 +10,7 @@ macro_rules! with_state_and_test_rows {
     ($callback:ident) => {
         crate::with_state! { $callback,
             /// A stepped row for the owner.
-            test_normal: Vec3 = Vec3::Y, to: Owner, blend: Earlier, rank: 105, compare: Within(ANGLE_TOLERANCE);
+            test_normal: Vec3 = Vec3::Y, to: Owner, blend: Earlier, rank: 107, compare: Within(ANGLE_TOLERANCE);
             /// A blended row whose default is not zero.
             test_stamina: f32 = 10.0, to: FullProxies, blend: Linear, rank: 15, compare: Exact;
             /// A row for every peer.

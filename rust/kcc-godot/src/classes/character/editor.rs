@@ -5,7 +5,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::{KinematicCharacterController, debug_view, life_cycle, warnings};
-use crate::binding::{Options, SharedBinding};
+use crate::binding::{Options, SharedBinding, is_body};
 use crate::classes::processor_list::ProcessorList;
 
 /// The inherited properties that mean nothing for a character, or that it must decide itself, by how their names begin.
@@ -14,7 +14,28 @@ const HIDDEN: [&str; 5] = [
     "constant_linear_velocity",
     "constant_angular_velocity",
     "physics_interpolation_mode",
-    "axis_lock_",
+    "axis_lock_angular",
+];
+
+/// The settings that a `KCCCharacterBody` has no use for, or has under CharacterBody3D's names.
+const HIDDEN_IN_BODY: [&str; 17] = [
+    "radius",
+    "height",
+    "kinematic_speed",
+    "jump_speed",
+    "gravity",
+    "ground_acceleration",
+    "air_acceleration",
+    "ground_friction",
+    "air_friction",
+    "max_ground_angle",
+    "snap_distance",
+    "coyote_time",
+    "jump_buffer_time",
+    "pushes_without_environment",
+    "networked_contacts",
+    "is_trigger",
+    "shape",
 ];
 
 #[godot_api]
@@ -29,7 +50,9 @@ impl IAnimatableBody3D for KinematicCharacterController {
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         let name = property.property_name.to_string();
-        if let Some(hint) = Self::hint_of(&name) {
+        if HIDDEN_IN_BODY.contains(&name.as_str()) && is_body(&self.base()) {
+            property.usage = PropertyUsageFlags::NONE;
+        } else if let Some(hint) = Self::hint_of(&name) {
             property.hint_info = hint;
         } else if HIDDEN.iter().any(|start| name.starts_with(start)) {
             property.usage = PropertyUsageFlags::NONE;

@@ -7,7 +7,7 @@ use kcc_core::Tick;
 use kcc_core::character::Pass;
 
 use super::KinematicCharacterController;
-use crate::binding::{Binding, Bound};
+use crate::binding::{Binding, Bound, is_body};
 use crate::classes::data::KCCData;
 use crate::runner::{Simulation, life_cycle};
 use crate::script::KCCInput;
@@ -84,7 +84,13 @@ impl KinematicCharacterController {
 
     #[func(rename = _on_kcc_script_changed)]
     fn on_script_changed(&self) {
-        self.binding.with(|binding| binding.scripts.invalidate());
+        self.binding.with(|binding| {
+            binding.scripts.invalidate();
+            if !is_body(&binding.node) {
+                binding.set_is_body(false);
+            }
+            binding.settings_changed();
+        });
     }
 }
 

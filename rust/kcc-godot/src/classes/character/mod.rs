@@ -1,5 +1,6 @@
 //! The controller as scripts and the inspector see it. Its settings come from the core's table.
 
+mod body;
 mod commands;
 mod constants;
 mod debug_view;
@@ -48,9 +49,11 @@ macro_rules! flatten {
     };
 }
 
-/// Puts each group's heading on its first row. Accessors have a suffix because the base class has a `get_gravity`.
+/// Puts each group's heading on its first row, and leaves out the internal settings.
+/// Accessors have a suffix because the base class has a `get_gravity`.
 macro_rules! name_accessors {
     ([$($done:tt)*]) => { declare_class! { $($done)* } };
+    ([$($done:tt)*] "Internal" $rows:tt $($rest:tt)*) => { name_accessors! { [$($done)*] $($rest)* } };
     ([$($done:tt)*] $group:tt {
         [$($first_doc:tt)*] $first_section:ident $first:ident $first_type:ident $first_hint:tt
         $([$($doc:tt)*] $section:ident $name:ident $type:ident $hint:tt)*
@@ -315,6 +318,11 @@ macro_rules! declare_class {
             /// again for each tick that is resimulated, so it must depend only on the input and the networked state.
             #[func(virtual, gd_self)]
             fn tick(_this: Gd<Self>, input: Gd<KCCInput>, delta: f64) {}
+
+            /// Override it for gameplay that depends on where the move has ended: `data` then has its contacts. It
+            /// runs wherever `_tick` does, and the same rules hold.
+            #[func(virtual, gd_self)]
+            fn tick_after_move(_this: Gd<Self>, input: Gd<KCCInput>, delta: f64) {}
 
             /// Override it to pass through some colliders: return false for those. It is part of the simulation, so
             /// it must answer alike on every peer.
