@@ -39,4 +39,6 @@ pub use notice::Notice;
 pub use session::Session;
 pub use stats::Stats;
 pub use wire::self_contained::{decode_snapshot, encode_snapshot};
+#[doc(hidden)]
+pub use wire::variables::largest_variable;
 pub use wire::{MAX_PACKET_BYTES, MAX_SNAPSHOT_BYTES, PROTOCOL_VERSION, Refusal, SnapshotError};

@@ -4,6 +4,7 @@ mod added_settings;
 mod begin;
 mod commands;
 mod contacts;
+mod events;
 mod intent;
 mod interactions;
 mod progress;
@@ -14,6 +15,8 @@ mod rollback;
 mod sleep;
 
 pub use commands::{Command, CommandError};
+#[doc(hidden)]
+pub use events::SignalError;
 use glam::{Quat, Vec3};
 pub use intent::InputDraft;
 pub(crate) use progress::Phase;
@@ -24,7 +27,7 @@ pub(crate) use sleep::{Sleep, SleepKey};
 
 use crate::collision::{BodyId, CrowdMember, Filter};
 pub use crate::data::Pass;
-use crate::data::{Data, EventKind, Input, Push};
+use crate::data::{Data, Input, Push};
 use crate::history::{Announcer, LocalState, Smoothing};
 pub use crate::history::{History, Record, SLIP_RATE};
 use crate::settings::{AddedLocalSettings, AddedSettings, LocalSettings, RenderBehavior, Settings};
@@ -210,11 +213,6 @@ impl Character {
     /// The fixed data of recent ticks.
     pub fn history(&self) -> &History {
         &self.history
-    }
-
-    /// Reports the events that the game has not heard of yet. Call it after a frame's ticks and corrections.
-    pub fn announce_events(&mut self, announce: impl FnMut(&EventKind)) {
-        self.announcer.announce(&self.fixed.state.events, self.fixed.tick, announce);
     }
 
     /// What this character collides with, for a query. `body` is its identity in the world.

@@ -2,8 +2,10 @@
 
 use glam::{Quat, Vec2, Vec3};
 
+use super::added::AddedRow;
+use super::runs;
 use super::state::Anchor;
-use super::variables::{self, Variables};
+use super::variables::Variables;
 use crate::values::Look;
 
 /// What the two blended states are.
@@ -113,9 +115,8 @@ impl Blend<Variables> for ByKey {
 
     fn apply(shown: &mut Variables, from: &Variables, to: &Variables, share: f32) {
         if from != to {
-            for (key, value) in variables::of_scripts(to) {
-                let old = variables::get(from, *key);
-                variables::set(shown, *key, old.map_or(value.clone(), |old| old.lerp(value, share)));
+            for later in runs::each_variable(to).filter(|entries| AddedRow::of(entries[0].0).is_none()) {
+                runs::blend(shown, runs::entries_at(from, later[0].0), later, share);
             }
         }
     }

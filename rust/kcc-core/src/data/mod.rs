@@ -9,9 +9,12 @@ mod blend;
 mod compare;
 mod contacts;
 mod context;
+mod events;
 mod input;
 mod push;
 pub(crate) mod reserved;
+#[doc(hidden)]
+pub mod runs;
 mod state;
 mod variables;
 
@@ -34,6 +37,8 @@ pub(crate) use state::{blend, interpolate};
 
 use crate::collision::BodyId;
 use crate::settings::{BuiltIns, Features};
+#[doc(hidden)]
+pub use crate::values::{Composite, Form, Marker, Signal};
 pub use crate::values::{Interaction, InteractionKind, Key, Look, Moment, Name, PeerId, Shared, Tick, Value};
 
 /// One update of a character: the [`State`] it carries on, and everything worked out along the way.
@@ -127,7 +132,7 @@ impl Data {
     /// Notes that something happened in this tick.
     pub fn record(&mut self, kind: EventKind) {
         let events = self.state.events.edit();
-        if events.len() >= Event::MAX {
+        while !events.is_empty() && !Event::fit(events.iter().map(|event| &event.kind).chain([&kind])) {
             events.remove(0);
         }
         events.push(Event { tick: self.tick, kind });

@@ -7,7 +7,7 @@ use super::added::AddedRow;
 use super::audience::Audience;
 use super::blend::*;
 use super::compare::*;
-use super::variables;
+use super::{runs, variables};
 use crate::settings::Settings;
 use crate::values::{Interaction, InteractionKind, Key, Look, Name, Shared, Tick, Value};
 
@@ -74,7 +74,7 @@ macro_rules! declare {
 with_state!(declare);
 
 impl State {
-    /// The most variables that scripts may keep in one character.
+    /// The most variables that scripts may keep in one character. Each item of a collection counts as one.
     pub const MAX_VARIABLES: usize = variables::MAX_OF_SCRIPTS;
     /// The most entries in [`Self::variables`], with those under reserved keys.
     #[doc(hidden)]
@@ -106,8 +106,9 @@ impl State {
     #[inline]
     pub fn variables_for(&self, peer: Audience) -> Shared<(Key, Value)> {
         let mut sent = self.variables.clone();
-        sent.retain(|entry| {
-            AddedRow::of(entry.0).map_or(AUDIENCES.variables, |row| row.audience).includes(peer)
+        runs::retain(&mut sent, |entry| {
+            let audience = if runs::is_owner_only(entry) { Audience::Owner } else { AUDIENCES.variables };
+            AddedRow::of(entry.0).map_or(audience, |row| row.audience).includes(peer)
         });
         sent
     }

@@ -3,8 +3,8 @@
 use super::added::AddedRow;
 use crate::values::{Key, Shared, Value};
 
-/// The most variables that scripts may keep in one state. Added rows do not count.
-pub(super) const MAX_OF_SCRIPTS: usize = 64;
+/// The most entries that scripts may keep in one state. Added rows do not count.
+pub(super) const MAX_OF_SCRIPTS: usize = 1024;
 
 /// In ascending order of their keys.
 pub(super) type Variables = Shared<(Key, Value)>;
@@ -38,6 +38,7 @@ pub(super) fn of_scripts(list: &[(Key, Value)]) -> impl Iterator<Item = &(Key, V
     list.iter().filter(|entry| AddedRow::of(entry.0).is_none())
 }
 
-fn find(list: &[(Key, Value)], key: Key) -> Result<usize, usize> {
+#[inline]
+pub(super) fn find(list: &[(Key, Value)], key: Key) -> Result<usize, usize> {
     list.binary_search_by_key(&key, |entry| entry.0)
 }

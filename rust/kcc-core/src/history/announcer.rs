@@ -1,52 +1,200 @@
-//! Telling the game of each event once, however often its tick is simulated.
+//! Telling the game of each event once, however often its tick is simulated, and of those that the server never had.
 
-use crate::data::{Event, EventKind};
-use crate::values::{Shared, Tick};
+#[cfg(test)]
+mod tests;
+
+use crate::data::{Buttons, Event, EventKind};
+use crate::values::{Key, Name, Shared, Signal, Tick};
 
 /// How far the server may move a predicted event in time, in ticks, for it still to be the same event.
-const SAME_EVENT_TICKS: i64 = 30;
+const SAME_EVENT_TICKS: u32 = 30;
+/// Bounds the memory of a character whose tick stands still or goes back.
+const MAX_HEARD: usize = 1024;
+
+/// What has become of an event since it was announced.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fate {
+    /// Nothing speaks against it.
+    Standing,
+    /// The server has had it.
+    Confirmed,
+    /// It vanished in a correction. It may come back, at this tick at the latest.
+    Withdrawn(Tick),
+}
+
+#[derive(Clone, Debug)]
+struct Heard {
+    event: Event,
+    fate: Fate,
+    /// A button that went down in its tick, and so is likely to have caused it.
+    press: Option<Key>,
+    /// Whether the last look found it.
+    is_present: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Announcer {
     /// The events of the state when it was last looked at.
     seen: Shared<Event>,
-    /// Events that were announced and then vanished in a correction. They may come back at another tick.
-    withdrawn: Vec<Event>,
+    /// The tick of that state. Any event up to it that turns up later comes from a correction.
+    seen_at: Tick,
+    /// The events in the server's newest snapshot, and its tick.
+    server: Shared<Event>,
+    confirmed: Tick,
+    has_server_changed: bool,
+    /// What has been announced. It outlasts the state's list, to which a correction may bring an old event back.
+    heard: Vec<Heard>,
+    may_have_withdrawn: bool,
 }
 
 impl Announcer {
     /// Never announces these events, as they happened before this machine knew the character.
     pub fn skip(&mut self, events: &Shared<Event>) {
-        self.seen = events.clone();
+        let past = |event: &Event| Heard {
+            event: event.clone(),
+            fate: Fate::Confirmed,
+            press: None,
+            is_present: true,
+        };
+        (self.seen, self.heard) = (events.clone(), events.iter().map(past).collect());
     }
 
-    /// Reports those of the events in the state of tick `now` that have not been reported yet.
-    pub fn announce(&mut self, events: &Shared<Event>, now: Tick, mut announce: impl FnMut(&EventKind)) {
-        let Self { seen, withdrawn } = self;
-        if seen == events {
+    /// Notes the events that the server had at a tick.
+    pub fn confirm(&mut self, events: &Shared<Event>, tick: Tick) {
+        self.has_server_changed |= self.server != *events;
+        (self.server, self.confirmed) = (events.clone(), tick);
+    }
+
+    /// The character is not predicted, so no snapshot is compared with it.
+    pub fn forget_server(&mut self) {
+        self.server = Shared::default();
+    }
+
+    /// Reports those of the events in the state of tick `now` that have not been reported yet. `pressed` is that
+    /// tick's input.
+    pub fn announce(
+        &mut self,
+        events: &Shared<Event>,
+        now: Tick,
+        pressed: &Buttons,
+        mut announce: impl FnMut(&EventKind),
+    ) {
+        let seen_at = std::mem::replace(&mut self.seen_at, now);
+        if !std::mem::take(&mut self.has_server_changed) && self.seen == *events {
             return;
         }
-        let mut fresh = events.to_vec();
-        // An event that has expired, or that a full list has dropped, was not withdrawn by a correction.
-        let mut oldest = now - (Event::LIFETIME - 1);
-        if events.len() >= Event::MAX {
-            oldest = oldest.max(events[0].tick + 1);
+        self.seen = events.clone();
+        let known = self.known_events();
+        let mut fresh = self.find_heard(&known);
+        self.withdraw_missing(&known, now);
+        for heard in fresh.iter_mut().filter(|heard| heard.event.tick == now && now > seen_at) {
+            heard.press = pressed.keys().first().copied();
         }
-        for old in seen.iter() {
-            match fresh.iter().position(|event| event == old) {
-                Some(index) => drop(fresh.remove(index)),
-                None => withdrawn.push(old.clone()),
+        self.take_out_moved(&mut fresh, seen_at);
+        fresh.iter().for_each(|heard| announce(&heard.event.kind));
+        self.heard.append(&mut fresh);
+        self.heard.retain(|heard| match heard.fate {
+            Fate::Withdrawn(latest) => latest + Event::LIFETIME > seen_at,
+            _ => heard.is_present || heard.event.tick + Event::LIFETIME > now,
+        });
+        self.heard.drain(..self.heard.len().saturating_sub(MAX_HEARD));
+    }
+
+    /// Reports the game's own events that can no longer come back.
+    pub fn cancel(&mut self, mut cancel: impl FnMut(&Name)) {
+        if !self.may_have_withdrawn {
+            return;
+        }
+        let is_over =
+            |heard: &mut Heard| matches!(heard.fate, Fate::Withdrawn(latest) if latest <= self.confirmed);
+        for heard in self.heard.extract_if(.., is_over) {
+            if let EventKind::Custom(name) = &heard.event.kind {
+                cancel(name);
             }
         }
-        withdrawn.retain(|event| event.tick >= oldest);
-        for event in fresh {
-            let is_same =
-                |old: &Event| old.kind == event.kind && old.tick.since(event.tick).abs() <= SAME_EVENT_TICKS;
-            match withdrawn.iter().position(is_same) {
-                Some(index) => drop(withdrawn.remove(index)),
-                None => announce(&event.kind),
+        self.may_have_withdrawn = self.heard.iter().any(|heard| matches!(heard.fate, Fate::Withdrawn(_)));
+    }
+
+    /// The server's events, and then those that are only predicted. The server's may have left the state already.
+    fn known_events(&self) -> Vec<(Event, Fate)> {
+        let mut known: Vec<_> = self.server.iter().map(|event| (event.clone(), Fate::Confirmed)).collect();
+        let mut unmatched: Vec<_> = self.server.iter().collect();
+        for event in self.seen.iter() {
+            match unmatched.iter().position(|confirmed| *confirmed == event) {
+                Some(index) => drop(unmatched.remove(index)),
+                None => known.push((event.clone(), Fate::Standing)),
             }
         }
-        *seen = events.clone();
+        known
+    }
+
+    /// Notes which of the announced events are still there, and returns the other events.
+    fn find_heard(&mut self, known: &[(Event, Fate)]) -> Vec<Heard> {
+        self.heard.iter_mut().for_each(|heard| heard.is_present = false);
+        let mut fresh = Vec::new();
+        for (event, fate) in known {
+            match self.heard.iter_mut().find(|heard| !heard.is_present && heard.event == *event) {
+                Some(heard) if heard.fate == Fate::Confirmed => heard.is_present = true,
+                Some(heard) => (heard.is_present, heard.fate) = (true, *fate),
+                None => {
+                    fresh.push(Heard { event: event.clone(), fate: *fate, press: None, is_present: true })
+                }
+            }
+        }
+        fresh
+    }
+
+    /// An event that has expired, or that a full list has dropped, was not withdrawn by a correction.
+    fn withdraw_missing(&mut self, known: &[(Event, Fate)], now: Tick) {
+        let mut kinds: Vec<_> = known.iter().map(|(event, _)| &event.kind).collect();
+        let mut is_full = false;
+        for Heard { event, fate, .. } in self.heard.iter_mut().rev().filter(|heard| !heard.is_present) {
+            let is_oldest = known.first().is_some_and(|(first, _)| event.tick <= first.tick);
+            if is_oldest && !is_full && !matches!(fate, Fate::Withdrawn(_)) {
+                kinds.push(&event.kind);
+                is_full = !Event::fit(kinds.iter().copied());
+            }
+            if *fate == Fate::Standing && !(is_oldest && is_full) && event.tick + Event::LIFETIME > now {
+                // After an outage the server applies a press when it comes, however late that is.
+                *fate = Fate::Withdrawn(event.tick.max(self.confirmed) + SAME_EVENT_TICKS);
+                self.may_have_withdrawn = true;
+            }
+        }
+    }
+
+    /// Pairs fresh events with the withdrawn ones that they stand for, the most alike first.
+    fn take_out_moved(&mut self, fresh: &mut Vec<Heard>, seen_at: Tick) {
+        while self.may_have_withdrawn {
+            let pairs = self.heard.iter().enumerate().flat_map(|(old, heard)| {
+                let distances = fresh.iter().map(move |other| heard.distance_to(other, seen_at));
+                distances.enumerate().filter_map(move |(new, distance)| Some((distance?, old, new)))
+            });
+            let Some((_, old, new)) = pairs.min() else { return };
+            self.heard[old] = Heard { press: self.heard[old].press, ..fresh.remove(new) };
+        }
+    }
+}
+
+impl Heard {
+    /// How unlike this event a fresh one is, first in its arguments and then in its tick, if it can be the same.
+    fn distance_to(&self, fresh: &Self, seen_at: Tick) -> Option<(u8, u64)> {
+        let Fate::Withdrawn(latest) = self.fate else { return None };
+        let (old, new) = (&self.event, &fresh.event);
+        // The server never moves a press into the future, so a second press is a second event.
+        let is_second_press =
+            matches!(new.kind, EventKind::Custom(_)) && fresh.press.is_some() && fresh.press == self.press;
+        if is_second_press || !(old.tick - SAME_EVENT_TICKS..=latest).contains(&new.tick) {
+            return None;
+        }
+        let ticks = new.tick.since(old.tick).unsigned_abs();
+        if old.kind == new.kind {
+            return Some((0, ticks));
+        }
+        let signal = |event: &Event| Signal::unpack(event.kind.packed_signal()?);
+        match (signal(old)?, signal(new)?) {
+            (old, new) if old.key != new.key => None,
+            (old, new) if old.resembles(&new) => Some((1, ticks)),
+            _ => (new.tick <= seen_at).then_some((2, ticks)),
+        }
     }
 }

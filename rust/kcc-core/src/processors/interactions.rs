@@ -150,7 +150,7 @@ impl Update<'_> {
         let list = &mut self.character.local_state.processors;
         if let Some(index) = list.iter().position(|active| active.kind == kind && active.target == *target) {
             let ended = list.edit().remove(index);
-            self.character.data_mut().state.variables.retain(|(key, _)| !ended.variables.contains(key));
+            self.character.data_mut().state.remove_variables(&ended.variables);
         }
     }
 }

@@ -158,7 +158,7 @@ fn variable_difference(recorded: &State, replayed: &State) -> Option<Difference>
         |value: Option<&Value>| value.map_or_else(|| "missing".to_owned(), |value| format!("{value:?}"));
     Some(Difference {
         field: "state.variables".to_owned(),
-        variable: Some(key),
+        variable: Some(if recorded.variable(key).is_some() { recorded } else { replayed }.variable_of(key)),
         recorded: text(recorded.variable(key)),
         replayed: text(replayed.variable(key)),
     })

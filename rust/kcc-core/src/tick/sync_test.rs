@@ -25,7 +25,7 @@ impl Character {
         let mut variables = state.script_variables();
         if let Some((key, _)) = variables.find(|(key, value)| self.fixed.state.variable(*key) != Some(value))
         {
-            return Err(Desync::Variable(*key));
+            return Err(Desync::Variable(state.variable_of(*key)));
         }
         let field =
             settings.first_difference(&self.settings).or_else(|| state.first_difference(&self.fixed.state));

@@ -1,15 +1,19 @@
 //! Ids, names and plain values, which every other module builds on.
 
+mod composite;
 mod ids;
 mod interaction;
 mod look;
 mod shared;
+mod signal;
 mod value;
 
+pub use composite::{Composite, Form, Marker};
 pub use ids::{Key, Moment, Name, PeerId, Tick};
 pub use interaction::{Interaction, InteractionKind};
 pub use look::Look;
 pub use shared::Shared;
+pub use signal::Signal;
 pub use value::Value;
 
 /// The largest magnitude accepted anywhere. Products of a few such numbers still fit in an `f32`.

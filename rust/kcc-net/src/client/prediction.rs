@@ -69,6 +69,7 @@ impl Prediction {
             self.unchecked_replay_frame = Some(context.frame);
         }
         (self.is_unchecked, self.is_broken, self.confirmed) = (false, false, Some(newest.tick));
+        game.with_character(id, |character| character.confirm_events(newest));
         if can_compare && game.with_character(id, |character| character.predicted(newest))? {
             self.base_offset = BaseOffset::default();
             return None;

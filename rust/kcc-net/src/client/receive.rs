@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::game::{Carrier, CharacterId};
 use crate::wire::bits::Reader;
 use crate::wire::delta::Baseline;
-use crate::wire::self_contained::decode_snapshot;
+use crate::wire::self_contained;
 use crate::wire::snapshot_packet::{self, Entry, Header};
 use crate::wire::{Greeting, Kind, Refusal, Reset, Slot};
 
@@ -38,14 +38,21 @@ impl Client {
         id: CharacterId,
         bytes: &[u8],
     ) -> Result<(), Refusal> {
-        let snapshot = decode_snapshot(bytes)?;
+        let (snapshot, is_partial) = self_contained::decode(bytes)?;
         if let Some(local) = self.locals.get_mut(&id) {
             // A character's first snapshot may be spawn state, which says nothing about the transport's
             // delay.
             if local.buffer.newest().is_some_and(|newest| newest.tick < snapshot.tick) {
                 self.interpolation_clock.add_sample(context, Carrier::External, snapshot.tick);
             }
-            local.add_snapshot(self.me, snapshot, false);
+            // The owner gets the whole state in the session's own packets.
+            let replica = local.slot.and_then(|slot| self.entity_map.get(slot));
+            let is_superseded = is_partial
+                && snapshot.settings.input_authority == self.me
+                && replica.is_some_and(|replica| replica.newest().is_some());
+            if !is_superseded {
+                local.add_snapshot(self.me, snapshot, false);
+            }
         }
         Ok(())
     }

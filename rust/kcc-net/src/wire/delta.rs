@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::Vec3;
 use kcc_core::data::{Event, Key, Shared, Value};
 use kcc_core::settings::{Setting, Visitor};
-use kcc_core::{Settings, State, Tick};
+use kcc_core::{Settings, Tick};
 
-use super::Refusal;
 use super::bits::{Reader, Writer, unzigzag, zigzag};
 use super::layout::{BUSY, Field, Group, QUIET};
 use super::quantized::{Attachments, Flags, MAX_INTERACTIONS, Precision, QuantizedSnapshot};
+use super::{Refusal, variables};
 
 /// Over a longer time than this, in seconds, velocity says little about the distance covered.
 const MAX_RECKONING_SECONDS: f32 = 0.6;
@@ -141,7 +141,7 @@ fn write_attachments(out: &mut Writer, new: &Attachments, old: &Attachments, tic
     if out.flag(new.anchor != old.anchor) {
         out.serialized(&new.anchor);
     }
-    write_list(out, &new.variables, &old.variables, write_variable);
+    variables::write(out, &new.variables, &old.variables);
     write_list(out, &new.interactions, &old.interactions, |out, entry, _| out.serialized(entry));
     if out.flag(new.events != old.events) {
         write_events(out, &new.events, &old.events, tick);
@@ -156,7 +156,7 @@ fn read_attachments(from: &mut Reader, all: &mut Attachments, tick: Tick) -> Res
     if from.flag()? {
         all.anchor = from.serialized()?;
     }
-    read_list(from, &mut all.variables, State::MAX_VARIABLE_ENTRIES, read_variable)?;
+    variables::read(from, &mut all.variables)?;
     read_list(from, &mut all.interactions, MAX_INTERACTIONS, |from, _| from.serialized())?;
     if from.flag()? {
         all.events = read_events(from, &all.events, tick)?;

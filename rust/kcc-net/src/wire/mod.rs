@@ -6,6 +6,7 @@
 //! | [`quantized`] | a character's state as integers |
 //! | [`layout`], [`quantize`] | where each field's integers are, and how they are made |
 //! | [`delta`], [`self_contained`] | a quantized snapshot against a baseline, or against the defaults |
+//! | [`variables`] | a state's variables against a baseline's |
 //! | [`input`] | an input as integers |
 //! | [`snapshot_packet`], [`input_packet`] | the server's packet and the client's |
 
@@ -22,13 +23,14 @@ pub mod quantized;
 pub mod self_contained;
 mod serial;
 pub mod snapshot_packet;
+pub mod variables;
 
 use std::hash::{BuildHasher, RandomState};
 
 use bits::{Reader, Writer};
 
 /// The version of the wire format. Peers must have the same one.
-pub const PROTOCOL_VERSION: u16 = 1;
+pub const PROTOCOL_VERSION: u16 = 2;
 /// The size of the largest packet, in bytes. It is below the MTU of any ordinary path.
 pub const MAX_PACKET_BYTES: usize = 1199;
 /// The size of the largest self-contained snapshot, in bytes: the most that Godot's synchronizer carries.

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use kcc_core::data::{Event, Interaction, Key, Shared, Value};
+use kcc_core::data::{Event, Interaction, Shared};
 use kcc_core::settings::{Setting, Visitor};
 use kcc_core::{Character, Name, PeerId, Settings, Snapshot, Tick};
 use serde::{Deserialize, Serialize};
 
+use super::bits::{Reader, Writer};
 use super::quantized::{Attachments, Flags, Precision, QuantizedSnapshot};
-use super::{MAX_SNAPSHOT_BYTES, PROTOCOL_VERSION, Refusal, SnapshotError, serial};
+use super::{MAX_SNAPSHOT_BYTES, PROTOCOL_VERSION, Refusal, SnapshotError, serial, variables};
 
 /// An [`QuantizedSnapshot`] with whatever is at its default left out.
 #[derive(Serialize, Deserialize)]
@@ -21,7 +22,10 @@ struct SelfContained {
     /// Present on the ground, and true on an edge.
     ground: Option<bool>,
     anchor: Option<Name>,
-    variables: Shared<(Key, Value)>,
+    /// As a packet has them against an empty list.
+    variables: Vec<u8>,
+    /// Whether variables that are for the owner only have been left out.
+    is_partial: bool,
     interactions: Shared<Interaction>,
     events: Shared<Event>,
     /// Each with its row in the table of settings.
@@ -29,7 +33,8 @@ struct SelfContained {
 }
 
 /// A character's fixed state and networked settings, for [`Session::receive_snapshot`] on a client. It is
-/// exact if a client has input authority.
+/// exact if a client has input authority. Any peer may be given it, so it lacks the variables that are for the
+/// owner only.
 ///
 /// [`Session::receive_snapshot`]: crate::Session::receive_snapshot
 pub fn encode_snapshot(character: &Character) -> Result<Vec<u8>, SnapshotError> {
@@ -37,7 +42,9 @@ pub fn encode_snapshot(character: &Character) -> Result<Vec<u8>, SnapshotError> 
         PeerId::NONE | PeerId::SERVER => Precision::for_proxies(character),
         _ => Precision::Exact,
     };
-    let quantized = QuantizedSnapshot::new(&character.fixed.state, &Arc::new(character.settings), precision);
+    let mut state = character.fixed.state.clone();
+    state.remove_owner_only_variables();
+    let quantized = QuantizedSnapshot::new(&state, &Arc::new(character.settings), precision);
     quantized.validate()?;
 
     let changed = || {
@@ -45,6 +52,8 @@ pub fn encode_snapshot(character: &Character) -> Result<Vec<u8>, SnapshotError> 
             .filter(|&at| quantized.numbers[at] != QuantizedSnapshot::blank(precision).numbers[at])
     };
     let Attachments { anchor, variables, interactions, events, .. } = quantized.attachments;
+    let mut packed = Writer::default();
+    variables::write(&mut packed, &variables, &[]);
     let body = SelfContained {
         tick: character.fixed.tick,
         precision,
@@ -52,7 +61,8 @@ pub fn encode_snapshot(character: &Character) -> Result<Vec<u8>, SnapshotError> 
         numbers: changed().map(|index| quantized.numbers[index]).collect(),
         ground: quantized.flags.is_grounded.then_some(quantized.flags.is_on_edge),
         anchor,
-        variables,
+        variables: packed.bytes().to_vec(),
+        is_partial: character.fixed.state.has_owner_only_variables(),
         interactions,
         events,
         settings: changed_settings(character.settings),
@@ -67,6 +77,11 @@ pub fn encode_snapshot(character: &Character) -> Result<Vec<u8>, SnapshotError> 
 
 /// Reads and validates what [`encode_snapshot`] made.
 pub fn decode_snapshot(bytes: &[u8]) -> Result<Snapshot, Refusal> {
+    decode(bytes).map(|(snapshot, _)| snapshot)
+}
+
+/// The same, and whether the snapshot lacks variables that are for the owner only.
+pub fn decode(bytes: &[u8]) -> Result<(Snapshot, bool), Refusal> {
     if bytes.len() > MAX_SNAPSHOT_BYTES {
         return Err(Refusal::Oversized);
     }
@@ -86,7 +101,10 @@ pub fn decode_snapshot(bytes: &[u8]) -> Result<Snapshot, Refusal> {
     {
         numbers[index] = number;
     }
-    let SelfContained { tick, precision, ground, anchor, variables, interactions, events, .. } = body;
+    let SelfContained { tick, precision, ground, anchor, is_partial, interactions, events, .. } = body;
+    let (mut variables, mut packed) = (Shared::default(), Reader::new(&body.variables));
+    variables::read(&mut packed, &mut variables)?;
+    packed.finish()?;
     let settings = Arc::new(settings_with(&body.settings)?);
     let quantized = QuantizedSnapshot {
         precision,
@@ -94,7 +112,7 @@ pub fn decode_snapshot(bytes: &[u8]) -> Result<Snapshot, Refusal> {
         flags: Flags { is_grounded: ground.is_some(), is_on_edge: ground == Some(true), is_resting: false },
         attachments: Attachments { anchor, variables, interactions, events, settings },
     };
-    quantized.validate().map(|()| quantized.snapshot(tick)).map_err(|_| Refusal::Malformed)
+    quantized.validate().map(|()| (quantized.snapshot(tick), is_partial)).map_err(|_| Refusal::Malformed)
 }
 
 fn changed_settings(mut settings: Settings) -> Vec<(u8, Vec<u8>)> {

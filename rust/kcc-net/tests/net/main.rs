@@ -12,5 +12,6 @@ mod pause;
 mod prediction;
 mod proxies;
 mod riders;
+mod script_state;
 mod settings;
 mod trust;

@@ -136,8 +136,9 @@ impl Machine {
         for &alpha in &self.draws {
             self.session.draw_proxies(&mut self.stage, alpha);
         }
-        for Actor { character, events, .. } in self.stage.actors.values_mut() {
+        for Actor { character, events, cancelled, .. } in self.stage.actors.values_mut() {
             character.announce_events(|event| events.push(event.clone()));
+            character.cancel_events(|name| cancelled.push(name.clone()));
         }
         self.notices.extend(self.session.take_notices());
     }

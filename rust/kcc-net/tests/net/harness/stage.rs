@@ -29,6 +29,7 @@ pub struct Actor {
     /// The input and the resulting position of each tick's first run.
     pub first_runs: BTreeMap<Tick, (Input, Vec3)>,
     pub events: Vec<EventKind>,
+    pub cancelled: Vec<Name>,
     pub corrections: Vec<Vec3>,
 }
 
@@ -90,7 +91,7 @@ impl Stage {
 
     pub fn add(&mut self, id: CharacterId, character: Character, member: Member) {
         let body = self.world.insert(Body::new(BodyKind::Character), Affine3A::IDENTITY, Vec::new());
-        let (ticks, first_runs, events, corrections) = Default::default();
+        let (ticks, first_runs, events, cancelled, corrections) = Default::default();
         let actor = Actor {
             character,
             member,
@@ -100,6 +101,7 @@ impl Stage {
             ticks,
             first_runs,
             events,
+            cancelled,
             corrections,
         };
         self.actors.insert(id, actor);
