@@ -4,3 +4,7 @@ extends KinematicCharacterController
 var stamina := 1.0
 var anything: Variant
 var target: Node
+var skin: Material
+var skins: Array[Material]
+var slots: Dictionary[int, Vector2i]
+var area: Rect2

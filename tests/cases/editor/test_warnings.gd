@@ -50,8 +50,20 @@ func test_a_synchronizer_that_sends_the_transform() -> void:
 
 func test_networked_properties_that_are_unknown_or_cannot_be_sent() -> void:
 	_character.set_script(Stamina)
-	_character.networked_properties = ["stamina", "anything", "stamnia", "target"]
-	_check_warnings(['"stamnia", but the script has no such', '"target", but its type'])
+	_character.networked_properties = ["stamina @no_blend", "anything", "target", "slots"]
+	_check_warnings([])
+	_character.networked_properties = ["stamnia", "skin", "skins", "area", "stamina @secret"]
+	_check_warnings(["no such variable", "its type", "its type", "its type", "is no mark"])
+
+
+func test_networked_properties_of_children() -> void:
+	var child := Stamina.new()
+	child.name = "Pet"
+	_character.add_child(child)
+	_character.networked_properties = ["Pet:stamina @owner_only", "Pet:rotation:x", "Pet:visible"]
+	_check_warnings([])
+	_character.networked_properties = ["Cat:stamina", "Pet:stamnia", "Pet:rotation:q", "Pet:skin"]
+	_check_warnings(["no node at Cat", "no such property", "no such property", "its type"])
 
 
 func _check_warnings(expected: Array[String]) -> void:

@@ -81,12 +81,13 @@ func test_an_unknown_name_or_unsupported_type_is_an_error_that_names_it() -> voi
 	var mistakes := {
 		"cuont": '"cuont", but the script has no such variable',
 		"position": '"position", but the script has no such variable',
-		"heard": '"heard", but its type is Array',
+		"on_gather": '"on_gather", but its type is Callable',
 		"anything": '"anything", but its type is Object',
 	}
 	for mistake: String in mistakes:
 		var names := [mistake, "count", "meter"]
-		var properties := {"networked_properties": names, "anything": self, "on_tick": _count}
+		var properties := {"networked_properties": names, "on_tick": _count}
+		properties.anything = RefCounted.new()
 		var puppet := add_puppet(self, Vector3.ZERO, properties)
 		await ticks(3)
 		expect_error(mistakes[mistake])

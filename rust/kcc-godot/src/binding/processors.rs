@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
-use kcc_core::data::{InteractionKind, Key, Value};
+use kcc_core::data::{Composite, InteractionKind, Key};
 use kcc_core::{Character, Name, Processor, Role, Stage, State, Update, World};
 
 use super::{Binding, Options};
@@ -103,9 +103,9 @@ impl Processors {
     }
 
     /// A state's value of a processor's networked property, if it has one.
-    pub fn variable(&self, resource: &Gd<Resource>, name: &str, state: &State) -> Option<Value> {
+    pub fn variable(&self, resource: &Gd<Resource>, name: &str, state: &State) -> Option<Composite> {
         self.find_map(|instance| {
-            state.variable(instance.prefix.then(name)).filter(|_| instance.id() == tag_of(resource)).cloned()
+            (instance.id() == tag_of(resource)).then(|| state.composite(instance.prefix.then(name)))?
         })
     }
 
@@ -161,10 +161,10 @@ impl Instance {
                 [binding.node.to_variant(), binding.scripts.data(&binding.node, binding.current_view())];
             info.carrier.set(self.carrier.get());
             info.properties.invalidate();
-            info.properties.load(object, self.prefix, &variables);
+            info.properties.load(object, self.prefix, &variables, &binding.node);
             let answer = self.script.call(method, &arguments);
-            info.properties.save(object, self.prefix, |key, value| {
-                binding.character.borrow_mut().data_mut().state.set_variable(key, value)
+            info.properties.save(object, self.prefix, |entries| {
+                binding.character.borrow_mut().data_mut().state.set_entries(entries)
             });
             info.carrier.set(0);
             answer

@@ -5,15 +5,18 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use godot::prelude::*;
-use kcc_core::data::{EventKind, InteractionKind};
-use kcc_core::{BodyId, Role, World};
+use kcc_core::character::SignalError;
+use kcc_core::data::{self, EventKind, InteractionKind};
+use kcc_core::{BodyId, Name, Role, World};
 use smallvec::SmallVec;
 
 use super::Binding;
 use crate::engine::convert::{Bridged, object_of};
+use crate::script::{declared_signal, emit_signal_event};
 
 enum Signal {
     Event(EventKind),
+    Cancelled(Name),
     Entered(u64),
     Exited(u64),
     Corrected(Vec3),
@@ -51,6 +54,7 @@ impl Signals {
             announce(Signal::ViewChanged(binding.is_sent.get()));
         }
         character.announce_events(|kind| announce(Signal::Event(kind.clone())));
+        character.cancel_events(|name| announce(Signal::Cancelled(name.clone())));
 
         let interactions: SmallVec<[BodyId; 4]>;
         let bodies = if character.role() == Role::Proxy {
@@ -80,7 +84,7 @@ fn only_in<'a>(list: &'a [(BodyId, u64)], other: &'a [(BodyId, u64)]) -> impl It
 }
 
 /// The names of the signals, made once: looking one up costs more than emitting it to nobody.
-pub struct SignalNames([StringName; 8]);
+pub struct SignalNames([StringName; 9]);
 
 impl Default for SignalNames {
     fn default() -> Self {
@@ -89,6 +93,7 @@ impl Default for SignalNames {
             "landed",
             "teleported",
             "event_emitted",
+            "event_cancelled",
             "collision_entered",
             "collision_exited",
             "corrected",
@@ -102,12 +107,17 @@ impl Announcement {
     /// Emits the signal, unless an earlier handler has taken the node out of the game.
     pub fn emit(self, names: &SignalNames) {
         let Self(binding, signal) = self;
-        let [jumped, landed, teleported, event_emitted, entered, exited, corrected, view_changed] = &names.0;
-        let name = match signal {
+        let [jumped, landed, teleported, event_emitted, cancelled, entered, exited, corrected, view_changed] =
+            &names.0;
+        let name = match &signal {
+            Signal::Event(EventKind::Custom(name)) if data::Signal::is_packed(name) => {
+                return binding.emit_packed(name);
+            }
             Signal::Event(EventKind::Jumped) => jumped,
             Signal::Event(EventKind::Landed) => landed,
             Signal::Event(EventKind::Teleported) => teleported,
             Signal::Event(EventKind::Custom(_)) => event_emitted,
+            Signal::Cancelled(_) => cancelled,
             Signal::Entered(_) => entered,
             Signal::Exited(_) => exited,
             Signal::Corrected(_) => corrected,
@@ -119,10 +129,39 @@ impl Announcement {
         let argument = match signal {
             Signal::Event(EventKind::Custom(name)) => Some(StringName::from(name.as_str()).to_variant()),
             Signal::Event(_) => None,
+            Signal::Cancelled(event) => {
+                let Some(name) = binding.event_name(&event) else { return };
+                Some(name.to_variant())
+            }
             Signal::Entered(tag) | Signal::Exited(tag) => Some(object_of(tag).to_variant()),
             Signal::Corrected(error) => Some(error.engine().to_variant()),
             Signal::ViewChanged(is_in_view) => Some(is_in_view.to_variant()),
         };
         binding.node.clone().emit_signal(name, argument.as_slice());
+    }
+}
+
+impl Binding {
+    /// Records one of the script's own signals as an event.
+    pub fn emit_signal(&self, signal: &data::Signal) -> Result<(), SignalError> {
+        self.life.touch();
+        self.character.borrow_mut().emit_signal(signal)
+    }
+
+    fn emit_packed(&self, packed: &Name) {
+        let emit = |signal| emit_signal_event(&self.node, &signal);
+        if self.life.is_spawned() && !data::Signal::unpack(packed).is_some_and(emit) {
+            let problem = "the server emitted a signal that this character's script does not declare";
+            self.log
+                .warn_once("unknown signal", format!("{problem}. Give it the same script on every peer."));
+        }
+    }
+
+    /// The name that a script knows one of its events by.
+    fn event_name(&self, event: &Name) -> Option<StringName> {
+        match data::Signal::unpack(event) {
+            Some(signal) => declared_signal(&self.node, signal.key).map(|declared| declared.0),
+            None => Some(event.as_str().into()),
+        }
     }
 }

@@ -119,11 +119,11 @@ impl Binding {
             (settings.collision_layer, settings.collision_mask) = (layer, mask);
         }
         if parts.contains(Parts::VARIABLES) {
-            self.script().save(|key, value| {
+            self.script().save(|entries| {
                 // Outside an update, only the server's writes count.
                 let mut character = self.character.borrow_mut();
                 let counts = character.pass().is_some() || character.role().has_state_authority();
-                !counts || character.data_mut().state.set_variable(key, value)
+                if counts { character.data_mut().state.set_entries(entries) } else { Ok(()) }
             });
         }
     }
@@ -157,7 +157,7 @@ impl Binding {
             if state.overwrites {
                 script.properties.invalidate();
             }
-            script.load(&variables);
+            script.load(&variables, &self.node);
         }
     }
 

@@ -11,7 +11,8 @@ use super::contact::KCCContact;
 use super::exposed::Exposed;
 use super::processor::KCCProcessor;
 use crate::binding::{SharedBinding, View};
-use crate::engine::convert::{Bridged, object_of, variant_of};
+use crate::engine::convert::{Bridged, object_of};
+use crate::script::fresh_variant;
 
 enum Source {
     Live(View),
@@ -157,7 +158,8 @@ macro_rules! declare_class {
             /// is interpolated.
             #[func]
             fn get_networked_property(&self, name: GString) -> Variant {
-                self.read(|data| data.state.variable(Key::of(&name.to_string())).map(variant_of)).unwrap_or_default()
+                let value = self.read(|data| data.state.composite(Key::of(&name.to_string())));
+                value.map(|value| self.binding.with(|binding| fresh_variant(&value, &binding.node))).unwrap_or_default()
             }
         }
     }};

@@ -1,5 +1,6 @@
 //! The classes that scripts see. `KCCInput` is in `script`, as the layers below this one fill it in.
 
+mod argument_list;
 mod carrier;
 mod character;
 mod contact;

@@ -9,10 +9,9 @@ use godot::prelude::*;
 use super::KinematicCharacterController;
 use super::data::KCCData;
 use crate::binding::{Bound, View};
-use crate::engine::convert::variant_of;
 use crate::engine::log;
 use crate::engine::threads::{self, GAME};
-use crate::script::{ProcessorInfo, ProcessorResource, ProcessorScript, collider_of};
+use crate::script::{ProcessorInfo, ProcessorResource, ProcessorScript, collider_of, fresh_variant};
 
 /// A piece of movement logic that is predicted and rolled back with the character.
 ///
@@ -27,7 +26,8 @@ pub struct KCCProcessor {
     /// Higher runs first in each stage. The built-in processors have 100 to 400, so at 0 a processor sees their results.
     #[export]
     priority: i32,
-    /// The names of the script variables that each character keeps for itself, sends and rolls back.
+    /// The names of the script variables that each character keeps for itself, sends and rolls back. A name may be
+    /// followed by `@owner_only` or `@no_blend`, as on a character.
     #[export]
     networked_properties: PackedStringArray,
     /// Script variables that a stage may change without being networked. A debug build warns of any other.
@@ -80,9 +80,8 @@ impl KCCProcessor {
                 let (is_fixed, character) =
                     (binding.current_view() == View::Fixed, binding.character.borrow());
                 let state = if is_fixed { &character.fixed.state } else { &character.render.state };
-                Some(variant_of(
-                    binding.processors.variable(&resource, &name, state).as_ref().unwrap_or(initial),
-                ))
+                let value = binding.processors.variable(&resource, &name, state).unwrap_or(initial);
+                Some(fresh_variant(&value, &binding.node))
             })
             .unwrap_or_default()
     }

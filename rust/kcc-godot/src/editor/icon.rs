@@ -17,7 +17,8 @@ pub fn add_to_theme() {
         return;
     };
     // It is read as text because it may not have been imported yet.
-    let svg = super::addon_path("icons/character.svg").map(|path| FileAccess::get_file_as_string(&path));
+    let svg = crate::engine::paths::addon_path("icons/character.svg")
+        .map(|path| FileAccess::get_file_as_string(&path));
     let Some(svg) = svg.filter(|svg| !svg.is_empty()) else { return };
     let mut image = Image::new_gd();
     image.load_svg_from_string_ex(&svg).scale(editor.get_editor_scale()).done();

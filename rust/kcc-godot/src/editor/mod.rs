@@ -2,11 +2,13 @@
 
 mod gizmo;
 mod icon;
+mod inspector;
 mod templates;
 
 use gizmo::KCCGizmo;
-use godot::classes::{EditorInterface, EditorPlugin, GDExtensionManager, IEditorPlugin, Timer};
+use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin, Timer};
 use godot::prelude::*;
+use inspector::KCCInspectorPlugin;
 
 use crate::classes::KinematicCharacterController;
 
@@ -17,6 +19,7 @@ const SETTLE_SECONDS: f64 = 0.25;
 #[class(tool, init, internal, base = EditorPlugin)]
 struct KCCEditorPlugin {
     gizmo: Option<Gd<KCCGizmo>>,
+    inspector: Option<Gd<KCCInspectorPlugin>>,
     timer: Option<Gd<Timer>>,
     base: Base<EditorPlugin>,
 }
@@ -27,12 +30,18 @@ impl IEditorPlugin for KCCEditorPlugin {
         let (gizmo, timer) = (KCCGizmo::create(), self.watch_edits());
         self.base_mut().add_node_3d_gizmo_plugin(&gizmo);
         (self.gizmo, self.timer) = (Some(gizmo), Some(timer));
+        let inspector = KCCInspectorPlugin::new_gd();
+        self.base_mut().add_inspector_plugin(&inspector);
+        self.inspector = Some(inspector);
         templates::offer();
     }
 
     fn exit_tree(&mut self) {
         if let Some(gizmo) = self.gizmo.take() {
             self.base_mut().remove_node_3d_gizmo_plugin(&gizmo);
+        }
+        if let Some(inspector) = self.inspector.take() {
+            self.base_mut().remove_inspector_plugin(&inspector);
         }
         self.timer.take().into_iter().for_each(Gd::free);
         templates::withdraw();
@@ -71,11 +80,4 @@ impl KCCEditorPlugin {
         let characters = scene.find_children_ex("*").type_(&class).done();
         characters.iter_shared().chain([scene]).for_each(|mut node| node.update_configuration_warnings());
     }
-}
-
-/// The path of one of the addon's files. The addon may have been moved within the project.
-fn addon_path(file: &str) -> Option<String> {
-    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
-    let extension = extensions.as_slice().iter().find(|path| path.get_file() == "kcc.gdextension")?;
-    Some(extension.get_base_dir().path_join(file).to_string())
 }

@@ -6,7 +6,7 @@
 use godot::classes::{DirAccess, ProjectSettings};
 use godot::prelude::*;
 
-use super::addon_path;
+use crate::engine::paths::addon_path;
 
 const SETTING: &str = "editor/script/templates_search_path";
 /// The setting's default in the engine.

@@ -1,6 +1,6 @@
-//! The names by which peers know nodes: their paths from the root of their multiplayer API.
+//! The names by which peers know nodes: their paths from the root of their multiplayer API. And the addon's own.
 
-use godot::classes::{MultiplayerApi, SceneMultiplayer};
+use godot::classes::{GDExtensionManager, MultiplayerApi, SceneMultiplayer};
 use godot::prelude::*;
 use kcc_core::Name;
 
@@ -23,4 +23,16 @@ pub fn name_under(root: &Gd<Node>, node: &Gd<Node>) -> Option<Name> {
 /// The name of a node for the peers of its own API.
 pub fn name_of(node: &Gd<Node>) -> Option<Name> {
     name_under(&root_of(&node.get_multiplayer()?, &node.get_tree())?, node)
+}
+
+/// Whether a path can only lead to the node that it starts from, or to one below it.
+pub fn is_downward(path: &str) -> bool {
+    path.split('/').all(|name| !name.is_empty() && name != "..")
+}
+
+/// The path of one of the addon's files. The addon may have been moved within the project.
+pub fn addon_path(file: &str) -> Option<String> {
+    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
+    let extension = extensions.as_slice().iter().find(|path| path.get_file() == "kcc.gdextension")?;
+    Some(extension.get_base_dir().path_join(file).to_string())
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use godot::classes::{Engine, PhysicsServer3D};
 use godot::prelude::*;
-use kcc_net::Session;
+use kcc_net::{Notice, Session, SnapshotError};
 
 use super::{Simulation, life_cycle};
 use crate::binding::Binding;
@@ -104,7 +104,11 @@ impl Simulation {
         let notices = session.take_notices();
         drop(session);
         for notice in notices {
-            if notice.is_error() {
+            if let Notice::Unsendable { character, error: error @ SnapshotError::TooLarge { .. } } = &notice
+                && let Some(binding) = self.roster.named(character)
+            {
+                binding.report_unsendable(*error);
+            } else if notice.is_error() {
                 godot_error!("KinematicCharacterController: {notice}");
             } else {
                 godot_warn!("KinematicCharacterController: {notice}");

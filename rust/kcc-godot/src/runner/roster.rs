@@ -4,10 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use kcc_core::Name;
 use kcc_net::CharacterId;
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
 use crate::binding::Binding;
+use crate::engine::paths;
 
 #[derive(Default)]
 pub struct Roster {
@@ -51,6 +53,13 @@ impl Roster {
             .borrow_mut()
             .get_or_insert_with(|| self.slots.borrow().values().flatten().cloned().collect())
             .clone()
+    }
+
+    /// The character that peers know by this name.
+    pub(super) fn named(&self, name: &Name) -> Option<Rc<Binding>> {
+        let has_name =
+            |binding: &&Rc<Binding>| paths::name_of(&binding.node.clone().upcast()).as_ref() == Some(name);
+        self.all().iter().find(has_name).cloned()
     }
 
     /// Has the session told of a character's name, carrier and stepping before it next runs.

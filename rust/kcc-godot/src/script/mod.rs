@@ -1,18 +1,30 @@
 //! Calling a script, and reading its variables.
 
 pub mod actions;
+mod declared;
 mod input;
+mod listing;
 mod node;
 mod processor;
 mod properties;
+mod reading;
+mod signals;
+mod variable;
+mod watch;
+mod writing;
 
+pub use declared::{body_variables, can_be_sent, declaration, networkable_variables};
 use godot::prelude::*;
 pub use input::{InputHandle, KCCInput};
+pub use listing::Listing;
 pub use node::NodeScript;
 pub use processor::{
     CARRIER_METADATA, Hook, ProcessorInfo, ProcessorResource, ProcessorScript, carried_processor, carrier_of,
     collider_of,
 };
+pub use reading::NETWORKED_TYPES;
+pub use signals::{declared_signal, emit_signal_event, signal_event};
+pub use writing::fresh_variant;
 
 use crate::engine::log::Log;
 

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use godot::classes::AnimatableBody3D;
 use godot::prelude::*;
-use kcc_core::data::{Key, Value};
+use kcc_core::data::Key;
+use kcc_core::data::runs::VariableError;
 
 use super::call;
 use super::properties::Properties;
+use super::variable::Entries;
 use crate::engine::log::Log;
 
 /// The node's variables have no prefix in the state; those of processors have.
@@ -53,11 +56,11 @@ impl NodeScript {
         self.properties.watching(&self.object, hook, run)
     }
 
-    pub fn load(&self, variables: &[(Key, Value)]) {
-        self.properties.load(&self.object, PREFIX, variables);
+    pub fn load(&self, variables: &Entries, character: &Gd<AnimatableBody3D>) {
+        self.properties.load(&self.object, PREFIX, variables, character);
     }
 
-    pub fn save(&self, store: impl FnMut(Key, Value) -> bool) {
+    pub fn save(&self, store: impl FnMut(&Entries) -> Result<(), VariableError>) {
         self.properties.save(&self.object, PREFIX, store);
     }
 

@@ -10,7 +10,8 @@ use godot::register::info::PropertyUsageFlags;
 use kcc_core::{Name, Stage};
 
 use super::call;
-use super::properties::{Properties, script_variables};
+use super::declared::script_variables;
+use super::properties::Properties;
 use crate::engine::convert::object_of;
 use crate::engine::log::Log;
 

@@ -4,8 +4,10 @@ mod body;
 mod commands;
 mod constants;
 mod debug_view;
+mod events;
 mod life_cycle;
 mod network;
+mod property_warnings;
 mod queries;
 mod warnings;
 
@@ -121,7 +123,8 @@ macro_rules! declare_class {
             manual_update: PhantomVar<bool>,
 
             /// The names of this node's script variables that are part of its state: they are sent to clients and
-            /// rolled back. List every variable that `_tick` changes.
+            /// rolled back. List every variable that `_tick` changes, and a child's as `States/Slide:timer`. After a name,
+            /// `@owner_only` keeps it from other players, and `@no_blend` has it change with the tick.
             #[export_group(name = "Script State")]
             #[export]
             #[var(get, set)]
@@ -215,6 +218,10 @@ macro_rules! declare_class {
             /// `emit_event` was called. It fires once on every peer, however often the tick is simulated.
             #[signal]
             fn event_emitted(name: StringName);
+            /// On the predicting client: the server never had an event of `emit_event` or `emit_predicted` that this
+            /// machine has announced. The name is that of the event or of the signal.
+            #[signal]
+            fn event_cancelled(name: StringName);
 
             $(
                 #[func]

@@ -76,7 +76,7 @@ pub(super) fn encode_snapshot(binding: &Binding) -> PackedByteArray {
         return PackedByteArray::new();
     }
     binding.read_node(Parts::TRANSFORM | Parts::LAYERS);
-    binding.snapshot.encode(&binding.character, &binding.log)
+    binding.snapshot.encode(binding)
 }
 
 pub(super) fn receive_snapshot(binding: &Binding, bytes: Vec<u8>) {

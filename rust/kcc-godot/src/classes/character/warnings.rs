@@ -1,13 +1,12 @@
 //! A character's configuration warnings. Each says what is wrong and what to do.
 
-use godot::classes::{AnimatableBody3D, CollisionPolygon3D, CollisionShape3D};
-use godot::global::type_convert;
+use godot::classes::{CollisionPolygon3D, CollisionShape3D};
 use godot::prelude::*;
 use kcc_core::settings::BodyShape;
 
+use super::property_warnings;
 use crate::binding::child_shape::Child;
 use crate::binding::{Binding, is_body};
-use crate::engine::convert::{VALUE_TYPES, value_of};
 use crate::transport::synchronizers;
 
 /// A scale this close to 1 is the rounding of a rotation.
@@ -54,27 +53,7 @@ pub fn of(binding: &Binding) -> PackedStringArray {
             character sends its own state."
         ));
     }
-    let names = binding.options.borrow().networked_properties.clone();
-    warnings.extend(names.as_slice().iter().filter_map(|name| {
-        let problem = match type_of(node, name) {
-            None => "the script has no such variable. Correct the name or remove it".to_owned(),
-            Some(kind) if can_be_sent(kind) => return None,
-            Some(_) => format!("its type cannot be sent. Make it a {VALUE_TYPES}"),
-        };
-        Some(format!("Networked Properties lists \"{name}\", but {problem}."))
-    }));
+    let entries = binding.options.borrow().networked_properties.clone();
+    warnings.extend(property_warnings::of(&node.clone().upcast(), &entries));
     warnings.iter().map(GString::from).collect()
-}
-
-/// The declared type of a property. In the editor a script does not run, and only it knows its unexported variables.
-fn type_of(node: &Gd<AnimatableBody3D>, name: &GString) -> Option<i64> {
-    let scripted = node.get_script().map(|script| script.get_script_property_list()).unwrap_or_default();
-    let entry = (scripted.iter_shared().chain(node.get_property_list().iter_shared()))
-        .find(|entry| entry.get_or_nil("name").stringify() == *name)?;
-    entry.get_or_nil("type").try_to().ok()
-}
-
-/// An untyped variable may turn out to hold anything.
-fn can_be_sent(kind: i64) -> bool {
-    kind == i64::from(VariantType::NIL.ord()) || value_of(&type_convert(&Variant::nil(), kind)).is_some()
 }
