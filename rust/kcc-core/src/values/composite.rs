@@ -141,8 +141,12 @@ impl Composite {
         };
         let mut parts = from.clone();
         if matches!(form, Form::Dictionary | Form::TypedDictionary) {
-            for [key, value] in parts.as_chunks_mut().0 {
-                if let Some([_, later]) = to.as_chunks().0.iter().find(|[later, _]| later == key) {
+            let entries = to.as_chunks().0;
+            for (place, [key, value]) in parts.as_chunks_mut().0.iter_mut().enumerate() {
+                // Most keys are where they were.
+                if let Some([_, later]) =
+                    entries.get(place).into_iter().chain(entries).find(|[later, _]| later == key)
+                {
                     *value = value.lerp(later, share);
                 }
             }

@@ -1,7 +1,7 @@
 //! Under Networked Properties in the inspector: the script's variables and its children's, to tick.
 
 use godot::classes::control::SizeFlags;
-use godot::classes::text_server::OverrunBehavior;
+use godot::classes::text_server::{AutowrapMode, OverrunBehavior};
 use godot::classes::{
     CheckBox, EditorInspectorPlugin, EditorProperty, GridContainer, IEditorInspectorPlugin, IEditorProperty,
     Label,
@@ -110,14 +110,16 @@ impl KCCVariablePicker {
     fn build(&mut self, names: Vec<String>) {
         let mut grid = GridContainer::new_alloc();
         grid.set_columns(1 + COLUMNS.len() as i32);
-        for heading in [""].into_iter().chain(COLUMNS.map(|column| column.1)) {
-            let mut label = Label::new_alloc();
-            label.set_text(heading);
-            label.set_horizontal_alignment(HorizontalAlignment::CENTER);
-            grid.add_child(&label);
-        }
+        add_headings(&mut grid, ["", COLUMNS[0].1, COLUMNS[1].1]);
+        let mut last_path = String::new();
         let apply = self.base().callable("apply_row");
         let rows = names.into_iter().zip(0_u32..).map(|(name, row)| {
+            // The dock is narrow, so a child's path has a row of its own.
+            let (path, variable) = name.split_once(':').unwrap_or(("", &name));
+            if last_path != path {
+                add_headings(&mut grid, [path, "", ""]);
+                path.clone_into(&mut last_path);
+            }
             let mut add_box = |tooltip: &str, size_flags| {
                 let mut check_box = CheckBox::new_alloc();
                 check_box.set_tooltip_text(tooltip);
@@ -127,7 +129,7 @@ impl KCCVariablePicker {
                 check_box
             };
             let mut own = add_box(&format!("Send {name} and roll it back."), SizeFlags::EXPAND_FILL);
-            own.set_text(&name);
+            own.set_text(variable);
             own.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
             let marks = COLUMNS.map(|column| add_box(column.2, SizeFlags::SHRINK_CENTER));
             (name, own, marks)
@@ -136,6 +138,19 @@ impl KCCVariablePicker {
         self.grid.replace(grid.clone()).into_iter().for_each(|mut old| old.queue_free());
         self.base_mut().add_child(&grid);
         self.base_mut().set_bottom_editor(&grid);
+    }
+}
+
+fn add_headings(grid: &mut Gd<GridContainer>, headings: [&str; 1 + COLUMNS.len()]) {
+    for (column, heading) in headings.into_iter().enumerate() {
+        let mut label = Label::new_alloc();
+        label.set_text(heading);
+        if column == 0 {
+            label.set_autowrap_mode(AutowrapMode::WORD_SMART);
+        } else {
+            label.set_horizontal_alignment(HorizontalAlignment::CENTER);
+        }
+        grid.add_child(&label);
     }
 }
 

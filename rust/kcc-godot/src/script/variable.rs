@@ -81,14 +81,16 @@ impl Variable {
     /// Gives the variable the value in its entries or, if there are none, its initial one.
     #[inline]
     pub fn load(&self, object: &Gd<Object>, entries: &Entries, character: &Gd<AnimatableBody3D>) {
+        // Another node may have taken a child's place, so that has to be looked up first.
+        if matches!(self.place, Place::Own(_)) && self.holds(entries) {
+            return;
+        }
         self.with_holder(object, |holder| match entries {
+            _ if self.holds(entries) => {}
             [(_, value)] if Marker::of(value).is_none() => {
-                if !matches!(&*self.held.borrow(), Held::Plain(held) if held == value) {
-                    self.set(holder, &variant_of(value));
-                    self.held.replace(Held::Plain(value.clone()));
-                }
+                self.set(holder, &variant_of(value));
+                self.held.replace(Held::Plain(value.clone()));
             }
-            _ if matches!(&*self.held.borrow(), Held::Entries(held, _) if held == entries) => {}
             _ => self.load_composite(holder, entries, character),
         });
     }
@@ -117,6 +119,15 @@ impl Variable {
                 );
             }
         });
+    }
+
+    #[inline]
+    fn holds(&self, entries: &Entries) -> bool {
+        match (&*self.held.borrow(), entries) {
+            (Held::Plain(held), [(_, value)]) => held == value,
+            (Held::Entries(held, _), _) => held == entries,
+            _ => false,
+        }
     }
 
     fn load_composite(&self, holder: &Gd<Object>, entries: &Entries, character: &Gd<AnimatableBody3D>) {

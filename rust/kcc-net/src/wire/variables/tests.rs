@@ -49,6 +49,29 @@ fn a_new_variable_costs_nothing_for_those_after_it() {
 }
 
 #[test]
+fn an_item_takes_the_bits_that_the_manual_states() {
+    let sizes = [
+        (Value::Bool(true), 7),
+        (Value::Int(-4), 10),
+        (Value::Int(100), 18),
+        (Value::Int(1000), 24),
+        (Value::Float(0.5), 38),
+        (Value::Float(0.1), 70),
+        (Value::Vec3(Vec3::ONE), 101),
+        (Value::Text("".into()), 10),
+        (Value::Text("x".repeat(255).as_str().into()), 255 * 8 + 18),
+    ];
+    for (value, bits) in sizes {
+        let [shorter, longer] = [4, 5].map(|length| {
+            let mut out = Writer::default();
+            write(&mut out, &Vec::from_iter((0..length).map(|key| (Key(key), value.clone()))), &[]);
+            out.len()
+        });
+        assert_eq!(longer - shorter, bits, "{value:?}");
+    }
+}
+
+#[test]
 fn the_largest_variable_is_measured_whole() {
     let mut state = State { variables: inventory(&[5; 100]).into(), ..State::default() };
     state.set_variable(Key(7), Value::Text("x".repeat(50).as_str().into()));
