@@ -52,16 +52,19 @@ func test_the_server_sends_any_type_from_outside_a_tick() -> void:
 
 
 func test_the_server_s_slightly_different_version_is_the_same_event() -> void:
-	var start := [0]
+	var plan := {"tick": 0, "shift": 0}
 	var disagree := func(it: Packer, _input: KCCInput) -> void:
-		var offset := 3 if it.has_state_authority() else 0
-		if it.data.tick == start[0] + offset:
-			it.emit_predicted(it.blasted, [Vector3.ONE * offset, offset])
+		var is_real := it.has_state_authority()
+		if it.data.tick == plan.tick + (plan.shift if is_real else 0):
+			it.emit_predicted(it.blasted, [Vector3.ONE * int(is_real), int(is_real)])
 	await play([], disagree)
-	start[0] = on_owner.data.tick + 5
-	await ticks(120)
-	check_eq([on_owner.emitted, on_owner.cancelled], [[[Vector3.ZERO, 0]], []], "on the owner")
-	check_eq(on_proxy.emitted, [[Vector3.ONE * 3, 3]], "on a proxy")
+	for shift: int in [-3, 0, 3]:
+		plan.assign({"tick": on_owner.data.tick + 5, "shift": shift})
+		await ticks(120)
+		check_eq([on_owner.emitted, on_owner.cancelled], [[[Vector3.ZERO, 0]], []], "on the owner")
+		check_eq(on_proxy.emitted, [[Vector3.ONE, 1]], "on a proxy")
+		on_owner.emitted.clear()
+		on_proxy.emitted.clear()
 
 
 func test_what_the_server_never_had_is_cancelled_on_the_owner_alone() -> void:

@@ -8,6 +8,8 @@ use crate::values::{Key, Name, Shared, Signal, Tick};
 
 /// How far the server may move a predicted event in time, in ticks, for it still to be the same event.
 const SAME_EVENT_TICKS: u32 = 30;
+/// A signal that only the server has had waits for the verdict on one that was predicted up to this many ticks later.
+const DOUBTFUL_TICKS: u32 = 12;
 /// Bounds the memory of a character whose tick stands still or goes back.
 const MAX_HEARD: usize = 1024;
 
@@ -45,6 +47,8 @@ pub(crate) struct Announcer {
     /// What has been announced. It outlasts the state's list, to which a correction may bring an old event back.
     heard: Vec<Heard>,
     may_have_withdrawn: bool,
+    /// The server's events that have not been announced yet, as the first may turn out to have been predicted.
+    doubtful: Vec<Heard>,
 }
 
 impl Announcer {
@@ -80,7 +84,7 @@ impl Announcer {
         mut announce: impl FnMut(&EventKind),
     ) {
         let seen_at = std::mem::replace(&mut self.seen_at, now);
-        if !std::mem::take(&mut self.has_server_changed) && self.seen == *events {
+        if !std::mem::take(&mut self.has_server_changed) && self.seen == *events && self.doubtful.is_empty() {
             return;
         }
         self.seen = events.clone();
@@ -91,6 +95,7 @@ impl Announcer {
             heard.press = pressed.keys().first().copied();
         }
         self.take_out_moved(&mut fresh, seen_at);
+        self.hold_back_doubtful(&mut fresh);
         fresh.iter().for_each(|heard| announce(&heard.event.kind));
         self.heard.append(&mut fresh);
         self.heard.retain(|heard| match heard.fate {
@@ -130,10 +135,11 @@ impl Announcer {
 
     /// Notes which of the announced events are still there, and returns the other events.
     fn find_heard(&mut self, known: &[(Event, Fate)]) -> Vec<Heard> {
-        self.heard.iter_mut().for_each(|heard| heard.is_present = false);
-        let mut fresh = Vec::new();
+        let mut fresh = std::mem::take(&mut self.doubtful);
+        self.heard.iter_mut().chain(&mut fresh).for_each(|heard| heard.is_present = false);
         for (event, fate) in known {
-            match self.heard.iter_mut().find(|heard| !heard.is_present && heard.event == *event) {
+            let mut all = self.heard.iter_mut().chain(&mut fresh);
+            match all.find(|heard| !heard.is_present && heard.event == *event) {
                 Some(heard) if heard.fate == Fate::Confirmed => heard.is_present = true,
                 Some(heard) => (heard.is_present, heard.fate) = (true, *fate),
                 None => {
@@ -173,9 +179,30 @@ impl Announcer {
             self.heard[old] = Heard { press: self.heard[old].press, ..fresh.remove(new) };
         }
     }
+
+    /// A resimulation may go on predicting a signal that the server had a little earlier, until the snapshots reach
+    /// the predicted tick. The server's later events wait too, so that they stay in order.
+    fn hold_back_doubtful(&mut self, fresh: &mut Vec<Heard>) {
+        let is_doubtful = |new: &Heard| {
+            let ticks = self.confirmed + 1..=new.event.tick + DOUBTFUL_TICKS;
+            let is_rival = |old: &Heard| {
+                old.fate == Fate::Standing
+                    && ticks.contains(&old.event.tick)
+                    && old.signal().zip(new.signal()).is_some_and(|(old, new)| old.key == new.key)
+            };
+            new.fate == Fate::Confirmed && self.heard.iter().any(is_rival)
+        };
+        if let Some(first) = fresh.iter().position(is_doubtful).filter(|_| !self.server.is_empty()) {
+            self.doubtful = fresh.extract_if(first.., |heard| heard.fate == Fate::Confirmed).collect();
+        }
+    }
 }
 
 impl Heard {
+    fn signal(&self) -> Option<Signal> {
+        Signal::unpack(self.event.kind.packed_signal()?)
+    }
+
     /// How unlike this event a fresh one is, first in its arguments and then in its tick, if it can be the same.
     fn distance_to(&self, fresh: &Self, seen_at: Tick) -> Option<(u8, u64)> {
         let Fate::Withdrawn(latest) = self.fate else { return None };
@@ -190,8 +217,7 @@ impl Heard {
         if old.kind == new.kind {
             return Some((0, ticks));
         }
-        let signal = |event: &Event| Signal::unpack(event.kind.packed_signal()?);
-        match (signal(old)?, signal(new)?) {
+        match (self.signal()?, fresh.signal()?) {
             (old, new) if old.key != new.key => None,
             (old, new) if old.resembles(&new) => Some((1, ticks)),
             _ => (new.tick <= seen_at).then_some((2, ticks)),

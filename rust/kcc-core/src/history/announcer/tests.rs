@@ -92,6 +92,20 @@ fn an_event_that_is_put_off_beyond_the_present_is_the_same_event() {
 }
 
 #[test]
+fn an_earlier_event_of_the_server_waits_for_the_verdict_on_the_predicted_one() {
+    let (predicted, earlier) = (numbered(103, 1), numbered(100, 2));
+    let both = [earlier.clone(), predicted.clone()];
+    for (real, heard) in [(&both[..1], &[&predicted][..]), (&both[..], &[&predicted, &earlier][..])] {
+        let mut owner = Owner::default();
+        owner.look(103, &[], &both[1..]);
+        (110..113).for_each(|now| owner.look(now, &both[..1], &both));
+        owner.look(113, real, real);
+        assert_eq!(owner.heard.len(), heard.len());
+        owner.assert_outcome(heard, &[]);
+    }
+}
+
+#[test]
 fn an_event_is_cancelled_only_when_it_can_no_longer_come_back() {
     let (mut owner, events) = (Owner::default(), [numbered(100, 1), numbered(104, 2)]);
     let real = [numbered(105, 2)];
