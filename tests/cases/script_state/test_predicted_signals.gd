@@ -149,3 +149,16 @@ func test_too_many_at_once_is_an_error_and_the_first_arrive() -> void:
 	await ticks(40)
 	for copy: Packer in copies():
 		check_eq(copy.emitted, range(32), "signals")
+
+
+func test_another_thread_may_emit_anything_but_a_node() -> void:
+	var packer: Packer = await stand({"script": Packer})
+	var work := func() -> void:
+		packer.emit_predicted(packer.carried, [{"a": [1]}])
+		packer.emit_predicted(packer.carried, [packer])
+	var thread := Thread.new()
+	thread.start(work)
+	thread.wait_to_finish()
+	expect_error("only be read on the main thread")
+	await ticks(2)
+	check_eq(packer.emitted, [{"a": [1]}], "signals")

@@ -105,7 +105,7 @@ impl Binding {
         self.character.borrow_mut().spawn(Vec3::ZERO, tick, tick_rate);
         self.is_sent.set(false);
         self.stepping.take();
-        self.signals.reset();
+        self.signals.reset(self.node.get_script());
         self.snapshot.reset();
         self.processors.reset();
         self.scripts.invalidate();

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use glam::Vec3;
+use godot::classes::Script;
 use godot::prelude::*;
 use kcc_core::character::SignalError;
 use kcc_core::data::{self, EventKind, InteractionKind};
@@ -12,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::Binding;
 use crate::engine::convert::{Bridged, object_of};
+use crate::engine::threads;
 use crate::script::{declared_signal, emit_signal_event};
 
 enum Signal {
@@ -32,10 +34,13 @@ pub struct Signals {
     touched: RefCell<SmallVec<[(BodyId, u64); 4]>>,
     correction: Cell<Option<Vec3>>,
     was_sent: Cell<bool>,
+    /// The node's script as the main thread last saw it. The engine lets no other thread ask a node in the tree.
+    script: RefCell<Option<Gd<Script>>>,
 }
 
 impl Signals {
-    pub(super) fn reset(&self) {
+    pub(super) fn reset(&self, script: Option<Gd<Script>>) {
+        self.script.replace(script);
         self.touched.take();
         self.correction.take();
         self.was_sent.take();
@@ -142,6 +147,14 @@ impl Announcement {
 }
 
 impl Binding {
+    /// The node's script, for any thread.
+    pub fn attached_script(&self) -> Option<Gd<Script>> {
+        if threads::is_main() || !self.life.is_spawned() {
+            self.signals.script.replace(self.node.get_script());
+        }
+        self.signals.script.borrow().clone()
+    }
+
     /// Records one of the script's own signals as an event.
     pub fn emit_signal(&self, signal: &data::Signal) -> Result<(), SignalError> {
         self.life.touch();
@@ -160,7 +173,7 @@ impl Binding {
     /// The name that a script knows one of its events by.
     fn event_name(&self, event: &Name) -> Option<StringName> {
         match data::Signal::unpack(event) {
-            Some(signal) => declared_signal(&self.node, signal.key).map(|declared| declared.0),
+            Some(signal) => declared_signal(self.node.get_script(), signal.key).map(|declared| declared.0),
             None => Some(event.as_str().into()),
         }
     }

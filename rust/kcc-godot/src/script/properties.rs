@@ -56,7 +56,7 @@ impl Properties {
 
     /// The keys of the variables in a state. `owner` tells one processor's from another's.
     pub fn keys(&self, owner: Key) -> impl Iterator<Item = Key> {
-        self.networked.iter().map(move |variable| owner.then(&variable.listing.name))
+        self.networked.iter().map(move |variable| variable.key(owner))
     }
 
     pub fn name_of(&self, owner: Key, key: Key) -> Option<String> {
@@ -76,8 +76,8 @@ impl Properties {
         variables: &Entries,
         character: &Gd<AnimatableBody3D>,
     ) {
-        for (variable, key) in self.networked.iter().zip(self.keys(owner)) {
-            variable.load(object, runs::entries_at(variables, key), character);
+        for variable in &self.networked {
+            variable.load(object, runs::entries_at(variables, variable.key(owner)), character);
         }
     }
 
@@ -88,8 +88,8 @@ impl Properties {
         owner: Key,
         mut store: impl FnMut(&Entries) -> Result<(), VariableError>,
     ) {
-        for (variable, key) in self.networked.iter().zip(self.keys(owner)) {
-            variable.save(object, key, &mut store);
+        for variable in &self.networked {
+            variable.save(object, variable.key(owner), &mut store);
         }
     }
 

@@ -9,7 +9,7 @@ use kcc_core::data::runs::VariableError;
 use kcc_core::data::{Composite, Form, Value};
 
 use crate::engine::convert::{Bridged, value_of};
-use crate::engine::paths;
+use crate::engine::{paths, threads};
 
 /// The types that [`read`] accepts, for messages.
 pub const NETWORKED_TYPES: &str = "bool, int, float, String, StringName, vector, Quaternion, Basis, Transform3D, Color \
@@ -155,6 +155,9 @@ fn wrong_type(variant: &Variant, depth: usize) -> String {
 fn node_name(variant: &Variant, depth: usize) -> Result<Option<Name>, String> {
     let Some(object) = live_object(variant) else { return Ok(None) };
     let node = object.try_cast::<Node>().map_err(|_| wrong_type(variant, depth))?;
+    if !threads::is_main() {
+        return Err("it holds a node, whose path can only be read on the main thread".to_owned());
+    }
     let Some(name) = node.is_inside_tree().then(|| paths::name_of(&node)).flatten() else { return Ok(None) };
     let is_online = || {
         let peer = node.get_multiplayer().and_then(|api| api.get_multiplayer_peer());

@@ -40,6 +40,8 @@ enum Held {
 pub struct Variable {
     pub listing: Listing,
     place: Place,
+    /// The owner that its key was last worked out for, and that key.
+    key: Cell<Option<(Key, Key)>>,
     /// The value before any character changed it.
     initial: RefCell<Composite>,
     held: RefCell<Held>,
@@ -61,13 +63,26 @@ impl Variable {
             // The engine's own properties are left out: those that move the character are in the state already.
             None => return Err("the script has no such variable".to_owned()),
         };
-        let (held, collections, has_failed) = Default::default();
+        let (key, held, collections, has_failed) = Default::default();
         let variable =
-            Self { listing, place, initial: Composite::NULL.into(), held, collections, has_failed };
+            Self { listing, place, key, initial: Composite::NULL.into(), held, collections, has_failed };
         if matches!(variable.place, Place::Own(_)) {
             variable.begin(&variable.get(object))?;
         }
         Ok(variable)
+    }
+
+    /// Its key in a state. `owner` tells one processor's from another's.
+    #[inline]
+    pub fn key(&self, owner: Key) -> Key {
+        match self.key.get() {
+            Some((known, key)) if known.0 == owner.0 => key,
+            _ => {
+                let key = owner.then(&self.listing.name);
+                self.key.set(Some((owner, key)));
+                key
+            }
+        }
     }
 
     pub fn initial(&self) -> Composite {
@@ -105,12 +120,15 @@ impl Variable {
     ) {
         self.with_holder(object, |holder| {
             let variant = self.get(holder);
-            let outcome = match value_of(&variant).filter(|_| self.listing.marks.is_empty()) {
-                Some(value) => {
-                    self.held.replace(Held::Plain(value.clone()));
-                    store(&[(key, value)]).map_err(|error| error.to_string())
+            let outcome = match value_of(&variant) {
+                Some(value) if self.listing.marks.is_empty() => {
+                    let entries = [(key, value)];
+                    let outcome = store(&entries);
+                    let [(_, value)] = entries;
+                    *self.held.borrow_mut() = Held::Plain(value);
+                    outcome.map_err(|error| error.to_string())
                 }
-                None => self.save_composite(holder, &variant, key, store),
+                _ => self.save_composite(holder, &variant, key, store),
             };
             if let Err(problem) = outcome {
                 self.fail(

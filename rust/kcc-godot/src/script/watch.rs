@@ -65,6 +65,9 @@ impl Watch {
         if due == 0 && object.is_instance_valid() && self.child_warnings.get() < MAX_CHILD_WARNINGS {
             object.clone().try_cast().into_iter().for_each(|node| self.scan(&node));
         }
+        if self.watched.borrow().is_empty() {
+            return run();
+        }
         let watched = self.watched.borrow().clone();
         let before: Vec<_> = watched.iter().map(Watched::fingerprint).collect();
         let result = run();

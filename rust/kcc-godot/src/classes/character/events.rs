@@ -18,8 +18,8 @@ impl KinematicCharacterController {
         signal: Signal,
         #[opt(default = ArgumentList::default())] arguments: ArgumentList,
     ) {
-        Self::unbound(&this).on_main_thread("emit_predicted", |binding| {
-            let event = signal_event(&binding.node, &signal, &arguments.0);
+        Self::unbound(&this).with(|binding| {
+            let event = signal_event(&binding.node, binding.attached_script(), &signal, &arguments.0);
             let outcome = event.map(|event| binding.emit_signal(&event));
             let topic = || format!("emit_predicted cannot emit \"{}\"", signal.name());
             match outcome {
