@@ -2,6 +2,17 @@ extends "fixtures/state_case.gd"
 ## Children's variables: networking them, and the warning about those that are forgotten.
 
 
+class Faller:
+	extends KCCCharacterBody
+	var falls := 0
+
+	func _tick(_input: KCCInput, _delta: float) -> void:
+		falls += 1
+		velocity.y -= 1.0
+		max_slides += 1
+		move_and_slide()
+
+
 func _slide(it: Packer, input: KCCInput) -> void:
 	var slide := it.state()
 	slide.timer = 0.8 if input.is_just_pressed(&"use") else maxf(slide.timer - 1.0 / 60.0, 0.0)
@@ -99,3 +110,13 @@ func test_a_change_deep_in_a_collection_is_noticed() -> void:
 	var rows := range(90) + [{"hits": [0]}] + range(5000)
 	await stand({"script": Packer, "anything": rows, "on_tick": change})
 	expect_warning('_tick changed "anything"')
+
+
+func test_the_variables_of_a_character_body_are_neither_listed_nor_watched() -> void:
+	var body := Faller.new()
+	body.networked_properties = ["velocity", "floor_snap_length @owner_only", "falls"]
+	add_child(body)
+	await ticks(5)
+	var values := ["velocity", "floor_snap_length", "falls"].map(body.data.get_networked_property)
+	check_eq(values, [null, null, 5], "what the state keeps for the script")
+	check(not "Networked Properties" in str(body._get_kcc_warnings()), "configuration warnings")
