@@ -17,6 +17,14 @@ pub struct Filter<'a> {
     pub interactions: &'a [Interaction],
     /// Whether convex hulls are only their surface triangles.
     pub hollow_hulls: bool,
+    /// Whether solid bodies and characters count.
+    #[doc(hidden)]
+    pub solids: bool,
+    /// Further bodies to leave out, in ascending order.
+    #[doc(hidden)]
+    pub excluded: &'a [BodyId],
+    /// Whether a hull comes with all of its triangles, as a box needs, or only with those nearby.
+    pub(crate) whole_hulls: bool,
     /// The character that is moving, at the origin of the query.
     pub(crate) character: Option<CrowdMember>,
     /// Whether bodies move through the tick, or stand where they end it.
@@ -34,6 +42,9 @@ impl Filter<'_> {
             asker: None,
             interactions: &[],
             hollow_hulls: false,
+            solids: true,
+            excluded: &[],
+            whole_hulls: false,
             character: None,
             sees_motion: false,
             crowd: None,
@@ -47,7 +58,7 @@ impl Filter<'_> {
             BodyKind::Trigger => {
                 self.triggers && (on_layer || self.character.is_some_and(|own| own.layer & body.mask != 0))
             }
-            _ => on_layer,
+            _ => on_layer && self.solids,
         };
         is_seen && !self.excludes(world, id, placed)
     }
@@ -57,6 +68,7 @@ impl Filter<'_> {
             entry.kind == InteractionKind::Ignore && Some(&entry.target) == placed.name.as_ref()
         };
         self.interactions.iter().any(is_ignored)
+            || self.excluded.binary_search(&id).is_ok()
             || self.asker.is_some_and(|asker| {
                 asker == id
                     || placed.body.owner == Some(asker)

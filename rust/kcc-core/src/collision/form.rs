@@ -52,6 +52,8 @@ pub(super) struct Sink<'a, F> {
     pub facets: &'a mut Facets,
     /// Whether hulls become their triangles.
     pub hollow_hulls: bool,
+    /// Whether a solid hull keeps its far triangles too.
+    pub whole_hulls: bool,
     pub push: F,
 }
 
@@ -179,8 +181,13 @@ impl Faceted {
             Surface::Mesh(mesh) => mesh.visit(local_bounds, |corners| push(place(corners, mesh.two_sided))),
             Surface::HeightMap(map) => map.visit(local_bounds, |corners| push(place(corners, true))),
             Surface::Hull(hull) => {
-                let nearby = hull.triangles.iter().filter(|&&corners| local_bounds.touches_triangle(corners));
-                if sink.hollow_hulls || hull.planes.is_empty() {
+                let is_hollow = sink.hollow_hulls || hull.planes.is_empty();
+                let is_whole = sink.whole_hulls && !is_hollow;
+                let nearby = hull
+                    .triangles
+                    .iter()
+                    .filter(|&&corners| is_whole || local_bounds.touches_triangle(corners));
+                if is_hollow {
                     return nearby.for_each(|&corners| push(place(corners, hull.planes.is_empty())));
                 }
                 let Facets { planes, triangles } = &mut *sink.facets;

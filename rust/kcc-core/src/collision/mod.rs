@@ -23,6 +23,8 @@ mod shape;
 mod stored;
 mod sweep;
 mod tree;
+mod volume;
+mod volume_queries;
 mod world;
 
 pub use body::{Body, BodyId, BodyKind, Part};
@@ -37,6 +39,10 @@ pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
 pub(crate) use stored::{ShapeIdentity, StoredShape};
 pub(crate) use sweep::{MAX_TURN, Path};
+#[doc(hidden)]
+pub use volume::Volume;
+#[doc(hidden)]
+pub use volume_queries::{Overlap, RaySides};
 pub use world::World;
 pub(crate) use world::{Placement, Revision};
 

@@ -64,7 +64,7 @@ pub(crate) struct Neighborhood {
     /// The box around every search since the origin was set.
     pub searched: Bounds,
     pub candidates: Vec<Candidate>,
-    facets: Facets,
+    pub(super) facets: Facets,
     motions: Vec<Motion>,
 }
 
@@ -123,7 +123,7 @@ impl Neighborhood {
         };
         let push = |primitive| self.candidates.push(Candidate { primitive, body, source, motion });
         let hollow_hulls = filter.hollow_hulls && source != Source::Trigger;
-        let mut sink = Sink { facets: &mut self.facets, hollow_hulls, push };
+        let mut sink = Sink { facets: &mut self.facets, hollow_hulls, whole_hulls: filter.whole_hulls, push };
         let is_one = forms.len() == 1;
         for form in &placed.forms[forms] {
             if is_one || form.bounds(&pose).is_none_or(|form| form.padded().intersects(bounds)) {
@@ -135,7 +135,7 @@ impl Neighborhood {
     fn add_character(&mut self, world: &World, member: &CrowdMember, filter: &Filter) {
         let is_excluded =
             world.bodies.get(member.body).is_none_or(|placed| filter.excludes(world, member.body, placed));
-        if is_excluded || member.is_trigger && !filter.triggers {
+        if is_excluded || !if member.is_trigger { filter.triggers } else { filter.solids } {
             return;
         }
         let passes = member.is_trigger || filter.character.is_some_and(|own| own.is_trigger);

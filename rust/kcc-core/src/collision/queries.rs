@@ -7,7 +7,7 @@ use super::primitives::Ray;
 use super::{BodyId, Bounds, Capsule, Filter, Neighborhood, Path, Source, TOUCH, World};
 
 /// Long queries are made in legs of this many metres, so that each looks only at what is near it.
-const LEG: f32 = 8.0;
+pub(super) const LEG: f32 = 8.0;
 /// The most legs of one query. Beyond that, the legs get longer.
 const MAX_LEGS: f32 = 512.0;
 
@@ -86,7 +86,7 @@ impl World {
     }
 
     /// Moves a box along a line leg by leg, until `test` finds a hit within the share of the line covered so far.
-    fn along(
+    pub(super) fn along(
         &self,
         from: Vec3,
         motion: Vec3,

@@ -24,3 +24,4 @@ mod spawning;
 mod speed;
 mod stairs;
 mod tick_parts;
+mod volumes;

@@ -10,5 +10,6 @@ mod platform;
 mod processor;
 mod processor_list;
 mod recording;
+mod space_state;
 
 pub use character::KinematicCharacterController;

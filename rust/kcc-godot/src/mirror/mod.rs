@@ -9,6 +9,7 @@ mod grid_map;
 mod inbox;
 mod poll;
 mod probe;
+mod rids;
 mod shapes;
 mod source;
 mod space;
@@ -22,6 +23,7 @@ use indexmap::{IndexMap, IndexSet};
 use kcc_core::{BodyId, World};
 use poll::PollSchedule;
 use probe::{Found, PROBE_RADIUS, Probe};
+use rids::Rids;
 use source::Source;
 pub use space::Space;
 use spatial_index::SpatialIndex;
@@ -56,6 +58,7 @@ enum Key {
 
 struct Mirror {
     bodies: IndexMap<Key, Box<Tracked>>,
+    rids: Rids,
     index: SpatialIndex,
     common: Common,
     schedule: PollSchedule,
@@ -67,6 +70,7 @@ impl Mirror {
     pub fn new(space: Rid, root: InstanceId, is_character: IsCharacter) -> Self {
         Self {
             bodies: IndexMap::new(),
+            rids: Rids::default(),
             index: SpatialIndex::default(),
             common: Common::new(space, root, is_character),
             schedule: PollSchedule::default(),
@@ -153,6 +157,7 @@ impl Mirror {
             if let Key::Node(node) = key {
                 self.common.ids.insert(node, tracked.id);
             }
+            self.rids.insert(tracked.rid, tracked.id);
             self.bodies.insert(key, tracked);
         }
         self.bodies[&key].read_tree(&self.common, world);
@@ -190,6 +195,7 @@ impl Mirror {
     fn forget(&mut self, key: Key, world: &mut World) {
         let Some(tracked) = self.bodies.swap_remove(&key) else { return };
         self.index.remove(key, tracked.indexed);
+        self.rids.remove(tracked.id);
         world.remove(tracked.id);
         self.schedule.volatile.swap_remove(&key);
         match key {

@@ -68,6 +68,16 @@ impl Space {
         self.mirror.borrow().body_of(node)
     }
 
+    /// The body that stands for one of the engine's bodies or areas, if the mirror has it under that RID.
+    pub fn body_with_rid(&self, rid: Rid) -> Option<BodyId> {
+        self.mirror.borrow().rids.body(rid)
+    }
+
+    /// The engine's RID for a body. A GridMap or a CSG shape has none of its own.
+    pub fn rid_of(&self, body: BodyId) -> Option<Rid> {
+        self.mirror.borrow().rids.rid(body)
+    }
+
     /// The tags of some bodies, each once, leaving out those that are gone or have none.
     pub fn tags_of(&self, bodies: &[BodyId]) -> Vec<u64> {
         let (world, mut tags) = (self.world.borrow(), Vec::new());

@@ -2,6 +2,7 @@
 //!
 //! A capsule's contact with anything is the distance from its axis, less its radius.
 
+mod box_contact;
 mod cuboid;
 mod cylinder;
 mod half_space;

@@ -8,7 +8,7 @@ mod events;
 mod life_cycle;
 mod network;
 mod property_warnings;
-mod queries;
+pub(super) mod queries;
 mod warnings;
 
 use std::sync::OnceLock;

@@ -8,7 +8,8 @@ use kcc_core::tick::Crowd;
 use kcc_core::{Character, World};
 
 use super::KinematicCharacterController;
-use crate::binding::{Binding, Parts};
+use crate::binding::{Binding, Parts, SharedBinding};
+use crate::classes::space_state::KCCSpaceState;
 use crate::engine::convert::{Bridged, object_of};
 use crate::mirror::Space;
 use crate::runner::Simulation;
@@ -16,7 +17,8 @@ use crate::runner::Simulation;
 #[godot_api(secondary)]
 impl KinematicCharacterController {
     /// The first surface between two world positions, as `collider`, `position`, `normal` and `distance`, or an empty
-    /// dictionary. A mask of -1 stands for `collision_mask`. The character itself and what it ignores are left out.
+    /// dictionary. A mask of -1 stands for `collision_mask`. The character itself and what it ignores are left out, and
+    /// so are all areas: `get_tick_space_state` has a ray that can hit those.
     #[func]
     fn cast_ray(&self, from: Vector3, to: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
         self.query("cast_ray", mask, |query| {
@@ -26,7 +28,7 @@ impl KinematicCharacterController {
     }
 
     /// The first solid that the character's capsule would meet when moved from these feet, in the form that `cast_ray`
-    /// gives. `distance` is how far it would get.
+    /// gives. `distance` is how far it would get. Areas never stop it.
     #[func]
     fn cast_capsule(&self, feet: Vector3, motion: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
         self.query("cast_capsule", mask, |query| {
@@ -37,7 +39,8 @@ impl KinematicCharacterController {
         })
     }
 
-    /// The bodies and areas that the character's capsule would overlap with its feet here, deepest first.
+    /// The bodies and areas that the character's capsule would overlap with its feet here, deepest first. Unlike
+    /// `cast_ray` and `cast_capsule`, it always includes areas: `get_tick_space_state` offers the choice.
     #[func]
     fn overlap_capsule(&self, feet: Vector3, #[opt(default = -1)] mask: i64) -> Array<Gd<Object>> {
         self.query("overlap_capsule", mask, |query| {
@@ -73,6 +76,13 @@ impl KinematicCharacterController {
         })
     }
 
+    /// Rays, casts and overlaps that take the engine's own query parameters. Use it in `_tick` and in processors in place
+    /// of `get_world_3d().direct_space_state`, which sees the present even while a past tick is simulated again.
+    #[func]
+    fn get_tick_space_state(&self) -> Gd<KCCSpaceState> {
+        KCCSpaceState::of(self.binding.clone())
+    }
+
     /// Reads the whole level again before the next tick. Call it after changing a shape straight on PhysicsServer3D,
     /// which the engine does not announce. It takes about as long as the first reading did.
     #[func]
@@ -82,14 +92,35 @@ impl KinematicCharacterController {
 }
 
 impl KinematicCharacterController {
-    /// Runs a query, or reports why it cannot be run and gives the empty answer.
     fn query<T: Default>(
         &self,
         name: &'static str,
         mask: i64,
         ask: impl FnOnce(&Query) -> Result<T, InvalidValue>,
     ) -> T {
-        self.binding.with(|binding| {
+        Query::answer(&self.binding, name, mask, |query| {
+            ask(query).map_err(|error| format!("the argument of {error}"))
+        })
+    }
+}
+
+/// One call of a query method.
+pub struct Query<'a> {
+    pub name: &'static str,
+    pub binding: &'a Binding,
+    pub space: &'a Space,
+    mask: u32,
+}
+
+impl Query<'_> {
+    /// Runs a query, or reports why it cannot be run and gives the empty answer.
+    pub fn answer<T: Default>(
+        binding: &SharedBinding,
+        name: &'static str,
+        mask: i64,
+        ask: impl FnOnce(&Query) -> Result<T, String>,
+    ) -> T {
+        binding.with(|binding| {
             let outcome =
                 binding.life.space().ok_or_else(|| format!("{name} needs the character to be in the tree"));
             let outcome = outcome.and_then(|space| {
@@ -97,22 +128,11 @@ impl KinematicCharacterController {
                 binding.read_node(Parts::LAYERS);
                 let mask = mask.try_into().unwrap_or(binding.character.borrow().settings.collision_mask);
                 ask(&Query { name, binding, space: &space, mask })
-                    .map_err(|error| format!("the argument of {error}"))
             });
             outcome.inspect_err(|problem| binding.log.error(name, problem)).unwrap_or_default()
         })
     }
-}
 
-/// One call of a query method.
-struct Query<'a> {
-    name: &'static str,
-    binding: &'a Binding,
-    space: &'a Space,
-    mask: u32,
-}
-
-impl Query<'_> {
     fn point(&self, vector: Vector3) -> Result<Vec3, InvalidValue> {
         Rule::Finite.check(self.name, Vec3::core(vector))
     }
@@ -120,12 +140,16 @@ impl Query<'_> {
     /// Checks the ends of a ray, and has the mirror read what is on it, which may be far from every character.
     fn ray(&self, from: Vector3, to: Vector3) -> Result<[Vec3; 2], InvalidValue> {
         let ray = [self.point(from)?, self.point(to)?];
-        self.space.discover_along(ray, self.mask, &self.binding.node);
+        self.discover_along(ray);
         Ok(ray)
     }
 
+    pub fn discover_along(&self, ray: [Vec3; 2]) {
+        self.space.discover_along(ray, self.mask, &self.binding.node);
+    }
+
     /// Asks the world, with the one filter that all queries share.
-    fn run<T>(&self, ask: impl FnOnce(&World, &Character, Filter) -> T) -> T {
+    pub fn run<T>(&self, ask: impl FnOnce(&World, &Character, Filter) -> T) -> T {
         let character = self.binding.character.borrow();
         let mut filter = character.filter(self.binding.body.get());
         filter.mask = self.mask;
