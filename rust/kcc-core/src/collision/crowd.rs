@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::grid::Grid;
 use super::primitives::{HalfSpace, Primitive};
-use super::{BodyId, Bounds, Capsule, SLOP, World};
+use super::{BodyId, Bounds, Capsule, SLOP, TOUCH, World};
 use crate::values::Key;
 
 /// A character as the others meet it during one tick: standing where it began that tick, so that the order in
@@ -105,6 +105,54 @@ impl CrowdMember {
         let normal = if found.distance + round.radius > SLOP { found.normal } else { aside() };
         let offset = normal.dot(axis.a).min(normal.dot(axis.b)) - capsule.radius - gap * 0.5;
         Primitive::HalfSpace(HalfSpace { normal, offset })
+    }
+}
+
+/// How a capsule's next move lies to the place where another character really stands.
+pub(crate) enum Approach {
+    Touching,
+    /// The move would touch it after a share of its length.
+    Meets {
+        share: f32,
+        normal: Vec3,
+    },
+    Misses,
+}
+
+impl World {
+    /// How a move from `feet`, which is relative to `origin`, lies to a character's own capsule. The obstacle that
+    /// stands for that character is half of the gap nearer.
+    pub(crate) fn approach(
+        &self,
+        other: BodyId,
+        capsule: &Capsule,
+        origin: Vec3,
+        feet: Vec3,
+        delta: Vec3,
+    ) -> Approach {
+        /// A head-on move takes one advance, and a graze halves its distance with each.
+        const MAX_ADVANCES: u32 = 24;
+        let mut round = None;
+        let path = capsule.bounds(feet).swept(delta).grown(TOUCH).shifted(origin).padded();
+        self.crowd.visit(path, u32::MAX, |member| {
+            if member.body == other {
+                round = Some(member.capsule.round(member.feet - origin));
+            }
+        });
+        let Some(round) = round else { return Approach::Misses };
+        let mut share = 0.0;
+        for _ in 0..MAX_ADVANCES {
+            let found = round.proximity(&capsule.axis(feet + delta * share));
+            let (gap, closing) = (found.distance - capsule.radius, -found.normal.dot(delta));
+            if gap <= TOUCH {
+                let meets = Approach::Meets { share, normal: found.normal };
+                return if share == 0.0 { Approach::Touching } else { meets };
+            } else if gap >= closing * (1.0 - share) {
+                break;
+            }
+            share += gap / closing;
+        }
+        Approach::Misses
     }
 }
 

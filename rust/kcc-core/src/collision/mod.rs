@@ -30,6 +30,7 @@ mod world;
 pub use body::{Body, BodyId, BodyKind, Part};
 pub use bounds::Bounds;
 pub use capsule::Capsule;
+pub(crate) use crowd::Approach;
 pub use crowd::CrowdMember;
 pub use filter::Filter;
 pub(crate) use neighborhood::{Contact, Neighborhood, Source};

@@ -14,6 +14,7 @@ mod step;
 mod substep;
 mod surroundings;
 mod velocity;
+mod wedged;
 
 use glam::{BVec3, Vec3};
 pub(crate) use ground::along_ground;

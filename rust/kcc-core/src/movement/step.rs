@@ -36,6 +36,7 @@ impl<C: Movable> Mover<'_, C> {
             Some(CcdMode::Substep) if is_short => self.move_and_depenetrate(stride, end_time),
             Some(_) => self.move_speculatively(stride, end_time, MAX_ROUNDS),
         }
+        self.leave_wedge();
     }
 
     /// Standing, or pushing into a corner, ends within rounding of where it began and should end exactly there.

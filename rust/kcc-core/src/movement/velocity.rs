@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::response::is_obstacle;
 use super::solver::{Plane, solve};
 use super::{Movable, Mover};
-use crate::collision::{Contact, SLOP, Source, TOUCH};
+use crate::collision::{Approach, Contact, SLOP, Source, TOUCH};
 use crate::data::{Pass, Push};
 
 /// A slope has to throw a grounded character up this fast for it to take off, in metres a second. The dying
@@ -33,39 +33,54 @@ impl<C: Movable> Mover<'_, C> {
             let on_stairs = self.character.data().state.ground.is_some_and(|ground| ground.on_edge);
             let is_stair = |contact: &Contact| on_stairs && !contact.on_face && walk.is_steep(contact.normal);
             let is_wall = |contact: &Contact| !walk.is_walkable(contact.normal) && !is_stair(contact);
-            dynamic =
-                self.clipped(dynamic, |contact| (is_wall(contact) || !is_grounded).then_some(contact.normal));
+            let (world, origin) = (self.world, self.scratch.near.origin);
+            let seconds = self.character.data().update_delta_time;
+            let stop = |contact: &Contact, normal: Vec3| {
+                // An obstacle that draws back may be followed at its own speed.
+                Plane::new(normal, (normal.dot(contact.stride) / seconds).min(0.0))
+            };
+            // A fall needs no help to close a gap, as gravity renews it.
+            let push = if walk.height(dynamic) < 0.0 { walk.level(dynamic) } else { dynamic };
+            dynamic = self.clipped(dynamic, |contact| match contact.source {
+                _ if is_grounded && !is_wall(contact) => None,
+                // Another character stops a move half way to it, so a push keeps the speed that covers the rest.
+                Source::Character if contact.normal.dot(push) * seconds < -TOUCH => {
+                    match world.approach(contact.body, &walk.capsule, origin, walk.feet, dynamic * seconds) {
+                        Approach::Touching => Some(stop(contact, contact.normal)),
+                        Approach::Meets { share, normal } => {
+                            Some(Plane::new(normal, normal.dot(dynamic) * share))
+                        }
+                        Approach::Misses => None,
+                    }
+                }
+                _ => Some(stop(contact, contact.normal)),
+            });
             if is_grounded && walk.height(dynamic) < TAKE_OFF_SPEED {
                 dynamic = walk.level(dynamic);
             }
             // Other characters give way from tick to tick, and losing speed at each touch would make a queue shake.
             kinematic = self.clipped(kinematic, |contact| match contact.normal {
                 _ if contact.source == Source::Character || !is_wall(contact) => None,
-                normal if walk.is_steep(normal) => walk.level(normal).try_normalize(),
-                normal => Some(normal),
+                normal if walk.is_steep(normal) => {
+                    walk.level(normal).try_normalize().map(|level| stop(contact, level))
+                }
+                normal => Some(stop(contact, normal)),
             });
         }
         let state = &mut self.character.data_mut().state;
         (state.kinematic_velocity, state.dynamic_velocity) = (kinematic, dynamic);
     }
 
-    /// The nearest velocity that runs into none of the touching obstacles for which `normal` gives a normal.
-    fn clipped(&mut self, velocity: Vec3, normal: impl Fn(&Contact) -> Option<Vec3>) -> Vec3 {
+    /// The nearest velocity that keeps to the limits which the touching obstacles set.
+    fn clipped(&mut self, velocity: Vec3, limit: impl Fn(&Contact) -> Option<Plane>) -> Vec3 {
         if velocity == Vec3::ZERO {
             return velocity;
         }
         let (contacts, planes) = (&self.scratch.contacts, &mut self.scratch.planes);
-        let seconds = self.character.data().update_delta_time;
+        let touching =
+            contacts.iter().filter(|contact| contact.gap <= TOUCH && is_obstacle(contacts, contact));
         planes.clear();
-        for contact in
-            contacts.iter().filter(|contact| contact.gap <= TOUCH && is_obstacle(contacts, contact))
-        {
-            // An obstacle that draws back may be followed at its own speed.
-            planes.extend(
-                normal(contact)
-                    .map(|normal| Plane::new(normal, (normal.dot(contact.stride) / seconds).min(0.0))),
-            );
-        }
+        planes.extend(touching.filter_map(limit));
         let left = solve(planes, velocity, f32::INFINITY);
         if left != velocity && left.length_squared() < STOPPED * STOPPED { Vec3::ZERO } else { left }
     }
