@@ -35,6 +35,32 @@ fn from_two_crossed_planks_it_walks_away() {
 }
 
 #[test]
+fn from_planks_of_any_lean_and_thickness_it_is_freed_and_can_walk_off() {
+    let planks = pairs(pairs((10..18).map(|step| step as f32 * 5.0), [0.05, 0.2, 0.4]), [2, 3, 4]);
+    each(pairs(Build::ALL, planks), |rig, (build, ((lean, thickness), count))| {
+        (rig.level.build, rig.settings.radius) = (build, 0.3);
+        rig.level.ground();
+        for index in 0..count {
+            let frame = Affine3A::from_rotation_y((index / 2) as f32 * std::f32::consts::FRAC_PI_2);
+            plank(rig, frame, if index % 2 == 0 { lean } else { -lean }, vec3(2.0, thickness, 2.0));
+        }
+        let walked = [0.0, 90.0, 180.0, 270.0].map(|degrees| {
+            rig.characters.clear();
+            rig.bodies.clear();
+            rig.spawn(Vec3::ZERO);
+            rig.idle(30);
+            expect_free(rig, 0);
+            rig.walk(heading(degrees) * 6.0, 60);
+            rig.feet().length()
+        });
+        // Four planks close into a steep funnel, which nobody can walk out of.
+        if count < 4 {
+            at_least("distance", walked.into_iter().fold(0.0, f32::max), 2.0);
+        }
+    });
+}
+
+#[test]
 fn from_any_heap_of_planks_it_gets_out() {
     each(pairs(Build::ALL, 0..1000), |rig, (build, seed)| {
         let random = &mut Pcg32::seed_from_u64(seed);
