@@ -107,7 +107,10 @@ impl<C: Movable> Mover<'_, C> {
         });
         let (x, z) = up.any_orthonormal_pair();
         let around = [x, z, (x + z).normalize(), (x - z).normalize()].into_iter().flat_map(|way| [way, -way]);
-        [up].into_iter().chain(mouth).chain(crease.into_iter().flatten()).chain(around).collect()
+        let ways = [up].into_iter().chain(mouth).chain(crease.into_iter().flatten()).chain(around);
+        let walk = &self.walk;
+        ways.filter_map(|way| if walk.is_locked() { walk.unlocked(way).try_normalize() } else { Some(way) })
+            .collect()
     }
 
     /// The first free place on a line, if it is nearer than `limit`. The line ends where it would take the axis into
@@ -137,7 +140,8 @@ impl<C: Movable> Mover<'_, C> {
             .iter()
             .filter(|one| one.source == Source::Still && walk.is_walkable(one.normal));
         let lifts = floors.map(|floor| -(floor.gap + floor.normal.dot(step)) / walk.height(floor.normal));
-        step + walk.capsule.up * lifts.filter(|&lift| lift <= step.length()).fold(0.0, f32::max)
+        step + walk.unlocked(walk.capsule.up)
+            * lifts.filter(|&lift| lift <= step.length()).fold(0.0, f32::max)
     }
 
     fn bars(&self, contact: &Contact, step: Vec3) -> bool {

@@ -135,3 +135,19 @@ fn two_in_the_same_planks_come_out_apart_in_either_order() {
         expect("the same bits", rig.feet() == reversed.characters[1].fixed.state.position);
     });
 }
+
+#[test]
+fn the_way_out_keeps_to_the_axis_locks() {
+    const Z: u32 = 4;
+    each(pairs(Build::ALL, [70.0, 80.0]), |rig, (build, lean)| {
+        rig.level.build = build;
+        rig.level.ground();
+        for lean in [lean, -lean] {
+            plank(rig, Affine3A::IDENTITY, lean, vec3(2.0, 0.2, 0.5));
+        }
+        rig.spawn(Vec3::ZERO);
+        rig.characters[0].set_locked_axes(Z).unwrap();
+        at_most("depth", rig.idle(30).most(|feet| feet.z.abs()), 0.0);
+        expect_free(rig, 0);
+    });
+}
