@@ -142,7 +142,8 @@ pub(super) struct ChildShape {
 impl ChildShape {
     /// Starts afresh. It comes before the scripts' `_ready`, which is where they take hold of their shape.
     pub fn spawn(&self, parent: &Node) {
-        (self.on_node.take(), self.in_state.take());
+        self.on_node.take();
+        self.in_state.take();
         let own = self.own.take();
         let unshared = |mut child: Child| {
             Some(child.shape.instance_id()).filter(|id| own.contains(id)).unwrap_or_else(|| child.unshare())

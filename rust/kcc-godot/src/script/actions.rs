@@ -40,12 +40,15 @@ pub struct Action {
     pub edges: [bool; 2],
 }
 
+/// Whether a frame is a physics frame, and its number.
+type FrameKey = (bool, u64);
+
 #[derive(Default)]
 struct Reader {
     /// The key of each action that is read, and `None` for those that are left out.
     keys: HashMap<StringName, Option<Key>>,
     /// The last reading, with its frame.
-    last: Option<((bool, u64), Rc<[Action]>)>,
+    last: Option<(FrameKey, Rc<[Action]>)>,
 }
 
 /// The key under which an action's release travels among an input's presses.
