@@ -17,6 +17,7 @@ func _prepare_gravity(character: KinematicCharacterController, data: KCCData) ->
 	var ladder: Node3D = get_collider()
 	if ladder == null:
 		return
+	character.carry_with_base(ladder)
 	var up := character.up_direction
 	var inwards := -ladder.global_basis.z.slide(up).normalized()
 	var climb := data.input_direction.dot(inwards)

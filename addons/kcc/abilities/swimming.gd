@@ -27,6 +27,9 @@ const SHOULDERS := 0.75
 
 
 func _prepare_gravity(character: KinematicCharacterController, data: KCCData) -> void:
+	if get_collider() == null:
+		return
+	character.carry_with_base(get_collider())
 	var up := character.up_direction
 	var input := character.get_input()
 	var is_under := _reaches(character, SHOULDERS)

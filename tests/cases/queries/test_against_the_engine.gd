@@ -83,6 +83,8 @@ func random_queries() -> Array[PhysicsShapeQueryParameters3D]:
 		queries[-1].shape = shape_of(choice[0], choice[1])
 		for option: String in options:
 			queries[-1].set(option, options[option])
+	# A physics thread takes a shape's size in late. A getter waits for it, and a query does not.
+	PhysicsServer3D.shape_get_type(queries[-1].shape.get_rid())
 	return queries
 
 

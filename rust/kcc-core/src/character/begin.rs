@@ -47,9 +47,7 @@ impl Character {
         (data.is_stepping_up, data.is_snapping_to_ground) = (false, false);
         data.hits.clear();
         data.state.events.retain(|event| context.tick.since(event.tick) < Event::LIFETIME.into());
-        if context.pass != Pass::Render {
-            data.state.anchor = None;
-        }
+        self.begin_base(context.pass);
     }
 
     fn apply_input(&mut self) {
@@ -117,7 +115,7 @@ impl Character {
         let (up, radius) = (self.settings.up_direction, self.settings.radius);
         let state = &mut self.data_mut().state;
         let old = if state.up_frame == Quat::IDENTITY { Vec3::Y } else { state.up_frame * Vec3::Y };
-        if old.distance_squared(up) <= ALIGNED {
+        if old.distance_squared(up) <= ALIGNED || state.is_attached() {
             return;
         }
         let halfway = (old + up).try_normalize().unwrap_or(state.up_frame * Vec3::X);

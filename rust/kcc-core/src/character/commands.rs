@@ -184,6 +184,8 @@ impl Character {
             Command::SetLookRotation(look) => data.state.look = Look::default().turned(look),
             Command::AddLookRotation(turn) => data.state.look = data.state.look.turned(turn),
             Command::Teleport(position) => {
+                self.leave_base();
+                let data = self.data_mut();
                 data.state.position = position;
                 data.state.ground = None;
                 data.state.coyote_left = 0.0;

@@ -1,6 +1,7 @@
 //! One character: its settings, its data, and the ways to change them.
 
 mod added_settings;
+mod base;
 mod begin;
 mod commands;
 mod contacts;
@@ -12,8 +13,12 @@ mod proxy;
 mod queue;
 mod render;
 mod rollback;
+mod seat;
 mod sleep;
 
+#[doc(hidden)]
+pub use base::ServerBase;
+pub(crate) use base::{BaseMove, shared_velocity};
 pub use commands::{Command, CommandError};
 #[doc(hidden)]
 pub use events::SignalError;
@@ -79,6 +84,9 @@ pub struct Character {
     pub input: Input,
     /// This machine's id, which decides the [`Role`].
     pub local_peer: PeerId,
+    /// On a client whose copy of a movement base is out of step, what the server has said of that base.
+    #[doc(hidden)]
+    pub server_base: Option<Box<ServerBase>>,
 
     pub(crate) history: History,
     pub(crate) local_state: LocalState,
@@ -112,6 +120,7 @@ impl Character {
             render: Data::default(),
             input: Input::default(),
             local_peer: PeerId::SERVER,
+            server_base: None,
             history: History::default(),
             pass: None,
             local_state: LocalState::default(),
@@ -220,6 +229,7 @@ impl Character {
         Filter {
             asker: body,
             interactions: &self.data().state.interactions,
+            is_before_carry: self.is_before_carry(),
             hollow_hulls: self.local.suppress_convex_mesh_colliders,
             ..Filter::new(self.settings.collision_mask)
         }

@@ -4,7 +4,7 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::Character;
+use super::{BaseMove, Character};
 use crate::collision::{BodyId, World};
 use crate::data::{External, Pass};
 use crate::settings::Settings;
@@ -41,6 +41,8 @@ pub(crate) struct Progress {
     pub applied: (External, Vec3),
     /// The displacement that the travel has taken in.
     pub applied_delta: Vec3,
+    /// What the movement base has done in the running tick, or the last one.
+    pub base: BaseMove,
     /// What the game's collision filter has said of each body.
     pub filter_answers: SmallVec<[(BodyId, bool); 2]>,
 }

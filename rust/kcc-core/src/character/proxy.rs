@@ -1,7 +1,7 @@
 //! Showing a character that another machine simulates.
 
 use super::Character;
-use crate::data::{Audience, EventKind, Snapshot, interpolate};
+use crate::data::{Audience, EventKind, Snapshot, State, interpolate};
 use crate::settings::ProxyMode;
 
 impl Character {
@@ -21,6 +21,7 @@ impl Character {
         let mut state = interpolate(&from.state, &to.state, share.min(1.0));
         state.position =
             if teleports { reached.state.position } else { from.state.position + stride * ticks * share };
+        self.keep_on_base(&mut state, from, to, share, teleports);
         if is_first {
             self.announcer.skip(&reached.state.events);
         }
@@ -68,6 +69,33 @@ impl Character {
         self.smoothing.forget_render();
         if is_new_tick {
             self.record();
+        }
+    }
+
+    /// Two snapshots on one movement base give a place on it. Otherwise the place is that of the snapshot last reached,
+    /// and the move since then is added when the proxy is drawn.
+    fn keep_on_base(
+        &mut self,
+        state: &mut State,
+        from: &Snapshot,
+        to: &Snapshot,
+        share: f32,
+        teleports: bool,
+    ) {
+        let (reached, beyond) = if share >= 1.0 { (to, share - 1.0) } else { (from, share) };
+        self.smoothing.beyond_anchor = Default::default();
+        if from.state.is_attached() != to.state.is_attached() {
+            (state.look, state.up_frame) = (reached.state.look, reached.state.up_frame);
+        }
+        let (Some(anchor), Some(known)) = (&mut state.anchor, &reached.state.anchor) else { return };
+        match from.state.anchor.as_ref().filter(|_| from.state.shares_base(&to.state)) {
+            _ if teleports => anchor.offset = known.offset,
+            Some(earlier) => anchor.offset += (known.offset - earlier.offset) * beyond,
+            None => {
+                let ticks = to.tick.since(from.tick) as f32 * beyond;
+                self.smoothing.beyond_anchor = (state.position - reached.state.position, ticks);
+                state.set_base_heading(reached.state.base_heading());
+            }
         }
     }
 }

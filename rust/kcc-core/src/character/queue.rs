@@ -43,6 +43,11 @@ impl CommandQueue {
         self.commands.drain(..)
     }
 
+    pub fn remove(&mut self, is_removed: impl Fn(&Command) -> bool) {
+        self.remove_overdue(&is_removed);
+        self.commands.retain(|command| !is_removed(command));
+    }
+
     /// Lets a tick go by without the character. What acts for the length of one tick has then had its time.
     pub fn skip_tick(&mut self) {
         self.overdue = self.commands.len();

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::{Character, Role};
 use crate::data::{Look, blend};
-use crate::settings::Features;
+use crate::settings::{BaseLink, Features};
 
 /// Where a character's body is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,36 +71,22 @@ impl Character {
         }
         self.render.frame = frame.number;
 
-        let fixed = &self.fixed;
-        // Interpolation is behind the platform by the rest of the tick, and a prediction has not moved it at all.
-        let lead = if is_predicted { frame.alpha } else { 0.0 };
-        let behind = if is_predicted || fixed.has_teleported { 0.0 } else { 1.0 - frame.alpha };
-        let place = fixed
-            .state
-            .anchor
-            .as_ref()
-            .zip(frame.mount)
-            .map(|(anchor, mount)| mount.drawn.transform_point3(anchor.offset));
-        let carried = place.map_or(fixed.platform_delta * lead, |place| {
-            place - fixed.state.position + fixed.platform_delta * behind
-        });
-        self.smoothing.carry(carried, place.is_some(), fixed.platform_delta != Vec3::ZERO);
+        let carried = self.carried_offset(frame, is_predicted);
+        let turn =
+            frame.mount.as_ref().map_or(0.0, |mount| self.carried_turn(mount, frame.alpha, is_predicted));
 
         let (features, up) = (self.render.features, self.settings.up_direction);
         let (error, look_error) = self.smoothing.fade(frame.seconds, features, &self.local);
-        let stairs = self.smoothing.stair_lag(frame.alpha, fixed.update_delta_time);
-        let is_look_newest = is_predicted || self.is_look_forced();
-        let mount = frame.mount.filter(|_| {
-            role != Role::Proxy && !self.moved_by_script() && fixed.was_grounded && !fixed.has_teleported
-        });
-        let turn =
-            mount.map_or(0.0, |mount| mount.turn_since(if is_look_newest { 1.0 } else { frame.alpha }, up));
+        let stairs = self.smoothing.stair_lag(frame.alpha, self.fixed.update_delta_time);
         let state = &mut self.render.state;
         let unsmoothed = (state.position, state.look);
         state.position += error + carried + up * stairs;
         state.look = state.look.turned(Look::new(look_error.pitch, look_error.yaw + turn));
         self.smoothing.applied = (state.position - unsmoothed.0, unsmoothed.1.turn_to(state.look));
 
+        if let Some(mount) = frame.mount.as_ref().filter(|_| state.is_attached()) {
+            state.up_frame = Quat::from_mat3a(&mount.drawn.matrix3);
+        }
         let rotation = state.rotation();
         if let Some(position) = self.pending_teleport() {
             return Pose { position, rotation };
@@ -108,6 +94,46 @@ impl Character {
         let steadies = features.contains(Features::ANTI_JITTER) && !self.render.has_teleported;
         let tolerance = if steadies { self.local.anti_jitter_distance } else { glam::Vec2::ZERO };
         Pose { position: self.smoothing.steady(self.render.state.position, tolerance, up), rotation }
+    }
+
+    /// How far the render data is from its place on the movement base, as that is drawn.
+    #[inline]
+    fn carried_offset(&mut self, frame: &Frame, is_predicted: bool) -> Vec3 {
+        let fixed = &self.fixed;
+        let Some((anchor, mount)) = fixed.state.anchor.as_ref().zip(frame.mount.as_ref()) else {
+            // A prediction has not moved the platform at all.
+            let offset = if is_predicted { self.base_stride() * frame.alpha } else { Vec3::ZERO };
+            self.smoothing.carry(offset, None, Vec3::ZERO, false);
+            return offset;
+        };
+        let place = mount.drawn.transform_point3(anchor.offset) - fixed.state.position;
+        let (offset, stride) = if self.role() == Role::Proxy {
+            let [before, after] = mount.simulated.map(|pose| pose.transform_point3(anchor.offset));
+            let (gone, ticks) = self.smoothing.beyond_anchor;
+            (place + gone - (after - before) * ticks, after - before)
+        } else {
+            // Interpolation is behind the platform by the rest of the tick.
+            let behind = if is_predicted || fixed.has_teleported { 0.0 } else { 1.0 - frame.alpha };
+            (place + self.base_stride() * behind, self.base_stride())
+        };
+        let was_carried = fixed.platform_delta != Vec3::ZERO || fixed.has_teleported;
+        self.smoothing.carry(offset, Some(&anchor.body), stride, was_carried);
+        offset
+    }
+
+    /// How far the look is from its heading on the movement base, as that is drawn.
+    fn carried_turn(&self, mount: &Mount, alpha: f32, is_predicted: bool) -> f32 {
+        let (fixed, up) = (&self.fixed, self.settings.up_direction);
+        let is_carried = fixed.was_grounded || fixed.state.base_link() == BaseLink::Carried;
+        if self.moved_by_script() || fixed.state.is_attached() {
+            0.0
+        } else if self.role() == Role::Proxy {
+            fixed.state.base_turn_to(&mount.drawn, up)
+        } else if is_carried && !fixed.has_teleported {
+            mount.turn_since(if is_predicted || self.is_look_forced() { 1.0 } else { alpha }, up)
+        } else {
+            0.0
+        }
     }
 
     fn is_look_forced(&self) -> bool {
@@ -126,9 +152,11 @@ impl Character {
         let from = previous.filter(|_| !self.fixed.has_teleported).map_or(to, |record| &record.data.state);
         let [waiting, made] = self.smoothing.shown_turns;
         let is_forced = self.is_look_forced();
+        // Getting into a seat or out of it changes the frame of the look, so there is nothing in between.
+        let is_reframed = from.is_attached() != to.is_attached();
         let look = if is_forced {
             self.intended_look()
-        } else if self.fixed.has_teleported || previous.is_none() {
+        } else if self.fixed.has_teleported || previous.is_none() || is_reframed {
             to.look.turned(waiting)
         } else {
             from.look.turned(made).lerp(to.look, alpha).turned(waiting)
@@ -136,7 +164,7 @@ impl Character {
         blend(&mut self.render.state, from, to, alpha);
         self.render.state.look = look;
         // Back on level ground, a frame hands its twist to the yaw. Half of that must not be drawn twice.
-        if is_forced && to.up_frame == Quat::IDENTITY {
+        if is_reframed || is_forced && to.up_frame == Quat::IDENTITY {
             self.render.state.up_frame = to.up_frame;
         }
     }

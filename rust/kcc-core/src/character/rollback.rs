@@ -1,8 +1,9 @@
 //! Going back to a past tick, and hiding the jump when the present turns out different.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::Character;
+use super::seat::reframed;
 use crate::data::{EventKind, Key, Look, Snapshot, State, Tick};
 
 /// Where a character was predicted to be, before a correction.
@@ -10,6 +11,8 @@ use crate::data::{EventKind, Key, Look, Snapshot, State, Tick};
 pub struct Prediction {
     position: Vec3,
     look: Look,
+    up_frame: Quat,
+    is_attached: bool,
     last_teleport: Option<Tick>,
     /// How far a render prediction had got beyond it, in metres and as a share of a tick.
     previewed: (Vec3, f32),
@@ -73,20 +76,25 @@ impl Character {
 
     /// The present, to be given to [`Self::smooth_correction`] once it has been simulated anew.
     pub fn prediction(&self) -> Prediction {
-        let State { position, look, events, .. } = &self.fixed.state;
+        let state @ State { position, look, events, .. } = &self.fixed.state;
         let last_teleport =
             events.iter().rfind(|event| event.kind == EventKind::Teleported).map(|event| event.tick);
         let previewed = self.smoothing.preview.as_ref().map_or_else(Default::default, |preview| {
             (self.render.state.position - self.smoothing.applied.0 - *position, preview.alpha)
         });
-        Prediction { position: *position, look: *look, last_teleport, previewed }
+        let (up_frame, is_attached) = (state.up_frame, state.is_attached());
+        Prediction { position: *position, look: *look, up_frame, is_attached, last_teleport, previewed }
     }
 
     /// Keeps the drawn pose where it was, and lets it glide to the corrected one, unless the server has teleported
     /// it. Returns how far the prediction was off: the old position less the new.
     pub fn smooth_correction(&mut self, before: Prediction) -> Vec3 {
         let error = before.position - self.fixed.state.position;
-        let look_error = self.fixed.state.look.turn_to(before.look);
+        let state = &self.fixed.state;
+        let is_same_frame = before.is_attached == state.is_attached();
+        let look =
+            if is_same_frame { before.look } else { reframed(before.look, before.up_frame, state.up_frame) };
+        let look_error = state.look.turn_to(look);
         // A push that began as a small error has grown over the resimulated ticks, and is still no teleport.
         let first_error = self.smoothing.first_error.take().unwrap_or(error.length());
         if first_error >= self.local.teleport_threshold
@@ -112,7 +120,7 @@ impl Character {
 
     /// The last tick's move. A rider is drawn with its platform, so the platform's part is left out.
     fn own_stride(&self) -> Vec3 {
-        let carried = self.fixed.state.anchor.as_ref().map_or(Vec3::ZERO, |_| self.fixed.platform_delta);
+        let carried = self.fixed.state.anchor.as_ref().map_or(Vec3::ZERO, |_| self.base_stride());
         self.fixed.real_velocity * self.fixed.update_delta_time - carried
     }
 }

@@ -1,14 +1,18 @@
 //! Characters as obstacles to each other.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
 use super::primitives::{HalfSpace, Primitive};
 use super::{BodyId, Bounds, Capsule, SLOP, TOUCH, World};
 use crate::values::Key;
 
+/// One character bears another if the line between them has this much of the up direction.
+const BEARING: f32 = 0.5;
+
 /// A character as the others meet it during one tick: standing where it began that tick, so that the order in
-/// which they move does not matter.
+/// which they move does not matter. Only its movement base takes it further.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CrowdMember {
     /// Its identity, a body of the kind [`Character`](super::BodyKind::Character).
@@ -25,9 +29,19 @@ pub struct CrowdMember {
     pub is_trigger: bool,
 }
 
+/// What its movement base does to a member in one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Carry {
+    pub stride: Vec3,
+    /// Whether it stands on another character.
+    pub is_stacked: bool,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Crowd {
     pub members: Vec<CrowdMember>,
+    /// For the members that are carried, in the order of their bodies.
+    carries: Vec<(BodyId, Carry)>,
     /// All layers that any member is on.
     layers: u32,
     /// Left empty while no member collides with another.
@@ -36,15 +50,24 @@ pub(super) struct Crowd {
 }
 
 impl Crowd {
-    pub fn fill(&mut self, members: impl IntoIterator<Item = CrowdMember>) {
+    pub fn fill(
+        &mut self,
+        members: impl IntoIterator<Item = CrowdMember>,
+        carries: impl IntoIterator<Item = (BodyId, Carry)>,
+    ) {
+        self.carries.clear();
+        self.carries.extend(carries.into_iter().filter(|carry| carry.1 != Carry::default()));
+        self.carries.sort_unstable_by_key(|carry| carry.0);
         self.members.clear();
         self.members.extend(members);
         let (layers, masks) =
             self.members.iter().fold((0, 0), |all, one| (all.0 | one.layer, all.1 | one.mask));
         self.layers = layers;
-        self.has_grid = layers & masks != 0;
+        self.has_grid = layers & masks != 0 || !self.carries.is_empty();
         if self.has_grid {
-            self.grid.fill(self.members.iter().map(CrowdMember::bounds));
+            let path =
+                |member: &CrowdMember| member.bounds().swept(carry_in(&self.carries, member.body).stride);
+            self.grid.fill(self.members.iter().map(path));
         }
     }
 
@@ -61,6 +84,11 @@ impl Crowd {
             }
         });
     }
+}
+
+#[inline]
+fn carry_in(carries: &[(BodyId, Carry)], body: BodyId) -> Carry {
+    carries.binary_search_by_key(&body, |carry| carry.0).map_or(Carry::default(), |index| carries[index].1)
 }
 
 /// The members on some layers that reach into a box.
@@ -83,28 +111,37 @@ impl CrowdMember {
         bounds.union(Bounds { min: bounds.min * 2.0 - start.min, max: bounds.max * 2.0 - start.max })
     }
 
-    /// What this member is to a capsule that it also yields to, relative to that capsule's feet.
+    /// What this member, with its feet at `place`, is to a capsule at `feet` that it also yields to.
     ///
     /// Each may use half of the gap between them, or must give up half of the overlap. Close up, that is a
     /// plane between them, which neither can get round. `aside` parts two that stand on the very same spot.
+    /// One that stands on the other gives way alone, so it cannot pin that. `stacked` says which of them stand on any
+    /// character: the capsule, and this member.
     pub(super) fn shared_obstacle(
         &self,
+        place: Vec3,
         feet: Vec3,
         capsule: &Capsule,
+        stacked: [bool; 2],
         aside: impl Fn() -> Vec3,
-    ) -> Primitive {
-        let mut round = self.capsule.round(self.feet - feet);
-        let axis = capsule.axis(Vec3::ZERO);
+    ) -> Option<Primitive> {
+        let mut round = self.capsule.round(place);
+        let axis = capsule.axis(feet);
         let found = round.proximity(&axis);
         let gap = found.distance - capsule.radius;
         if gap > capsule.radius {
             let shift = found.normal * gap * 0.5;
             (round.a, round.b) = (round.a + shift, round.b + shift);
-            return Primitive::Round(round);
+            return Some(Primitive::Round(round));
+        }
+        if stacked[0] && found.normal.dot(capsule.up) > BEARING {
+            return Some(Primitive::Round(round));
+        } else if stacked[1] && found.normal.dot(self.capsule.up) < -BEARING {
+            return None;
         }
         let normal = if found.distance + round.radius > SLOP { found.normal } else { aside() };
         let offset = normal.dot(axis.a).min(normal.dot(axis.b)) - capsule.radius - gap * 0.5;
-        Primitive::HalfSpace(HalfSpace { normal, offset })
+        Some(Primitive::HalfSpace(HalfSpace { normal, offset }))
     }
 }
 
@@ -120,6 +157,11 @@ pub(crate) enum Approach {
 }
 
 impl World {
+    #[inline]
+    pub(crate) fn carry_of(&self, character: BodyId) -> Carry {
+        carry_in(&self.crowd.carries, character)
+    }
+
     /// How a move from `feet`, which is relative to `origin`, lies to a character's own capsule. The obstacle that
     /// stands for that character is half of the gap nearer.
     pub(crate) fn approach(
@@ -136,7 +178,7 @@ impl World {
         let path = capsule.bounds(feet).swept(delta).grown(TOUCH).shifted(origin).padded();
         self.crowd.visit(path, u32::MAX, |member| {
             if member.body == other {
-                round = Some(member.capsule.round(member.feet - origin));
+                round = Some(member.capsule.round(member.feet - origin + self.carry_of(other).stride));
             }
         });
         let Some(round) = round else { return Approach::Misses };

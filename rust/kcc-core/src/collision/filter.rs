@@ -1,5 +1,7 @@
 //! Which bodies a query sees.
 
+use glam::Vec3;
+
 use super::world::Placed;
 use super::{BodyId, BodyKind, Bounds, CrowdMember, World};
 use crate::values::{Interaction, InteractionKind};
@@ -29,6 +31,11 @@ pub struct Filter<'a> {
     pub(crate) character: Option<CrowdMember>,
     /// Whether bodies move through the tick, or stand where they end it.
     pub(crate) sees_motion: bool,
+    /// Whether bodies that do not move through the tick stand where they begin it instead. That is where they are to a
+    /// rider which has yet to be carried.
+    pub(crate) is_before_carry: bool,
+    /// How far the moving character's base has yet to carry it.
+    pub(crate) carry: Vec3,
     /// The characters to meet instead of those that the world has.
     pub(crate) crowd: Option<&'a [CrowdMember]>,
 }
@@ -47,6 +54,8 @@ impl Filter<'_> {
             whole_hulls: false,
             character: None,
             sees_motion: false,
+            is_before_carry: false,
+            carry: Vec3::ZERO,
             crowd: None,
         }
     }

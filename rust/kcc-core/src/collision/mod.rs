@@ -3,6 +3,7 @@
 //! A [`World`] keeps bodies in bounding-volume trees. A move copies the few primitives around it into a
 //! `Neighborhood`, relative to the character so that precision holds far from the origin, and asks only that.
 
+mod base;
 mod body;
 mod bounds;
 mod capsule;
@@ -30,8 +31,8 @@ mod world;
 pub use body::{Body, BodyId, BodyKind, Part};
 pub use bounds::Bounds;
 pub use capsule::Capsule;
-pub(crate) use crowd::Approach;
 pub use crowd::CrowdMember;
+pub(crate) use crowd::{Approach, Carry};
 pub use filter::Filter;
 pub(crate) use neighborhood::{Contact, Neighborhood, Source};
 pub use outline::Line;

@@ -98,7 +98,7 @@ impl Neighborhood {
                 self.add(id, placed, 0..placed.forms.len(), filter);
             }
         });
-        let crowd_bounds = filter.character.map_or(in_world, |own| own.concern(in_world));
+        let crowd_bounds = filter.character.map_or(in_world, |own| own.concern(in_world).swept(filter.carry));
         let add = |member: &CrowdMember| self.add_character(world, member, filter);
         match filter.crowd {
             None => world.crowd.visit(crowd_bounds, filter.mask, add),
@@ -107,15 +107,17 @@ impl Neighborhood {
     }
 
     fn add(&mut self, body: BodyId, placed: &Placed, forms: std::ops::Range<usize>, filter: &Filter) {
-        let pose =
+        let mut pose =
             Affine3A { translation: placed.pose.translation - Vec3A::from(self.origin), ..placed.pose };
-        let mut bounds = self.bounds;
-        let motion = placed.motion.filter(|_| filter.sees_motion).map(|motion| {
-            let motion = Motion { pivot: motion.pivot - self.origin, ..motion };
-            bounds = bounds.grown(motion.reach(bounds));
-            self.motions.push(motion);
-            self.motions.len() as u32 - 1
-        });
+        let (mut bounds, mut motion) = (self.bounds, None);
+        match placed.motion.map(|motion| motion.relative_to(self.origin)) {
+            Some(moving) if filter.sees_motion => {
+                bounds = bounds.grown(moving.reach(bounds));
+                motion = Some(self.add_motion(moving));
+            }
+            Some(moving) if filter.is_before_carry => pose = moving.rewound(0.0) * pose,
+            _ => {}
+        }
         let source = match placed.body.kind {
             BodyKind::Trigger => Source::Trigger,
             BodyKind::Static if placed.motion.is_none() => Source::Still,
@@ -132,6 +134,12 @@ impl Neighborhood {
         }
     }
 
+    fn add_motion(&mut self, motion: Motion) -> u32 {
+        self.motions.push(motion);
+        self.motions.len() as u32 - 1
+    }
+
+    /// Two characters meet where their bases have carried them. The obstacle travels there with the moving character.
     fn add_character(&mut self, world: &World, member: &CrowdMember, filter: &Filter) {
         let is_excluded =
             world.bodies.get(member.body).is_none_or(|placed| filter.excludes(world, member.body, placed));
@@ -139,6 +147,9 @@ impl Neighborhood {
             return;
         }
         let passes = member.is_trigger || filter.character.is_some_and(|own| own.is_trigger);
+        let is_carried = filter.crowd.is_none() && (filter.sees_motion || !filter.is_before_carry);
+        let carry = world.carry_of(member.body);
+        let place = member.feet - self.origin + if is_carried { carry.stride } else { Vec3::ZERO };
         let primitive = match filter.character {
             Some(own) if !passes && member.mask & own.layer != 0 => {
                 let aside = || {
@@ -146,12 +157,20 @@ impl Neighborhood {
                         [own.body, member.body].map(|body| heading(world, body, own.capsule.up));
                     (mine - theirs).normalize_or(mine)
                 };
-                member.shared_obstacle(self.origin, &own.capsule, aside)
+                let stacked = [world.carry_of(own.body).is_stacked, carry.is_stacked];
+                let Some(obstacle) =
+                    member.shared_obstacle(place, filter.carry, &own.capsule, stacked, aside)
+                else {
+                    return;
+                };
+                obstacle
             }
-            _ => Primitive::Round(member.capsule.round(member.feet - self.origin)),
+            _ => Primitive::Round(member.capsule.round(place)),
         };
         let source = if passes { Source::Trigger } else { Source::Character };
-        self.candidates.push(Candidate { primitive, body: member.body, source, motion: None });
+        let motion = (filter.carry != Vec3::ZERO)
+            .then(|| self.add_motion(Motion { pivot: place, shift: filter.carry, turn: Vec3::ZERO }));
+        self.candidates.push(Candidate { primitive, body: member.body, source, motion });
     }
 
     /// The candidates that are not triggers.

@@ -112,6 +112,11 @@ impl Motion {
         Self { pivot: end.translation.into(), shift: (end.translation - start.translation).into(), turn }
     }
 
+    /// The same move, measured from another origin.
+    pub fn relative_to(self, origin: Vec3) -> Self {
+        Self { pivot: self.pivot - origin, ..self }
+    }
+
     /// Takes points of the body from where they end the tick to where they are at a share of it.
     pub fn rewound(&self, time: f32) -> Affine3A {
         let left = 1.0 - time;

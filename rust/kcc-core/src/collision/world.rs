@@ -10,7 +10,7 @@ use glam::{Affine3A, Mat3A, Vec3};
 use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
-use super::crowd::Crowd;
+use super::crowd::{Carry, Crowd};
 use super::form::Form;
 use super::grid::Grid;
 use super::index::Index;
@@ -224,7 +224,16 @@ impl World {
 
     /// Says where the characters stand at the start of the tick.
     pub fn set_crowd(&mut self, members: impl IntoIterator<Item = CrowdMember>) {
-        self.crowd.fill(members);
+        self.crowd.fill(members, []);
+    }
+
+    /// The same, with how far the movement bases of some of them carry them in the tick.
+    pub(crate) fn set_carried_crowd(
+        &mut self,
+        members: impl IntoIterator<Item = CrowdMember>,
+        carries: impl IntoIterator<Item = (BodyId, Carry)>,
+    ) {
+        self.crowd.fill(members, carries);
     }
 
     pub(crate) fn revision(&self) -> Revision {

@@ -91,18 +91,26 @@ impl Blend<Look> for ShortestTurn {
     }
 }
 
-/// A straight line on a movement base that both states have. Otherwise there is no base until the later state.
+/// A heading, of which 65,536 steps make a turn.
+impl Blend<u32> for ShortestTurn {
+    fn apply(shown: &mut u32, &from: &u32, &to: &u32, share: f32) {
+        let turn = f32::from(to.wrapping_sub(from) as i16) * share;
+        *shown = (from as u16).wrapping_add_signed(turn as i16).into();
+    }
+}
+
+/// A straight line on a movement base that both states have. Otherwise the earlier base, until the later state.
 pub(super) struct OnSameBase;
 
 impl Blend<Option<Anchor>> for OnSameBase {
     fn apply(shown: &mut Option<Anchor>, from: &Option<Anchor>, to: &Option<Anchor>, share: f32) {
         if share < 1.0 {
-            *shown = match (from, to) {
-                (Some(from), Some(to)) if from.body == to.body => {
-                    Some(Anchor { body: to.body.clone(), offset: from.offset.lerp(to.offset, share) })
-                }
-                _ => None,
-            };
+            shown.clone_from(from);
+            if let Some((shown, to)) =
+                shown.as_mut().zip(to.as_ref()).filter(|(from, to)| from.body == to.body)
+            {
+                shown.offset = shown.offset.lerp(to.offset, share);
+            }
         }
     }
 }

@@ -34,6 +34,15 @@ pub(super) struct Exact;
 
 impl<T: PartialEq> Compare<T> for Exact {}
 
+/// Any difference is tolerated.
+pub(super) struct Ignored;
+
+impl<T: PartialEq> Compare<T> for Ignored {
+    fn is_close(&self, _: &T, _: &T) -> bool {
+        true
+    }
+}
+
 /// The values may be this far apart.
 pub(super) struct Within(pub f32);
 

@@ -1,6 +1,6 @@
 //! Everything that carries over from one tick to the next, made from the rows of `table.rs`.
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 use super::added::AddedRow;
@@ -8,7 +8,7 @@ use super::audience::Audience;
 use super::blend::*;
 use super::compare::*;
 use super::{runs, variables};
-use crate::settings::Settings;
+use crate::settings::{BaseLink, Settings};
 use crate::values::{Interaction, InteractionKind, Key, Look, Name, Shared, Tick, Value};
 
 macro_rules! declare {
@@ -63,8 +63,10 @@ macro_rules! declare {
             #[inline]
             fn blend_rows(&mut self, from: &Self, to: &Self, share: f32, between: Between) {
                 $($blend::blend(&mut self.$name, &from.$name, &to.$name, share, between);)*
-                for row in AddedRow::all().filter(|row| row.differs(from, to)) {
-                    (row.blend)(self, from, to, share, between);
+                if from.variables != to.variables {
+                    for row in AddedRow::all().filter(|row| row.differs(from, to)) {
+                        (row.blend)(self, from, to, share, between);
+                    }
                 }
             }
         }
@@ -83,6 +85,18 @@ impl State {
     /// The rotation of the body.
     pub fn rotation(&self) -> Quat {
         self.up_frame * self.look.body_rotation()
+    }
+
+    /// Whether the character is fixed to its movement base.
+    #[inline]
+    pub fn is_attached(&self) -> bool {
+        self.anchor.is_some() && self.base_link() == BaseLink::Attached
+    }
+
+    /// Whether both states have a movement base, and it is the same.
+    #[doc(hidden)]
+    pub fn shares_base(&self, other: &Self) -> bool {
+        self.anchor.as_ref().zip(other.anchor.as_ref()).is_some_and(|(own, other)| own.body == other.body)
     }
 
     /// The variable of that name.
@@ -168,13 +182,21 @@ pub struct Ground {
     pub on_edge: bool,
 }
 
-/// A movement base: the moving body that a character rides, and its place on that body.
+/// A movement base: the body or the other character that a character moves with, and its place on that.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Anchor {
     /// The body's name.
     pub body: Name,
     /// The character's position in the body's frame, unscaled.
     pub offset: Vec3,
+}
+
+impl Anchor {
+    /// The offset of a position on a base that has this unscaled pose.
+    #[doc(hidden)]
+    pub fn offset_of(pose: &Affine3A, position: Vec3) -> Vec3 {
+        (pose.matrix3.transpose() * (Vec3A::from(position) - pose.translation)).into()
+    }
 }
 
 /// Something that happened in a tick. Keeping events in the state lets them be predicted, corrected and sent

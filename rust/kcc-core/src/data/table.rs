@@ -64,7 +64,8 @@ macro_rules! with_state {
                 jump_buffer_left: f32 = 0.0,
                     to: FullProxies, blend: Later, rank: 120, compare: Exact,
                     wire: quiet(4, 256.0, 4, "jump timer");
-                /// The moving body that the character stands on, if it has a name. No tick depends on it.
+                /// The movement base, if it has a name: what the character stands on, has jumped from, climbs or
+                /// sits in.
                 anchor: Option<Anchor> = None,
                     to: AllProxies, blend: OnSameBase, rank: 130, compare: SameBase,
                     wire: quiet(2, 1024.0, 8, "position").as_position();
@@ -92,11 +93,11 @@ macro_rules! with_state {
                 ceiling_normal: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 103, compare: Within(ANGLE_TOLERANCE);
                 /// Under `networked_contacts`: the velocity of the ground underfoot. A movement base that is out of
                 /// step has another on each machine, which is no fault of its rider's.
-                ground_velocity: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 104, compare: Within(f32::INFINITY);
+                ground_velocity: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 104, compare: Ignored;
                 /// Under `networked_contacts`: the angular velocity of the ground underfoot.
-                ground_spin: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 105, compare: Within(f32::INFINITY);
+                ground_spin: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 105, compare: Ignored;
                 /// Under `networked_contacts`: how fast the last landing was, in metres a second.
-                landing_speed: f32 = 0.0, to: FullProxies, blend: Later, rank: 106, compare: Within(f32::INFINITY);
+                landing_speed: f32 = 0.0, to: FullProxies, blend: Later, rank: 106, compare: Ignored;
                 /// For a game whose object has its origin elsewhere than at the feet: where, in the body's frame.
                 origin_offset: Vec3 = Vec3::ZERO, to: AllProxies, blend: Linear, rank: 85, compare: Exact;
                 /// For a game that takes the capsule from one of its object's shapes: which, counting from one.
@@ -104,6 +105,16 @@ macro_rules! with_state {
                 /// Where the game has that shape's centre. The origin's offset says the same but for rounding, and
                 /// a rollback has to give a script back the very bits that it wrote.
                 shape_center: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 84, compare: Exact;
+                /// How the character is joined to its movement base.
+                base_link: BaseLink = BaseLink::Contact, to: AllProxies, blend: Earlier, rank: 131, compare: Exact;
+                /// How far the movement base was turned about the up direction, in 65,536ths of a turn. A peer that
+                /// has the base turned otherwise turns the look with it.
+                base_heading: u32 = 0, to: AllProxies, blend: ShortestTurn, rank: 132, compare: Ignored;
+                /// The velocity of the movement base at the character, as the last tick measured it.
+                base_velocity: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 133, compare: Ignored;
+                /// In the air, the part of the dynamic velocity that the movement base has handed over. While
+                /// attached, what it would hand over.
+                inherited_velocity: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 134, compare: Ignored;
                 $($($test_rows)*)?
             }
         }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::LocalState;
 use crate::collision::SLOP;
-use crate::data::{Buttons, Data, Look};
+use crate::data::{Buttons, Data, Look, Name};
 use crate::settings::{Features, LocalSettings, Settings};
 
 /// How quickly a skipped or doubled tick, or the change to or from a platform, fades, per second. Slow enough
@@ -37,8 +37,10 @@ pub(crate) struct Smoothing {
     slip: Vec3,
     /// How far the drawn height lags on stairs, at the last two ticks.
     stairs: [f32; 2],
-    /// The offset that followed a platform in the last frame, and whether it came from the platform's own pose.
-    carried: (Vec3, bool),
+    /// The offset that followed a movement base in the last frame, and the base, if it came from that one's pose.
+    carried: (Vec3, Option<Name>),
+    /// How far a proxy has gone since its place on its base was known, and in how many ticks.
+    pub beyond_anchor: (Vec3, f32),
     /// The turn that is drawn at once: asked for since the last tick, and made by that tick.
     pub shown_turns: [Look; 2],
     /// The position that anti-jitter holds.
@@ -68,10 +70,10 @@ impl Smoothing {
         self.slip += offset;
     }
 
-    /// Takes in a new tick that began at `from`. `render` still holds the last frame's data.
+    /// Takes in a new tick that began at `from`, and in which the base made a stride. `render` still holds the last frame's data.
     pub fn end_tick(
         &mut self,
-        from: Vec3,
+        (from, base_stride): (Vec3, Vec3),
         fixed: &Data,
         render: &Data,
         settings: &Settings,
@@ -91,7 +93,7 @@ impl Smoothing {
             let up = settings.up_direction;
             let predicted = render.state.position - self.applied.0 - up * preview.step_rise;
             let simulated =
-                from.lerp(fixed.state.position - fixed.platform_delta - up * fixed.step_rise, preview.alpha);
+                from.lerp(fixed.state.position - base_stride - up * fixed.step_rise, preview.alpha);
             if predicted.distance(simulated) < local.teleport_threshold {
                 self.correct(predicted - simulated, Look::default());
             }
@@ -145,13 +147,25 @@ impl Smoothing {
         }
     }
 
-    /// Notes this frame's platform offset. Getting on or off changes its source, and the jump is faded.
-    pub fn carry(&mut self, offset: Vec3, is_anchored: bool, was_carried: bool) {
-        // Ground that begins to move has been underfoot all along.
-        if is_anchored != self.carried.1 && !(is_anchored && was_carried) {
-            self.slip += self.carried.0 - offset;
+    /// Notes this frame's offset from a movement base that makes this stride in a tick. A change of base changes its
+    /// source, and the jump is faded.
+    #[inline]
+    pub fn carry(&mut self, offset: Vec3, base: Option<&Name>, stride: Vec3, was_carried: bool) {
+        if base != self.carried.1.as_ref() {
+            let jump = self.carried.0 - offset;
+            let is_seamless = match (&self.carried.1, base) {
+                // Ground that begins to move has been underfoot all along.
+                (None, _) => was_carried,
+                // Two parts of one ship are drawn with the same offset, which varies within a tick.
+                (Some(_), Some(_)) => jump.length() <= 2.0 * stride.length(),
+                (Some(_), None) => false,
+            };
+            if !is_seamless {
+                self.slip += jump;
+            }
+            self.carried.1 = base.cloned();
         }
-        self.carried = (offset, is_anchored);
+        self.carried.0 = offset;
     }
 
     /// Anti-jitter: the drawn position follows only once the real one is further off than the tolerance.

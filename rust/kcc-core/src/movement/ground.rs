@@ -48,7 +48,8 @@ impl<C: Movable> Mover<'_, C> {
         let found = self.floor(tolerance).or_else(|| self.perch()).or_else(|| self.wedge());
         let data = self.character.data();
         let found = found.filter(|(_, contact)| {
-            let own_speed = data.state.dynamic_velocity - contact.stride / data.update_delta_time;
+            let own_speed =
+                data.state.dynamic_velocity + (data.platform_delta - contact.stride) / data.update_delta_time;
             self.walk.footing.is_some()
                 || self.walk.height(own_speed) <= RISING && self.walk.height(data.external.delta) <= 0.0
         });

@@ -78,6 +78,8 @@ pub(crate) struct Walk {
     pub mover_reach: f32,
     /// The world axes along which the character cannot move, as bits.
     pub locked_axes: u32,
+    /// How far the other characters take this one to be carried in this move.
+    pub carry: Vec3,
 }
 
 impl Walk {

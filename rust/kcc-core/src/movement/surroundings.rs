@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Movable, Mover};
 use crate::collision::primitives::{Ray, RayHit};
-use crate::collision::{Bounds, Contact, Path, Source, TOUCH};
+use crate::collision::{Bounds, Contact, Filter, Path, Source, TOUCH};
 
 /// The furthest that one search looks ahead, in metres. A long box over a dense mesh costs more than searching again.
 const LOOK_AHEAD: f32 = 1.5;
@@ -38,7 +38,8 @@ impl<C: Movable> Mover<'_, C> {
             let (settings, up) = (self.character.settings(), self.walk.capsule.up);
             bounds = bounds.swept(up * -settings.snap_distance).swept(up * settings.step_height);
         }
-        self.scratch.near.gather(self.world, bounds, &self.character.move_filter(self.body));
+        let filter = Filter { carry: self.walk.carry, ..self.character.move_filter(self.body) };
+        self.scratch.near.gather(self.world, bounds, &filter);
         if self.character.filters_collisions() {
             self.scratch.near.candidates.retain(|candidate| self.character.collides_with(candidate.body));
         }

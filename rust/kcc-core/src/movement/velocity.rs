@@ -34,21 +34,31 @@ impl<C: Movable> Mover<'_, C> {
             let is_stair = |contact: &Contact| on_stairs && !contact.on_face && walk.is_steep(contact.normal);
             let is_wall = |contact: &Contact| !walk.is_walkable(contact.normal) && !is_stair(contact);
             let (world, origin) = (self.world, self.scratch.near.origin);
-            let seconds = self.character.data().update_delta_time;
+            let data = self.character.data();
+            let (seconds, carried) = (data.update_delta_time, data.platform_delta);
+            let inherited = data.state.inherited_velocity();
+            let inherited = if is_grounded { walk.level(inherited) } else { inherited };
+            // An obstacle that draws back may be followed at its own speed. One that comes on hands over no more than
+            // the character's base has, so the roof of a lift ends a jump as it does at rest.
             let stop = |contact: &Contact, normal: Vec3| {
-                // An obstacle that draws back may be followed at its own speed.
-                Plane::new(normal, (normal.dot(contact.stride) / seconds).min(0.0))
+                let speed = normal.dot(contact.stride - carried) / seconds;
+                Plane::new(normal, speed.min(normal.dot(inherited).max(0.0)))
             };
+            let stop_walking = |contact: &Contact, normal: Vec3| {
+                let speed = normal.dot(contact.stride - carried) / seconds - normal.dot(inherited);
+                Plane::new(normal, speed.min(0.0))
+            };
+            let own = dynamic - inherited;
             // A fall needs no help to close a gap, as gravity renews it.
-            let push = if walk.height(dynamic) < 0.0 { walk.level(dynamic) } else { dynamic };
+            let push = if walk.height(own) < 0.0 { walk.level(own) } else { own };
             dynamic = self.clipped(dynamic, |contact| match contact.source {
                 _ if is_grounded && !is_wall(contact) => None,
                 // Another character stops a move half way to it, so a push keeps the speed that covers the rest.
                 Source::Character if contact.normal.dot(push) * seconds < -TOUCH => {
-                    match world.approach(contact.body, &walk.capsule, origin, walk.feet, dynamic * seconds) {
+                    match world.approach(contact.body, &walk.capsule, origin, walk.feet, own * seconds) {
                         Approach::Touching => Some(stop(contact, contact.normal)),
                         Approach::Meets { share, normal } => {
-                            Some(Plane::new(normal, normal.dot(dynamic) * share))
+                            Some(Plane::new(normal, normal.dot(own) * share + normal.dot(inherited)))
                         }
                         Approach::Misses => None,
                     }
@@ -62,9 +72,9 @@ impl<C: Movable> Mover<'_, C> {
             kinematic = self.clipped(kinematic, |contact| match contact.normal {
                 _ if contact.source == Source::Character || !is_wall(contact) => None,
                 normal if walk.is_steep(normal) => {
-                    walk.level(normal).try_normalize().map(|level| stop(contact, level))
+                    walk.level(normal).try_normalize().map(|level| stop_walking(contact, level))
                 }
-                normal => Some(stop(contact, normal)),
+                normal => Some(stop_walking(contact, normal)),
             });
         }
         let state = &mut self.character.data_mut().state;

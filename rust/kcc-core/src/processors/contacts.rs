@@ -89,7 +89,7 @@ impl Update<'_> {
 
     /// The velocity and the angular velocity of a solid's surface at a contact.
     fn motion_at(&self, contact: &Contact) -> (Vec3, Vec3) {
-        if !self.world.has_movers() {
+        if !self.world.has_movers() && contact.stride == Vec3::ZERO {
             return Default::default();
         }
         let (seconds, (velocity, spin)) =

@@ -46,7 +46,8 @@ impl Environment {
         let data = character.data_mut();
         if let Some(direction) = jump.try_normalize() {
             // A jump in mid-fall is as high as one from the ground.
-            data.state.dynamic_velocity -= direction * data.state.dynamic_velocity.dot(direction).min(0.0);
+            let own = data.state.dynamic_velocity - data.state.inherited_velocity();
+            data.state.dynamic_velocity -= direction * own.dot(direction).min(0.0);
             (data.state.coyote_left, data.state.jump_buffer_left, data.has_jumped) = (0.0, 0.0, true);
             data.record(EventKind::Jumped);
         }
@@ -69,9 +70,13 @@ fn walking_normal(data: &Data, up: Vec3) -> Vec3 {
 fn accelerate(character: &mut Character) {
     let (up, mass) = (character.settings.up_direction, character.settings.mass);
     let data = character.data_mut();
+    let inherited = data.state.inherited_velocity();
     let (seconds, velocity) = (data.update_delta_time, &mut data.state.dynamic_velocity);
     let is_resting = data.state.ground.is_some() && velocity.dot(up) <= RISING;
-    if data.friction > 0.0 {
+    if data.friction > 0.0 && inherited != Vec3::ZERO {
+        // The air moves with the base.
+        *velocity = inherited + (*velocity - inherited) / (1.0 + data.friction * seconds);
+    } else if data.friction > 0.0 {
         *velocity /= 1.0 + data.friction * seconds;
         if is_resting && velocity.length_squared() < STOP_SPEED * STOP_SPEED {
             *velocity = Vec3::ZERO;
@@ -101,7 +106,7 @@ fn count_down(character: &mut Character) {
     let walked_off = data.was_grounded
         && !data.has_teleported
         && !data.has_jumped
-        && (data.state.dynamic_velocity - data.platform_delta / data.update_delta_time).dot(up) <= RISING;
+        && (data.state.dynamic_velocity - data.state.inherited_velocity()).dot(up) <= RISING;
     let state = &mut data.state;
     state.coyote_left = match state.ground {
         Some(_) => 0.0,

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use super::platforms::note_anchor;
+use super::platforms::settle_base;
 use super::sliding::Rules;
 use super::travel::Drive;
 use super::{Stage, Update};
@@ -21,6 +21,9 @@ const STOPPED_BY: f32 = 2.0e-5;
 impl Update<'_> {
     /// Moves by the dynamic velocity, and takes out of that what the move has run into.
     pub(crate) fn slide(&mut self) {
+        if self.character.data().state.is_attached() {
+            return;
+        }
         let drive = if self.resume_script_moves() {
             let (seconds, own) = (self.character.data().update_delta_time, self.take_late_pushes());
             Drive { seconds, own, movers_have_moved: true, ..Drive::default() }
@@ -50,14 +53,14 @@ impl Update<'_> {
                 this.correct_slide(&rules, stride.total(), drive.own + drive.carried);
             }
         });
-        self.settle_velocity(&rules, was_on_floor, drive.carried);
-        self.end_script_move();
+        self.settle_velocity(&rules, was_on_floor);
+        self.character.progress.phase = Phase::Slid;
     }
 
     /// Pulls a character that is in the air down to a floor within `snap_distance`, even while it is on its way up.
     pub(crate) fn snap_to_floor(&mut self) {
         let (settings, state) = (&self.character.settings, &self.character.data().state);
-        if state.ground.is_some() || settings.shape == BodyShape::None {
+        if state.ground.is_some() || state.is_attached() || settings.shape == BodyShape::None {
             return;
         }
         let (drop, velocity) =
@@ -74,7 +77,7 @@ impl Update<'_> {
             mover.note_hits(false);
             self.character.data_mut().is_snapping_to_ground = true;
             self.note_contacts(Some(velocity), |_, surface| surface != Surface::Floor);
-            self.note_base();
+            self.settle_script_base(|_| Vec3::ZERO);
         }
     }
 
@@ -102,21 +105,16 @@ impl Update<'_> {
         has_moved
     }
 
-    fn end_script_move(&mut self) {
-        self.note_base();
-        self.character.progress.phase = Phase::Slid;
-    }
-
-    fn note_base(&mut self) {
+    fn settle_script_base(&mut self, taken: impl Fn(Vec3) -> Vec3) {
         if self.character.pass() != Some(Pass::Render)
             && self.character.data().built_ins.contains(BuiltIns::PLATFORMS)
         {
-            note_anchor(self);
+            settle_base(self, taken);
         }
     }
 
     /// A character that makes no move is still in the zones round it.
-    fn stay_put(&mut self) {
+    pub(super) fn stay_put(&mut self) {
         self.note_start();
         // No travel has taken the displacement in, so it is left for the late pushes.
         self.character.progress.applied_delta = Vec3::ZERO;
@@ -163,13 +161,16 @@ impl Update<'_> {
         }
     }
 
-    fn settle_velocity(&mut self, rules: &Rules, was_on_floor: bool, carried: Vec3) {
+    fn settle_velocity(&mut self, rules: &Rules, was_on_floor: bool) {
         let (contacts, data) = (self.character.contacts(), self.character.data());
-        let mut velocity =
+        let velocity =
             rules.remaining(data.state.dynamic_velocity, contacts, was_on_floor, data.is_grounded());
-        if !data.is_grounded() && !contacts.iter().any(|contact| contact.surface.is_wall()) {
-            velocity += rules.taken_from_platform(carried / data.update_delta_time);
-        }
-        self.character.data_mut().state.dynamic_velocity = self.walk.unlocked(velocity);
+        let is_on_wall = contacts.iter().any(|contact| contact.surface.is_wall());
+        self.character.data_mut().state.dynamic_velocity = velocity;
+        self.settle_script_base(
+            |carried| if is_on_wall { Vec3::ZERO } else { rules.taken_from_platform(carried) },
+        );
+        let state = &mut self.character.data_mut().state;
+        state.dynamic_velocity = self.walk.unlocked(state.dynamic_velocity);
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::travel::Drive;
 use super::{Environment, Stage, Update};
 use crate::character::Phase;
-use crate::data::{EventKind, External};
+use crate::data::{EventKind, External, Pass};
 use crate::settings::BuiltIns;
 use crate::values::MAX_MAGNITUDE;
 
@@ -13,7 +13,9 @@ impl Update<'_> {
     /// Takes in what the game's own logic has changed, works out the velocities, and moves. Where that logic makes the
     /// moves, this only ends them.
     pub(crate) fn run_move(&mut self) {
-        if self.character.moved_by_script() || self.character.progress.phase == Phase::Slid {
+        if self.stays_seated() {
+            self.sit();
+        } else if self.character.moved_by_script() || self.character.progress.phase == Phase::Slid {
             self.end_script_moves();
         } else {
             self.prepare_move();
@@ -34,13 +36,20 @@ impl Update<'_> {
         self.behavior.after_move(self);
         self.interact();
         let delta = self.take_late_pushes();
-        if delta != Vec3::ZERO {
+        let (is_fixed, is_attached) =
+            (self.character.pass() != Some(Pass::Render), self.character.data().state.is_attached());
+        if delta != Vec3::ZERO && !is_attached {
             if self.processors.is_empty() {
                 self.collect_processors();
             }
             self.travel(Drive { own: delta, ..Drive::default() });
         }
         self.forget_ended_processors();
+        if is_fixed && is_attached {
+            self.character.follow_seat(self.world);
+        } else if is_fixed && self.character.progress.base.is_in_use {
+            self.character.finish_base(self.world);
+        }
 
         let (start, threshold) =
             (self.character.progress.move_start, self.character.local.teleport_threshold);
@@ -126,6 +135,27 @@ impl Update<'_> {
             Environment::push(self.character, &late, jump - applied_jump);
         }
         late.delta
+    }
+
+    #[inline]
+    fn stays_seated(&mut self) -> bool {
+        if self.character.data().state.is_attached() {
+            self.character.leave_lost_seat(self.world);
+        }
+        self.character.data().state.is_attached()
+    }
+
+    /// An attached character goes where its seat does, and is in the zones round it.
+    fn sit(&mut self) {
+        if self.character.progress.phase == Phase::Begun {
+            self.prepare_move();
+        }
+        if self.character.pass() != Some(Pass::Render) {
+            self.character.follow_seat(self.world);
+        }
+        self.stay_put();
+        self.character.progress.move_start = self.character.progress.tick_start;
+        self.note_contacts(None, |_, _| false);
     }
 
     fn run_stages(&mut self) {

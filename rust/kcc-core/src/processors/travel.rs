@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::{Stage, Update};
 use crate::collision::TOUCH;
+use crate::data::Pass;
 use crate::movement::{Movable, Stride, bounded};
 use crate::settings::BodyShape;
 
@@ -28,6 +29,11 @@ impl Update<'_> {
         Drive { seconds, stride: given, own, carried, movers_have_moved }: Drive,
     ) {
         self.mover().begin_walk();
+        if self.character.pass() != Some(Pass::Render)
+            && !std::mem::replace(&mut self.character.progress.base.has_travelled, true)
+        {
+            self.walk.carry = self.body.map_or(Vec3::ZERO, |body| self.world.carry_of(body).stride);
+        }
         self.limit_velocities();
         let (own, carried) = (self.walk.unlocked(bounded(own)), self.walk.unlocked(bounded(carried)));
         let state = &self.character.data().state;

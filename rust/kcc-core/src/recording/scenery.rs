@@ -6,8 +6,10 @@ use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::collision::{
-    Body, BodyId, BodyKind, Capsule, CrowdMember, Part, Placement, Shape, ShapeIdentity, StoredShape, World,
+    Body, BodyId, BodyKind, Capsule, Carry, CrowdMember, Part, Placement, Shape, ShapeIdentity, StoredShape,
+    World,
 };
+use crate::movement::bounded;
 use crate::values::{Name, Tick};
 
 /// What has changed in the world since the last entry. Bodies go by numbers that mean nothing outside the file.
@@ -52,6 +54,8 @@ struct StoredMember {
     layer: u32,
     mask: u32,
     is_trigger: bool,
+    #[serde(default)]
+    carry: Carry,
 }
 
 /// A body as the entries so far describe it.
@@ -103,7 +107,8 @@ impl SceneWriter {
                 changes.placements.push((number, placement));
             }
         }
-        let crowd: BTreeMap<_, _> = world.crowd_members().iter().map(store_member).collect();
+        let crowd: BTreeMap<_, _> =
+            world.crowd_members().iter().map(|member| store_member(member, world)).collect();
         let gone =
             self.crowd.keys().filter(|number| !crowd.contains_key(number)).map(|&number| (number, None));
         let changed = crowd.iter().filter(|&(number, member)| self.crowd.get(number) != Some(member));
@@ -131,17 +136,18 @@ fn store_body(body: &Body, name: Option<&Name>) -> StoredBody {
     StoredBody { name, kind, layer, mask, has_processor, owner, exceptions, surface_velocity, surface_spin }
 }
 
-fn store_member(member: &CrowdMember) -> (u64, StoredMember) {
+fn store_member(member: &CrowdMember, world: &World) -> (u64, StoredMember) {
     let &CrowdMember { body, feet, capsule: Capsule { radius, height, up }, layer, mask, is_trigger } =
         member;
-    (number_of(body), StoredMember { feet, radius, height, up, layer, mask, is_trigger })
+    let carry = world.carry_of(body);
+    (number_of(body), StoredMember { feet, radius, height, up, layer, mask, is_trigger, carry })
 }
 
 #[derive(Debug, Default)]
 pub(super) struct SceneReader {
     ids: HashMap<u64, BodyId>,
     shapes: Vec<Shape>,
-    crowd: BTreeMap<u64, CrowdMember>,
+    crowd: BTreeMap<u64, (CrowdMember, Carry)>,
 }
 
 impl SceneReader {
@@ -202,15 +208,22 @@ impl SceneReader {
         }
         for (number, member) in changes.crowd {
             match member.zip(self.id_of(number)) {
-                Some((StoredMember { feet, radius, height, up, layer, mask, is_trigger }, body)) => {
+                Some((StoredMember { feet, radius, height, up, layer, mask, is_trigger, carry }, body)) => {
                     let capsule = Capsule { radius, height, up };
-                    self.crowd.insert(number, CrowdMember { body, feet, capsule, layer, mask, is_trigger })
+                    self.crowd.insert(
+                        number,
+                        (
+                            CrowdMember { body, feet, capsule, layer, mask, is_trigger },
+                            Carry { stride: bounded(carry.stride), ..carry },
+                        ),
+                    )
                 }
                 None => self.crowd.remove(&number),
             };
         }
         world.advance(tick);
-        world.set_crowd(self.crowd.values().copied());
+        let carries = self.crowd.values().map(|(member, carry)| (member.body, *carry));
+        world.set_carried_crowd(self.crowd.values().map(|entry| entry.0), carries);
         Some(())
     }
 }

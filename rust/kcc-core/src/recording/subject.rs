@@ -5,7 +5,7 @@ use rmpv::Value as Tree;
 use serde::{Deserialize, Serialize};
 
 use super::Difference;
-use crate::character::{Character, Command};
+use crate::character::{Character, Command, ServerBase};
 use crate::data::{AddedState, Input, State, Strength};
 use crate::settings::{AddedLocalSettings, AddedSettings, LocalSettings, Settings};
 use crate::values::{Key, PeerId, Value};
@@ -19,6 +19,8 @@ pub(super) struct Subject {
     #[serde(default)]
     strengths: Vec<(Key, Strength)>,
     commands: Vec<Command>,
+    #[serde(default)]
+    server_base: Option<ServerBase>,
     local: LocalSettings,
     #[serde(default)]
     added_local: AddedLocalSettings,
@@ -40,6 +42,7 @@ impl Subject {
             input: character.input.clone(),
             strengths: character.input.down.strengths().to_vec(),
             commands: character.queue.commands().to_vec(),
+            server_base: character.server_base.as_deref().cloned(),
             local: character.local,
             settings: character.settings,
             state: State { variables: state.script_variables().cloned().collect(), ..state.clone() },
@@ -54,6 +57,7 @@ impl Subject {
             (self.peer, self.input, self.commands.into());
         (character.local, character.settings, character.fixed.state) =
             (self.local, self.settings, self.state);
+        character.server_base = self.server_base.map(Box::new);
         self.strengths
             .into_iter()
             .for_each(|(key, strength)| character.input.down.set_strength(key, strength));
@@ -83,7 +87,12 @@ impl Subject {
     }
 
     pub fn first_difference(&self, recorded: &Tree) -> Option<Difference> {
-        let in_tree = first_difference(recorded, &self.to_tree())?;
+        let mut replayed = self.clone();
+        // In a file with no `server_base`, the anchor is only a note for drawing, and ends with a jump.
+        if recorded.as_map().is_some_and(|fields| field(fields, &"server_base".into()).is_none()) {
+            replayed.state.anchor = self.changed(recorded).and_then(|then| then.state.anchor);
+        }
+        let in_tree = first_difference(recorded, &replayed.to_tree())?;
         // A script's variable is more likely the cause than the effect.
         Some(
             self.changed(recorded)

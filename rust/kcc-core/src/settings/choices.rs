@@ -87,6 +87,19 @@ choice! {
     }
 }
 
+choice! {
+    /// How a character is joined to its movement base.
+    #[non_exhaustive]
+    BaseLink {
+        /// It is carried while it stands on the base. In the air it flies freely.
+        Contact = "Contact",
+        /// It is carried in the air too, as on a ladder, and its velocities are relative to the base.
+        Carried = "Carried",
+        /// It is fixed to the base, as in a seat, and makes no move of its own.
+        Attached = "Attached",
+    }
+}
+
 bitflags! {
     /// Optional parts of moving and drawing.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,7 +9,8 @@ mod table;
 mod test_rows;
 
 pub use choices::{
-    BodyShape, BuiltIns, CcdMode, Choice, Features, MotionMode, PlatformOnLeave, ProxyMode, RenderBehavior,
+    BaseLink, BodyShape, BuiltIns, CcdMode, Choice, Features, MotionMode, PlatformOnLeave, ProxyMode,
+    RenderBehavior,
 };
 use glam::{Vec2, Vec3};
 pub use rules::{InvalidValue, Rule, Setting};

@@ -168,6 +168,12 @@ macro_rules! with_added_settings {
                     /// walls, ceilings and landings. It turns itself on when a tick reads one of them.
                     networked_contacts: bool = false, Rule::Any, Hint::Plain;
                 }
+                "Platforms" {
+                    /// Keeps a jumper in the frame of the moving body below it, so that it comes down on the same
+                    /// spot of a deck that turns or speeds up. Otherwise it flies on with the velocity that the
+                    /// body had at the take-off.
+                    carried_while_airborne: bool = false, Rule::Any, Hint::Plain;
+                }
                 // An engine offers these in its own way, rather than as properties of every character.
                 "Internal" {
                     /// The world axes along which the character cannot move: 1 for X, 2 for Y and 4 for Z.

@@ -2,15 +2,33 @@
 
 use glam::Vec3;
 
-use crate::character::Character;
-use crate::collision::{BodyId, CrowdMember, Filter, World};
-use crate::data::Pass;
+use crate::character::{Character, Role};
+use crate::collision::{BodyId, Carry, CrowdMember, Filter, World};
+use crate::data::{Anchor, Pass};
 use crate::settings::{BodyShape, Settings};
-use crate::values::Tick;
+use crate::values::{Moment, Tick};
+
+/// The most characters, each on the head of the next, that are carried as one.
+const MAX_STACK: usize = 16;
 
 /// The characters of one world as obstacles. The game adds those whose place this machine knows.
 #[derive(Debug, Default)]
-pub struct Crowd(Vec<CrowdMember>);
+pub struct Crowd {
+    members: Vec<CrowdMember>,
+    riders: Vec<Rider>,
+    /// The characters that have just teleported, and so leave behind whoever stands on them.
+    teleported: Vec<BodyId>,
+}
+
+/// A member that has a movement base.
+#[derive(Debug)]
+struct Rider {
+    index: usize,
+    anchor: Anchor,
+    /// Whether its position is from an earlier time than the world's, as that of an interpolated proxy is.
+    is_behind: bool,
+    is_airborne: bool,
+}
 
 impl Crowd {
     /// Adds a character where it begins the tick, or at the position of its extrapolated proxy. Returns it as the
@@ -21,16 +39,53 @@ impl Crowd {
         body: BodyId,
         extrapolated: Option<Vec3>,
     ) -> Option<CrowdMember> {
-        self.place(&character.settings, body, extrapolated.unwrap_or(character.fixed.state.position))
+        let (index, state) = (self.members.len(), &character.fixed.state);
+        let member = self.place(&character.settings, body, extrapolated.unwrap_or(state.position))?;
+        if let Some(anchor) = state.anchor.clone() {
+            let is_behind = extrapolated.is_none() && character.role() == Role::Proxy;
+            // A proxy may not be told of its ground.
+            let is_airborne = state.ground.is_none() && character.role() != Role::Proxy;
+            self.riders.push(Rider { index, anchor, is_behind, is_airborne });
+        }
+        if character.fixed.has_teleported {
+            self.teleported.push(body);
+        }
+        Some(member)
     }
 
     /// Lag compensation: adds a character where the viewer's player saw it while making the viewer's input. A player
     /// on this machine sees the render data.
-    pub fn add_as_seen(&mut self, character: &Character, body: BodyId, viewer: &Character) {
+    ///
+    /// A rider was seen at its past place on its base, wherever the player's machine had that base. That is known if
+    /// the viewer rides too, or if `is_predicted` says that every peer has the base at the pose of its own tick.
+    pub fn add_as_seen(
+        &mut self,
+        (character, body): (&Character, BodyId),
+        viewer: &Character,
+        world: &World,
+        is_predicted: impl Fn(BodyId) -> bool,
+    ) {
         let view_time = viewer.input.seen.filter(|_| !viewer.role().gathers_input());
-        let past = view_time.and_then(|moment| character.pose_at(moment));
-        let (feet, settings) = past.unwrap_or((character.render.state.position, character.settings));
-        self.place(&settings, body, feet);
+        let (feet, settings, anchor) =
+            view_time.and_then(|moment| seen_at(character, moment)).unwrap_or_else(|| {
+                let drawn = &character.render.state;
+                (drawn.position, character.settings, drawn.anchor.clone())
+            });
+        let on_base = anchor.and_then(|anchor| {
+            let base = world.find(&anchor.body).filter(|&base| !world.is_character(base))?;
+            let place =
+                |ago: u32| Some(world.pose_at(base, world.tick() - ago)?.transform_point3(anchor.offset));
+            if viewer.fixed.state.base_velocity() != Vec3::ZERO {
+                // The player saw the base where the viewer's own place on it is.
+                place(viewer.is_before_carry().into())
+            } else if view_time.is_some() && is_predicted(base) {
+                // The frame before the input was drawn somewhere between these two ticks.
+                Some(place(1)?.midpoint(place(2)?))
+            } else {
+                None
+            }
+        });
+        self.place(&settings, body, on_base.unwrap_or(feet));
     }
 
     /// Puts the world at a tick, with these characters in it, and empties the crowd for the next.
@@ -40,17 +95,65 @@ impl Crowd {
         } else {
             world.seek(tick);
         }
-        world.set_crowd(self.0.drain(..));
+        let carries = self.carries(world);
+        world.set_carried_crowd(self.members.drain(..), carries);
+        self.riders.clear();
+        self.teleported.clear();
     }
 
     /// A view of the world for any query, in which these characters take the place of the world's own.
     pub fn view<'a>(&'a self, filter: Filter<'a>) -> Filter<'a> {
-        Filter { crowd: Some(&self.0), ..filter }
+        Filter { crowd: Some(&self.members), ..filter }
     }
 
     fn place(&mut self, settings: &Settings, body: BodyId, feet: Vec3) -> Option<CrowdMember> {
         let member = (settings.shape == BodyShape::Capsule).then(|| settings.crowd_member(body, feet));
-        self.0.extend(member);
+        self.members.extend(member);
         member
     }
+
+    /// How far each rider's base carries it in the world's tick.
+    fn carries(&mut self, world: &World) -> Vec<(BodyId, Carry)> {
+        for rider in self.riders.iter().filter(|rider| rider.is_behind) {
+            let base = world.find(&rider.anchor.body).filter(|&base| !world.is_character(base));
+            if let Some(pose) = base.and_then(|base| world.pose_at(base, world.tick() - 1)) {
+                self.members[rider.index].feet = pose.transform_point3(rider.anchor.offset);
+            }
+        }
+        let carry =
+            |rider: &Rider| Some((self.members[rider.index].body, self.carry(rider, world, MAX_STACK)?));
+        self.riders.iter().filter_map(carry).collect()
+    }
+
+    /// A character's own move is not known yet, so whoever stands on it makes up for the move of the last tick.
+    fn carry(&self, rider: &Rider, world: &World, depth: usize) -> Option<Carry> {
+        let (base, feet) = (world.find(&rider.anchor.body)?, self.members[rider.index].feet);
+        if !world.is_character(base) {
+            return Some(Carry { stride: world.stride_from(base, feet), is_stacked: false });
+        }
+        let index =
+            self.members.iter().position(|member| member.body == base && !self.teleported.contains(&base))?;
+        let below = self.riders.iter().find(|rider| rider.index == index && depth > 0);
+        let carried = below.and_then(|below| self.carry(below, world, depth - 1)).unwrap_or_default().stride;
+        let own = self.members[index].feet + rider.anchor.offset - feet;
+        // The rounding of the offset would keep a stack from ever being still.
+        let rounding = 2.0 * f32::EPSILON * (feet.abs().max_element() + rider.anchor.offset.length());
+        let stride = if own.abs().max_element() > rounding { own + carried } else { carried };
+        Some(Carry { stride, is_stacked: !rider.is_airborne })
+    }
+}
+
+/// A character's position, settings and place on its base, as a proxy of it was shown at a moment.
+fn seen_at(character: &Character, moment: Moment) -> Option<(Vec3, Settings, Option<Anchor>)> {
+    let (feet, settings) = character.pose_at(moment)?;
+    let data = |tick| character.history().get(tick).map(|record| &record.data);
+    let mut anchor = data(moment.tick)?.state.anchor.clone();
+    let later =
+        data(moment.tick + 1).filter(|data| !data.has_teleported).and_then(|data| data.state.anchor.as_ref());
+    if let Some((anchor, later)) =
+        anchor.as_mut().zip(later).filter(|(anchor, later)| anchor.body == later.body)
+    {
+        anchor.offset = anchor.offset.lerp(later.offset, moment.share);
+    }
+    Some((feet, settings, anchor))
 }

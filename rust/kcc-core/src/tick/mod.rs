@@ -121,7 +121,7 @@ impl Character {
         self.end_update(behavior);
         self.record();
         if context.pass == Pass::Forward {
-            let from = self.progress.tick_start;
+            let from = (self.progress.tick_start, self.base_stride());
             self.smoothing.end_tick(from, &self.fixed, &self.render, &self.settings, &self.local);
         }
         self.smoothing.restart_render(&mut self.render, &self.fixed);

@@ -30,7 +30,7 @@ fn see_the_past(rig: &mut Rig) {
 fn hits(rig: &Rig, x: f32) -> [bool; 3] {
     let (world, shooter, mut crowd) = (&rig.level.world, &rig.characters[0], Crowd::default());
     for (character, &body) in rig.characters.iter().zip(&rig.bodies) {
-        crowd.add_as_seen(character, body, shooter);
+        crowd.add_as_seen((character, body), shooter, world, |_| true);
     }
     let (filter, capsule) = (crowd.view(shooter.filter(Some(rig.bodies[0]))), shooter.settings.capsule());
     let bodies = [

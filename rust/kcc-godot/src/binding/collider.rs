@@ -37,6 +37,8 @@ impl Shape {
         let (settings, state) = (&character.settings, &character.data().state);
         let (origin, has_child) = (state.origin_offset(), state.shape_number() > 0);
         let Settings { shape: kind, is_trigger, radius, collision_layer: layer, .. } = *settings;
+        // In a seat, a solid capsule would push its own vehicle.
+        let is_trigger = is_trigger || state.is_attached();
         Self { kind, is_trigger, radius, height: settings.capsule().height, layer, origin, has_child }
     }
 }
@@ -126,6 +128,11 @@ impl Collider {
             }
         }
         self.holders.replace(holders);
+        // A child's shape is the script's to switch off, so the body leaves its layers instead.
+        if shape.has_child {
+            let layer = if shape.is_trigger { 0 } else { shape.layer };
+            PhysicsServer3D::singleton().body_set_collision_layer(node.get_rid(), layer);
+        }
     }
 }
 

@@ -4,11 +4,12 @@ use glam::Affine3A;
 use godot::prelude::*;
 use kcc_core::cache::prefetch;
 use kcc_core::character::{Frame, Mount};
+use kcc_core::collision::BodyKind;
 use kcc_core::settings::RenderBehavior;
 use kcc_core::{Context, Role, Scratch, World};
 
 use super::sync::NodeState;
-use super::{Binding, Parts};
+use super::{Binding, Parts, binding_of};
 use crate::engine::convert::{Bridged, object_of};
 
 impl Binding {
@@ -92,14 +93,20 @@ impl Binding {
         self.write_parts(Parts::LAYERS | Parts::VARIABLES | Parts::BODY | Parts::LOCKS);
     }
 
-    /// The body that the character rides.
+    /// The movement base.
     fn mount(&self, context: &Context) -> Option<Mount> {
         let world = context.world;
         let body = world.find(&self.character.borrow().fixed.state.anchor.as_ref()?.body)?;
-        let mut node = object_of(world.body(body)?.tag)?
-            .try_cast::<Node3D>()
-            .ok()
-            .filter(|node| node.is_inside_tree())?;
+        let base = world.body(body)?;
+        let mut node = object_of(base.tag)?.try_cast::<Node3D>().ok().filter(|node| node.is_inside_tree())?;
+        if base.kind == BodyKind::Character {
+            let feet =
+                binding_of(&node.upcast())?.with(|other| other.character.borrow().render.state.position);
+            return Some(Mount {
+                drawn: Affine3A::from_translation(feet),
+                simulated: [Affine3A::IDENTITY; 2],
+            });
+        }
         let drawn = World::unscaled(Affine3A::core(node.get_global_transform_interpolated()))?;
         Some(Mount {
             drawn,

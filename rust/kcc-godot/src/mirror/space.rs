@@ -9,6 +9,7 @@ use kcc_core::character::Pass;
 use kcc_core::tick::Crowd;
 use kcc_core::{BodyId, Character, Name, PeerId, Tick, World};
 
+use super::seats::{self, Seats};
 use super::{Focus, Inbox, IsCharacter, Mirror};
 use crate::engine::paths::name_under;
 use crate::engine::threads;
@@ -27,6 +28,7 @@ pub struct Space {
     mirror: RefCell<Mirror>,
     /// The characters of the tick that is about to begin.
     crowd: RefCell<(Crowd, Vec<Focus>)>,
+    seats: RefCell<Seats>,
     idle_ticks: Cell<u32>,
 }
 
@@ -42,6 +44,7 @@ impl Space {
             root,
             mirror: RefCell::new(Mirror::new(owner.get_space(), root, is_character)),
             crowd: RefCell::default(),
+            seats: RefCell::default(),
             idle_ticks: Cell::new(0),
         }
     }
@@ -61,6 +64,10 @@ impl Space {
 
     pub fn node_named(&self, name: &Name) -> Option<Gd<Node>> {
         Gd::<Node>::try_from_instance_id(self.root).ok()?.get_node_or_null(name.as_str())
+    }
+
+    pub fn seat_named(&self, name: &Name) -> Option<Gd<Node3D>> {
+        self.node_named(&seats::node_name(name)?)?.try_cast().ok()
     }
 
     /// The body that stands for a node.
@@ -113,6 +120,11 @@ impl Space {
         extrapolated: Option<Vec3>,
         is_new: bool,
     ) {
+        if let Some(anchor) = &character.fixed.state.anchor {
+            self.seats
+                .borrow_mut()
+                .keep(&anchor.body, &mut self.world.borrow_mut(), || self.seat_named(&anchor.body));
+        }
         let (crowd, foci) = &mut *self.crowd.borrow_mut();
         let Some(member) = crowd.add(character, body, extrapolated) else { return };
         let teleport = character.pending_teleport();
@@ -132,6 +144,7 @@ impl Space {
         let ((crowd, foci), world) = (&mut *self.crowd.borrow_mut(), &mut *self.world.borrow_mut());
         if pass == Pass::Forward && self.owner.lookup_validity() {
             self.mirror.borrow_mut().update(&self.inbox, foci, world);
+            self.seats.borrow_mut().follow(world);
         }
         crowd.begin_tick(world, tick, pass);
         foci.clear();

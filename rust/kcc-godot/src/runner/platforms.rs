@@ -7,7 +7,7 @@ use godot::prelude::*;
 use kcc_core::Tick;
 
 use super::spaces::Spaces;
-use crate::engine::convert::Bridged;
+use crate::engine::convert::{Bridged, object_of};
 
 /// A node whose pose is a function of time.
 #[derive(Clone)]
@@ -26,6 +26,15 @@ impl Platforms {
         if platforms.iter().all(|known| known.node.instance_id_unchecked() != platform.node.instance_id()) {
             platforms.push(platform);
         }
+    }
+
+    /// Whether the node with this tag is one of the platforms, or is under one.
+    pub fn move_with(&self, tag: u64) -> bool {
+        let node = object_of(tag).and_then(|object| object.try_cast::<Node>().ok());
+        let platforms = self.0.borrow();
+        std::iter::successors(node, |node| node.get_parent()).any(|node| {
+            platforms.iter().any(|platform| platform.node.instance_id_unchecked() == node.instance_id())
+        })
     }
 
     /// Puts the platforms where they are at a time, and returns them.

@@ -6,6 +6,7 @@ use kcc_core::settings::{AddedLocalSettings, ProxyMode};
 use kcc_core::{Character, Input, LocalSettings, PeerId, Snapshot, Tick};
 
 use super::interpolation_buffer::{InterpolationBuffer, resting_at};
+use super::movement_base::LocalBase;
 use crate::config::Config;
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
@@ -63,7 +64,13 @@ impl ExtrapolatedProxy {
 
     /// Restarts from the buffer's newest snapshot, unless the extrapolation matches it. `server_tick` is the
     /// tick of the newest packet.
-    pub fn follow(&mut self, context: &Context, buffer: &InterpolationBuffer, server_tick: Tick) {
+    pub fn follow(
+        &mut self,
+        context: &Context,
+        game: &mut impl Game,
+        (id, buffer): (CharacterId, &InterpolationBuffer),
+        server_tick: Tick,
+    ) {
         let Some(newest) = buffer.newest() else { return };
         let tick =
             if buffer.is_resting() { server_tick.max(newest.tick) } else { newest.tick }.min(context.tick);
@@ -73,8 +80,12 @@ impl ExtrapolatedProxy {
         }
         self.confirmed = tick;
         let mut authoritative = resting_at(newest, tick);
+        let base = LocalBase::of(context, game, id, &authoritative);
         if authoritative.settings.proxy_interpolation_mode == ProxyMode::Transform && !buffer.is_resting() {
-            infer_walk(&context.config, buffer, &mut authoritative);
+            infer_walk(&context.config, buffer, base, &mut authoritative);
+        }
+        if let Some(base) = base {
+            base.relocate(&self.character, &mut authoritative, POSITION_TOLERANCE);
         }
         if !self.predicted(&authoritative) {
             let turn =
@@ -136,13 +147,23 @@ fn steady_turn(config: &Config, buffer: &InterpolationBuffer) -> Option<f32> {
 }
 
 /// Fills in the velocity and direction that a snapshot of the transform alone lacks, from the one before it.
-fn infer_walk(config: &Config, buffer: &InterpolationBuffer, authoritative: &mut Snapshot) {
+fn infer_walk(
+    config: &Config,
+    buffer: &InterpolationBuffer,
+    base: Option<LocalBase>,
+    authoritative: &mut Snapshot,
+) {
     let Some(before) = buffer.at(authoritative.tick - 1).filter(|before| before.tick < authoritative.tick)
     else {
         return;
     };
-    let velocity = (authoritative.state.position - before.state.position)
-        / config.seconds(authoritative.tick.since(before.tick));
+    let (from, to) = (&before.state, &authoritative.state);
+    let stride = match (from.anchor.as_ref().zip(to.anchor.as_ref()).filter(|_| from.shares_base(to)), base) {
+        (Some((from, to)), Some(LocalBase::Body(pose))) => pose.transform_vector3(to.offset - from.offset),
+        (Some((from, to)), _) => to.offset - from.offset,
+        (None, _) => to.position - from.position,
+    };
+    let velocity = stride / config.seconds(authoritative.tick.since(before.tick));
     let (up, speed) = (authoritative.settings.up_direction, authoritative.settings.kinematic_speed);
     let walk = velocity.reject_from_normalized(up).clamp_length_max(speed);
     authoritative.state.kinematic_velocity = walk;

@@ -72,7 +72,7 @@ impl Neighbors {
                 .extrapolated
                 .entry(id)
                 .or_insert_with(|| ExtrapolatedProxy::new(&context.config, settings, me));
-            proxy.follow(context, &local.buffer, server_tick);
+            proxy.follow(context, game, (id, &local.buffer), server_tick);
         }
     }
 

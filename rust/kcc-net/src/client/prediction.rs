@@ -3,7 +3,7 @@
 use kcc_core::{Character, Input, Snapshot, Tick};
 
 use super::input_history::{InputHistory, REPLAY_SECONDS};
-use super::movement_base::BaseOffset;
+use super::movement_base::{LocalBase, is_predicted_on_base};
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 
@@ -22,7 +22,6 @@ pub struct Prediction {
     confirmed: Option<Tick>,
     /// The last frame with a resimulation from beyond the history.
     unchecked_replay_frame: Option<i64>,
-    base_offset: BaseOffset,
 }
 
 impl Prediction {
@@ -69,18 +68,17 @@ impl Prediction {
             self.unchecked_replay_frame = Some(context.frame);
         }
         (self.is_unchecked, self.is_broken, self.confirmed) = (false, false, Some(newest.tick));
-        game.with_character(id, |character| character.confirm_events(newest));
-        if can_compare && game.with_character(id, |character| character.predicted(newest))? {
-            self.base_offset = BaseOffset::default();
-            return None;
-        }
-
-        let mut authoritative = newest.clone();
-        let has_base = self.base_offset.relocate(context, game, id, &mut authoritative);
-        if can_compare
-            && has_base
-            && game.with_character(id, |character| BaseOffset::predicted(character, &authoritative))?
-        {
+        let (base, mut authoritative) = (LocalBase::of(context, game, id, newest), newest.clone());
+        let is_right = game.with_character(id, |character| {
+            character.confirm_events(newest);
+            character.server_base = None;
+            if can_compare && character.predicted(newest) {
+                return true;
+            }
+            character.server_base = base.and_then(|base| base.relocate(character, &mut authoritative, 0.0));
+            can_compare && base.is_some() && is_predicted_on_base(character, &authoritative)
+        })?;
+        if is_right {
             return None;
         }
         if !can_compare {

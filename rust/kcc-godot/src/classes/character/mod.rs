@@ -1,5 +1,6 @@
 //! The controller as scripts and the inspector see it. Its settings come from the core's table.
 
+mod base;
 mod body;
 mod commands;
 mod constants;

@@ -158,12 +158,14 @@ impl Query<'_> {
 
     fn crowd_as_seen(&self) -> Crowd {
         let (mut crowd, viewer) = (Crowd::default(), self.binding.character.borrow());
-        let roster =
-            Simulation::of(self.binding).map(|simulation| simulation.roster.all()).unwrap_or_default();
-        for other in roster.iter().filter(|other| other.life.is_in(self.space)) {
+        let Some(simulation) = Simulation::of(self.binding) else { return crowd };
+        let world = self.space.world.borrow();
+        let is_predicted =
+            |base| world.body(base).is_some_and(|body| simulation.platforms.move_with(body.tag));
+        for other in simulation.roster.all().iter().filter(|other| other.life.is_in(self.space)) {
             let character = other.character.borrow();
             if let Some(body) = other.present_body(&character) {
-                crowd.add_as_seen(&character, body, &viewer);
+                crowd.add_as_seen((&character, body), &viewer, &world, is_predicted);
             }
         }
         crowd
