@@ -1,11 +1,12 @@
 //! The options of a session.
 
 use kcc_core::Tick;
+use kcc_core::data::TickRate;
 
 /// The options of a [`Session`](crate::Session). A client uses only the tick rate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Config {
-    /// Ticks a second. It must be the same on every peer.
+    /// Ticks a second, from 1 to 1,000. It must be the same on every peer.
     pub tick_rate: u32,
     /// Snapshots a second. With 0, one is sent every tick.
     pub send_rate: u32,
@@ -24,17 +25,18 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Buffers hold a fixed number of seconds of ticks, so this limit bounds their size.
-    const MAX_TICK_RATE: u32 = 1000;
-
     /// These options, clamped to their valid ranges.
     pub(crate) fn sanitized(self) -> Self {
         Self {
-            tick_rate: self.tick_rate.clamp(1, Self::MAX_TICK_RATE),
+            tick_rate: self.rate().per_second(),
             range: self.range.max(0.0),
             max_rewind: self.max_rewind.max(0.0),
             ..self
         }
+    }
+
+    pub(crate) fn rate(&self) -> TickRate {
+        TickRate::new(self.tick_rate)
     }
 
     /// Whether snapshots go out at this tick. They are spread evenly, whether or not one rate divides the other.

@@ -8,6 +8,7 @@ use crate::config::Config;
 use crate::game::{CharacterId, Game, Member, Stepping};
 use crate::notice::{Notice, Notices};
 use crate::stats::Stats;
+use crate::timeline::{Epoch, Timeline};
 use crate::wire::{Greeting, PROTOCOL_VERSION, Refusal};
 
 /// A registered character.
@@ -25,6 +26,7 @@ pub(crate) struct Context {
     pub frame: i64,
     /// The running tick, or the last completed one.
     pub tick: Tick,
+    pub timeline: Timeline,
     pub registry: BTreeMap<CharacterId, Registration>,
     pub stats: Stats,
     pub notices: Notices,
@@ -33,12 +35,25 @@ pub(crate) struct Context {
 impl Context {
     pub fn new(config: Config, tick: Tick) -> Self {
         let (registry, stats, notices) = Default::default();
-        Self { config: config.sanitized(), frame: 0, tick, registry, stats, notices }
+        Self {
+            config: config.sanitized(),
+            frame: 0,
+            tick,
+            timeline: Timeline::new(Epoch::UNSCALED),
+            registry,
+            stats,
+            notices,
+        }
     }
 
     pub fn send(&mut self, game: &mut impl Game, to: PeerId, packet: &[u8]) {
         self.stats.bytes_sent += packet.len() as u64;
         game.send(to, packet);
+    }
+
+    /// The mean length of the ticks between two, in the game's seconds.
+    pub fn tick_seconds(&self, from: Tick, to: Tick) -> f32 {
+        (self.config.seconds(1) * self.timeline.scale_between(from, to)).max(f32::EPSILON)
     }
 
     pub fn is_paused(&self, id: CharacterId) -> bool {

@@ -8,6 +8,11 @@ use kcc_core::{Character, Name, PeerId, Tick};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CharacterId(pub u64);
 
+/// The game's own handle for one of its worlds, each of which has an origin. It is never sent to another peer.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct WorldId(pub u64);
+
 /// The transport by which a character's snapshots reach the clients.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Carrier {
@@ -64,6 +69,13 @@ pub trait Game {
         let _ = (past, seconds);
     }
 
+    /// Replaces the platforms' poses at these ticks, each with its time, as the server has turned out to have another
+    /// time scale. The last of them is the last tick that ran. Other bodies keep their past.
+    #[doc(hidden)]
+    fn retime_platforms(&mut self, past: &[(Tick, f64)]) {
+        let _ = past;
+    }
+
     /// Runs a tick of these characters, each with its [`Character::input`]. The order does not matter.
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass);
 
@@ -74,6 +86,14 @@ pub trait Game {
     /// The unscaled pose that this machine has for a movement base (an anchor) in a character's world, at the
     /// end of a tick.
     fn anchor_pose(&mut self, id: CharacterId, body: &Name, tick: Tick) -> Option<Affine3A>;
+
+    /// Whether a ray meets a body that a character collides with. Once a world has been shifted, a client asks this to
+    /// check that it has the level where it thinks the server does.
+    #[doc(hidden)]
+    fn hits_level(&mut self, id: CharacterId, from: Vec3, to: Vec3) -> bool {
+        let _ = (id, from, to);
+        false
+    }
 
     /// Whether a character is relevant to a peer. A peer is sent nothing about one that is not.
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool;

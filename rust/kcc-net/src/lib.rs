@@ -12,6 +12,7 @@
 //! | `config` | the options of a session |
 //! | `game` | the trait through which a session reaches the game |
 //! | `stats` | figures for monitors |
+//! | `timeline` | the game's time at each tick, under a time scale |
 //! | `wire` | the packet formats |
 //! | `notice` | warnings and errors for the game to log |
 //! | `context` | what a server and a client both keep: options, registered characters, figures and notices |
@@ -30,10 +31,13 @@ mod platform_clock;
 mod server;
 mod session;
 mod stats;
+mod timeline;
 mod wire;
 
 pub use bad_link::{BadLink, LinkConditions};
 pub use config::Config;
+#[doc(hidden)]
+pub use game::WorldId;
 pub use game::{Carrier, CharacterId, Game, Member, Stepping};
 pub use notice::Notice;
 pub use session::Session;

@@ -1,17 +1,19 @@
 //! The public calls of the crate, and the order of a frame.
 
+use glam::DVec3;
 use kcc_core::character::Pass;
-use kcc_core::data::Moment;
+use kcc_core::data::{Moment, TickRate};
 use kcc_core::{Character, PeerId, Snapshot, Tick};
 
 use crate::client::Client;
 use crate::config::Config;
 use crate::context::{Context, Registration};
-use crate::game::{CharacterId, Game, Member, Stepping};
+use crate::game::{CharacterId, Game, Member, Stepping, WorldId};
 use crate::notice::Notice;
 use crate::platform_clock::PlatformClock;
 use crate::server::Server;
 use crate::stats::Stats;
+use crate::timeline::{Epoch, Timeline};
 
 /// One machine's part in a match.
 ///
@@ -25,6 +27,10 @@ pub struct Session {
     phase: Phase,
     batch: Vec<CharacterId>,
     platforms: PlatformClock,
+    /// The scale that a server gives its next tick.
+    time_scale: f32,
+    /// The rate that the registered characters were last sized for.
+    sized_for: Option<TickRate>,
 }
 
 #[derive(Debug)]
@@ -52,7 +58,34 @@ impl Session {
             client => Side::Client(Box::new(Client::new(client))),
         };
         let (context, platforms) = (Context::new(config, tick), PlatformClock::new(tick));
-        Self { context, side, phase: Phase::Idle, batch: Vec::new(), platforms }
+        Self {
+            context,
+            side,
+            phase: Phase::Idle,
+            batch: Vec::new(),
+            platforms,
+            time_scale: 1.0,
+            sized_for: None,
+        }
+    }
+
+    /// A new session that goes on from this one's tick, and from its platforms' time.
+    #[doc(hidden)]
+    pub fn successor(&self, local_peer: PeerId, config: Config) -> Self {
+        let mut next = Self::new(local_peer, config, self.tick());
+        let (timeline, tick) = (&self.context.timeline, self.tick());
+        if timeline.latest() != Epoch::UNSCALED {
+            let epoch = Epoch { start: tick, time: timeline.time_at(tick), ..timeline.latest() };
+            next.context.timeline = Timeline::new(epoch);
+        }
+        next
+    }
+
+    /// Says how many times longer than usual the coming ticks are in the game's time, from 0 to a million. Platforms
+    /// follow the server's value on every peer.
+    #[doc(hidden)]
+    pub fn set_time_scale(&mut self, scale: f32) {
+        self.time_scale = scale;
     }
 
     /// Changes the options. A new tick rate makes the peers repeat their handshake.
@@ -79,7 +112,7 @@ impl Session {
             let is_networked = match &mut self.side {
                 Side::Server(server) => server.has_peers(),
                 Side::Client(client) => {
-                    client.set_name(id, old_name, &member.name);
+                    client.set_name(&self.context, id, old_name, &member.name);
                     true
                 }
             };
@@ -91,6 +124,22 @@ impl Session {
             id,
             Registration { member, stepped_in: old.and_then(|registration| registration.stepped_in) },
         );
+    }
+
+    /// Says which world a character is in, and what that world's origin is. Call it before [`Self::register`].
+    #[doc(hidden)]
+    pub fn set_world(&mut self, id: CharacterId, world: WorldId, origin: DVec3) {
+        if let Side::Client(client) = &mut self.side {
+            client.set_world(id, world, origin);
+        }
+    }
+
+    /// Says that the game has shifted a world and its characters to a new origin.
+    #[doc(hidden)]
+    pub fn shift(&mut self, world: WorldId, origin: DVec3) {
+        if let Side::Client(client) = &mut self.side {
+            client.shift(&self.context, world, origin);
+        }
     }
 
     /// Forgets a character.
@@ -161,9 +210,15 @@ impl Session {
     pub fn begin_frame(&mut self, game: &mut impl Game) {
         self.context.frame += 1;
         self.context.notices.age(self.context.config.seconds(1));
+        self.size_characters(game);
         let ticks = match &mut self.side {
             Side::Server(_) => 1,
-            Side::Client(client) => client.begin_frame(&mut self.context, game),
+            Side::Client(client) => {
+                if let Some(old) = client.adopt_epochs(&mut self.context) {
+                    client.retime(&self.context, game, &self.platforms.retime(&self.context, &old));
+                }
+                client.begin_frame(&mut self.context, game)
+            }
         };
         for _ in 1..ticks {
             self.phase = Phase::Due;
@@ -196,7 +251,7 @@ impl Session {
             });
         }
         self.skip_paused(game);
-        self.platforms.end_frame();
+        self.platforms.end_frame(&self.context);
         let has_ticked = std::mem::replace(&mut self.phase, Phase::Idle) == Phase::Running;
         match &mut self.side {
             Side::Server(server) if has_ticked => server.end_frame(&mut self.context, game),
@@ -214,13 +269,13 @@ impl Session {
 
     /// The time at which to put the platforms for a physics frame's scripts, in seconds: the end of the last tick.
     pub fn platform_time(&self) -> f64 {
-        self.platforms.fixed_time(self.context.config.tick_rate)
+        self.platforms.fixed_time(&self.context)
     }
 
     /// The time at which to draw the platforms, in seconds. Call it once for each drawn frame, which is `alpha` of the
     /// way from one physics frame to the next and comes `seconds` after the last drawn one.
     pub fn draw_platforms(&mut self, alpha: f32, seconds: f32) -> f64 {
-        self.platforms.drawn_time(alpha, seconds, self.context.config.tick_rate)
+        self.platforms.drawn_time(&self.context, alpha, seconds)
     }
 
     /// The server's time at which a client last drew its proxies.
@@ -280,6 +335,16 @@ impl Session {
         }
     }
 
+    /// Lets the characters follow a change of the tick rate.
+    fn size_characters(&mut self, game: &mut impl Game) {
+        let rate = self.context.config.rate();
+        if self.sized_for.replace(rate) != Some(rate) {
+            for &id in self.context.registry.keys() {
+                game.with_character(id, |character| character.set_tick_rate(rate));
+            }
+        }
+    }
+
     /// Tells the paused characters that a tick has gone by, so that commands do not pile up for them.
     fn skip_paused(&self, game: &mut impl Game) {
         for (&id, _) in
@@ -299,8 +364,11 @@ impl Session {
     /// Runs the forward tick of the batch, beginning that tick if it has not begun.
     fn run(&mut self, game: &mut impl Game) {
         if std::mem::replace(&mut self.phase, Phase::Running) == Phase::Due {
+            if let Side::Server(_) = self.side {
+                self.context.timeline.set_scale(self.context.tick, self.time_scale);
+            }
             self.context.tick = self.context.tick + 1;
-            let past = self.platforms.advance(self.context.tick, self.context.config.tick_rate);
+            let past = self.platforms.advance(&mut self.context);
             game.move_platforms(&past, self.platform_time());
             match &mut self.side {
                 Side::Server(_) => game.begin_tick(self.context.tick, Pass::Forward, &[]),

@@ -27,6 +27,17 @@ func spawn_observer(at := Vector3(0, 50, 0)) -> void:
 	spawn(at, {"gravity": Vector3.ZERO})
 
 
+## How many colliders have not been read yet.
+func waiting() -> float:
+	return Performance.get_custom_monitor("KCC/colliders_waiting")
+
+
+func until_built() -> void:
+	await ticks(1)
+	while waiting() > 0.0:
+		await ticks(1)
+
+
 func feet() -> Vector3:
 	return character.fixed_data.target_position
 

@@ -63,6 +63,7 @@ func apply(change: String, wall: StaticBody3D) -> void:
 ## Makes each change to a wall that has never changed, and checks that it is seen in time. One that
 ## is brought from afar is not among the bodies near the character, and has its own limit.
 func check_changes(most_ticks: int, from_afar: int) -> void:
+	await until_built()
 	for change: String in CHANGES:
 		var room := Node3D.new()
 		add_child(room)
@@ -133,6 +134,7 @@ func test_door_that_has_changed_before_is_followed_at_once_in_a_crowd() -> void:
 	build_large_level()
 	add_bots(99)
 	spawn()
+	await until_built()
 	var holder: CollisionShape3D = wall_at(2.0).get_child(0)
 	holder.disabled = true
 	await ticks(10)
@@ -146,7 +148,7 @@ func test_change_far_away_is_seen_on_arrival() -> void:
 	build_large_level()
 	var hatch := Build.box(self, Vector3(149, 5, 149), Vector3(151, 6, 151))
 	spawn()
-	await ticks(5)
+	await until_built()
 	hatch.get_child(0).position.y = 1.0
 	character.teleport(Vector3(150, 7, 150))
 	await ticks(1)
@@ -160,7 +162,7 @@ func test_rays_follow_changes_far_from_every_character() -> void:
 	)
 	var mover := Build.box(self, Vector3(-99, 0, 99), Vector3(-97, 5, 101))
 	spawn()
-	await ticks(5)
+	await until_built()
 	holder.disabled = true
 	mover.position.x = 150.0
 	for i: int in 2:

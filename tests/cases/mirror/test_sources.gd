@@ -191,6 +191,11 @@ func test_edit_to_a_large_grid_map() -> void:
 	map.set_cell_item(Vector3i(1, 0, 0), 0)
 	await ticks(10)
 	check_near(wall_ahead(), 2.0, EXACT, "the new cell")
+	for item: int in [GridMap.INVALID_CELL_ITEM, 0, GridMap.INVALID_CELL_ITEM, 0]:
+		for x: int in [-1, 0]:
+			map.set_cell_item(Vector3i(x, -1, 0), item)
+		await ticks(1)
+		check_eq(character.fixed_data.is_grounded, item == 0, "in the tick of an edit underfoot")
 
 
 func test_processor_carrier_added_to_a_body_in_play() -> void:

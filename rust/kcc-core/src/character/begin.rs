@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::{Character, Command, Phase};
-use crate::data::{Context, Event, EventKind, External, Pass};
+use crate::data::{Context, EventKind, External, Pass};
 use crate::movement::RISING;
 use crate::settings::Settings;
 use crate::values::{Key, Look};
@@ -13,6 +13,7 @@ impl Character {
     pub(crate) fn begin_update(&mut self, context: &Context, seconds: f32, load: impl FnOnce(&mut Self)) {
         self.pass = Some(context.pass);
         self.progress.tick_start = self.data().state.position;
+        self.begin_travel();
         self.progress.interactions = self.data().state.interactions.clone();
         self.progress.applied = Default::default();
         self.progress.filter_answers.clear();
@@ -36,7 +37,7 @@ impl Character {
     }
 
     fn reset_data(&mut self, context: &Context, seconds: f32) {
-        let data = self.data_mut();
+        let (rate, data) = (self.tick_rate, self.data_mut());
         (data.frame, data.tick, data.alpha) = (context.frame, context.tick, 1.0);
         (data.delta_time, data.update_delta_time) = (seconds, seconds);
         (data.base_position, data.desired_position) = (data.state.position, data.state.position);
@@ -46,7 +47,7 @@ impl Character {
         (data.has_jumped, data.has_teleported, data.is_crushed) = (false, false, false);
         (data.is_stepping_up, data.is_snapping_to_ground) = (false, false);
         data.hits.clear();
-        data.state.events.retain(|event| context.tick.since(event.tick) < Event::LIFETIME.into());
+        data.state.events.retain(|event| context.tick < event.expiry(rate));
         self.begin_base(context.pass);
     }
 
@@ -121,12 +122,13 @@ impl Character {
         let halfway = (old + up).try_normalize().unwrap_or(state.up_frame * Vec3::X);
         let arc = Quat::from_vec4(old.cross(halfway).extend(old.dot(halfway)));
         state.up_frame = (arc * state.up_frame).normalize();
-        state.position += (old - up) * radius;
+        let pivoted = state.position + (old - up) * radius;
         // A walk round a planet leaves a twist. Back on level ground it goes to the yaw, which scripts take as absolute.
         if up == Vec3::Y {
             let twist = 2.0 * libm::atan2f(state.up_frame.y, state.up_frame.w);
             (state.look, state.up_frame) = (state.look.turned(Look::new(0.0, twist)), Quat::IDENTITY);
         }
+        self.travel_to(pivoted);
     }
 
     /// How many teleports the running update has made.

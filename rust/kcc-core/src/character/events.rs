@@ -4,7 +4,7 @@ use super::{Character, Command, Role};
 use crate::data::{Event, EventKind, Snapshot};
 use crate::values::{Name, Signal};
 
-/// An event must stay in the state for this many ticks, or no snapshot might carry it.
+/// An event must stay in the state for this many ticks at 60 a second, or no snapshot might carry it.
 const CROWDED_TICKS: u32 = 6;
 
 /// Why a signal was not emitted.
@@ -15,7 +15,7 @@ pub enum SignalError {
     TooLarge(usize),
     /// It would push an event out of the state before that has been sent.
     #[error(
-        "a character has room for {} events, and {} bytes of signals, in {CROWDED_TICKS} ticks",
+        "a character has room for {} events, and {} bytes of signals, in {CROWDED_TICKS} ticks or a tenth of a second, whichever is longer",
         Event::MAX,
         Event::MAX_SIGNAL_BYTES
     )]
@@ -42,7 +42,7 @@ impl Character {
         });
         let coming: Vec<_> = waiting.chain([&name]).cloned().map(EventKind::Custom).collect();
         let (now, events) = (self.data().tick + u32::from(!is_updating), &self.data().state.events);
-        let recent = events.iter().filter(|event| event.tick + CROWDED_TICKS > now);
+        let recent = events.iter().filter(|event| event.tick + self.tick_rate.stretch(CROWDED_TICKS) > now);
         if !Event::fit(recent.map(|event| &event.kind).chain(&coming)) {
             return Err(SignalError::Crowded);
         }

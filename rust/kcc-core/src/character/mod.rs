@@ -14,7 +14,9 @@ mod queue;
 mod render;
 mod rollback;
 mod seat;
+mod shift;
 mod sleep;
+mod teleports;
 
 #[doc(hidden)]
 pub use base::ServerBase;
@@ -36,7 +38,7 @@ use crate::data::{Data, Input, Push};
 use crate::history::{Announcer, LocalState, Smoothing};
 pub use crate::history::{History, Record, SLIP_RATE};
 use crate::settings::{AddedLocalSettings, AddedSettings, LocalSettings, RenderBehavior, Settings};
-use crate::values::{Look, Moment, Name, PeerId, Tick};
+use crate::values::{Look, Moment, Name, PeerId, Tick, TickRate};
 
 /// What this machine is to a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +90,7 @@ pub struct Character {
     #[doc(hidden)]
     pub server_base: Option<Box<ServerBase>>,
 
+    tick_rate: TickRate,
     pub(crate) history: History,
     pub(crate) local_state: LocalState,
     pub(crate) pass: Option<Pass>,
@@ -121,6 +124,7 @@ impl Character {
             input: Input::default(),
             local_peer: PeerId::SERVER,
             server_base: None,
+            tick_rate: TickRate::default(),
             history: History::default(),
             pass: None,
             local_state: LocalState::default(),
@@ -140,11 +144,24 @@ impl Character {
     /// Backs up the settings and puts the character in the game, after `tick` and at `tick_rate` ticks a second.
     pub fn spawn(&mut self, position: Vec3, tick: Tick, tick_rate: u32) {
         self.backup = Some(Box::new(self.all_settings()));
-        self.history = History::new(tick_rate);
+        self.history = History::default();
+        self.set_tick_rate(TickRate::new(tick_rate));
         self.fixed.tick = tick;
         self.adopt_settings(None);
         self.fixed.state.up_frame = Quat::from_rotation_arc(Vec3::Y, self.settings.up_direction);
         self.place(position, self.fixed.state.look);
+    }
+
+    /// Sizes the history and the life of events for another rate than it spawned with.
+    #[doc(hidden)]
+    pub fn set_tick_rate(&mut self, rate: TickRate) {
+        self.tick_rate = rate;
+        self.history.set_tick_rate(rate);
+        self.announcer.rate = rate;
+    }
+
+    pub(crate) fn tick_rate(&self) -> TickRate {
+        self.tick_rate
     }
 
     /// Changes where the character starts. Unlike a teleport it is no event, so it is meant for the time

@@ -33,6 +33,8 @@ pub(crate) struct Progress {
     pub tick_start: Vec3,
     /// The position before the travel.
     pub move_start: Vec3,
+    /// Where the character would be, had nothing but travel moved it since the last update.
+    pub travel_end: Vec3,
     /// The settings before the game's own logic ran.
     pub settings: Settings,
     /// The interactions whose processors have entered: the last update's until the move begins, then the move's.
@@ -73,7 +75,7 @@ impl Character {
     pub(crate) fn touched_carriers<'a>(&self, world: &'a World) -> impl Iterator<Item = &'a Name> {
         let carriers =
             self.data().hits.iter().filter(|&&hit| world.body(hit).is_some_and(|body| body.has_processor));
-        carriers.filter_map(|&hit| world.name(hit))
+        carriers.filter_map(|&hit| world.collider_name(hit))
     }
 
     /// Whether the finish has any processor to enter, keep or exit.

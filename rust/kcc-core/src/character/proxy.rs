@@ -1,6 +1,8 @@
 //! Showing a character that another machine simulates.
 
 use super::Character;
+use super::teleports::Teleports;
+use crate::collision::TOUCH;
 use crate::data::{Audience, EventKind, Snapshot, State, interpolate};
 use crate::settings::ProxyMode;
 
@@ -16,8 +18,9 @@ impl Character {
         let happened = |snapshot: &Snapshot, kind, after| {
             snapshot.state.events.iter().any(|event| event.kind == kind && event.tick > after)
         };
-        let teleports = happened(to, EventKind::Teleported, from.tick)
-            || stride.length() >= self.local.teleport_threshold;
+        let teleports = Teleports::of(&to.state).are_newer(Teleports::of(&from.state), from.tick);
+        let has_teleported =
+            Teleports::of(&reached.state).are_newer(Teleports::of(&self.fixed.state), self.fixed.tick);
         let mut state = interpolate(&from.state, &to.state, share.min(1.0));
         state.position =
             if teleports { reached.state.position } else { from.state.position + stride * ticks * share };
@@ -57,9 +60,11 @@ impl Character {
             self.settings.proxy_interpolation_mode = ProxyMode::Transform;
             self.settings.input_authority = reached.settings.input_authority;
         }
-        let leap = data.state.position.distance(self.render.state.position);
-        data.has_teleported = !is_first
-            && (leap >= self.local.teleport_threshold || happened(reached, EventKind::Teleported, data.tick));
+        // A lone snapshot has no travel that leads to it, as when a character comes back into view.
+        let is_cut = from.tick == to.tick
+            && data.state.position.distance(self.render.state.position)
+                >= self.local.teleport_threshold.max(TOUCH);
+        data.has_teleported = !is_first && (has_teleported || is_cut);
         data.tick = reached.tick;
         data.alpha = share.min(1.0);
         (data.delta_time, data.update_delta_time) = (tick_seconds, tick_seconds);

@@ -61,6 +61,14 @@ impl CommandQueue {
         });
     }
 
+    /// The targets of the teleports.
+    pub fn teleports_mut(&mut self) -> impl Iterator<Item = &mut glam::Vec3> {
+        self.commands.iter_mut().filter_map(|command| match command {
+            Command::Teleport(target) => Some(target),
+            _ => None,
+        })
+    }
+
     fn remove_overdue(&mut self, is_removed: impl Fn(&Command) -> bool) {
         self.overdue -= self.commands.extract_if(..self.overdue, |command| is_removed(command)).count();
     }

@@ -4,7 +4,8 @@ use glam::{Quat, Vec3};
 
 use super::Character;
 use super::seat::reframed;
-use crate::data::{EventKind, Key, Look, Snapshot, State, Tick};
+use super::teleports::Teleports;
+use crate::data::{Key, Look, Snapshot, Tick};
 
 /// Where a character was predicted to be, before a correction.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +14,9 @@ pub struct Prediction {
     look: Look,
     up_frame: Quat,
     is_attached: bool,
-    last_teleport: Option<Tick>,
+    teleports: Teleports,
+    /// The length of its last move.
+    stride: f32,
     /// How far a render prediction had got beyond it, in metres and as a share of a tick.
     previewed: (Vec3, f32),
 }
@@ -44,9 +47,7 @@ impl Character {
 
     /// Rewinds to the snapshot's tick, if it is in the history, and lays the server's values over it.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let is_known = self.rewind(snapshot.tick);
-        self.smoothing.first_error =
-            is_known.then(|| self.fixed.state.position.distance(snapshot.state.position));
+        self.smoothing.is_past_unknown = !self.rewind(snapshot.tick);
         let mut state = snapshot.state.clone();
         for local in self.fixed.state.interactions.iter().filter(|entry| !entry.networked) {
             let key = (local.kind, &local.target);
@@ -76,30 +77,35 @@ impl Character {
 
     /// The present, to be given to [`Self::smooth_correction`] once it has been simulated anew.
     pub fn prediction(&self) -> Prediction {
-        let state @ State { position, look, events, .. } = &self.fixed.state;
-        let last_teleport =
-            events.iter().rfind(|event| event.kind == EventKind::Teleported).map(|event| event.tick);
+        let state = &self.fixed.state;
         let previewed = self.smoothing.preview.as_ref().map_or_else(Default::default, |preview| {
-            (self.render.state.position - self.smoothing.applied.0 - *position, preview.alpha)
+            (self.render.state.position - self.smoothing.applied.0 - state.position, preview.alpha)
         });
-        let (up_frame, is_attached) = (state.up_frame, state.is_attached());
-        Prediction { position: *position, look: *look, up_frame, is_attached, last_teleport, previewed }
+        Prediction {
+            position: state.position,
+            look: state.look,
+            up_frame: state.up_frame,
+            is_attached: state.is_attached(),
+            teleports: Teleports::of(state),
+            stride: self.stride().length(),
+            previewed,
+        }
     }
 
     /// Keeps the drawn pose where it was, and lets it glide to the corrected one, unless the server has teleported
     /// it. Returns how far the prediction was off: the old position less the new.
     pub fn smooth_correction(&mut self, before: Prediction) -> Vec3 {
         let error = before.position - self.fixed.state.position;
-        let state = &self.fixed.state;
-        let is_same_frame = before.is_attached == state.is_attached();
+        let after = self.prediction();
+        let is_same_frame = before.is_attached == after.is_attached;
         let look =
-            if is_same_frame { before.look } else { reframed(before.look, before.up_frame, state.up_frame) };
-        let look_error = state.look.turn_to(look);
-        // A push that began as a small error has grown over the resimulated ticks, and is still no teleport.
-        let first_error = self.smoothing.first_error.take().unwrap_or(error.length());
-        if first_error >= self.local.teleport_threshold
-            || before.last_teleport != self.prediction().last_teleport
-        {
+            if is_same_frame { before.look } else { reframed(before.look, before.up_frame, after.up_frame) };
+        let look_error = after.look.turn_to(look);
+        // With no past to compare, an error that a history's worth of travel cannot explain is taken for a teleport.
+        let travel = before.stride.max(after.stride) * self.history.limit() as f32;
+        let is_lost = std::mem::take(&mut self.smoothing.is_past_unknown)
+            && error.length() >= self.local.teleport_threshold + travel;
+        if is_lost || before.teleports != after.teleports {
             self.smoothing.drop_errors();
         } else {
             let ahead = self.own_stride() * before.previewed.1;
@@ -107,6 +113,13 @@ impl Character {
         }
         self.smoothing.restart_render(&mut self.render, &self.fixed);
         error
+    }
+
+    /// Says that the movement base has turned out to be this much further on. The base is drawn gliding there, so
+    /// the correction that follows must not hide that part again.
+    #[doc(hidden)]
+    pub fn excuse_base_shift(&mut self, shift: Vec3) {
+        self.smoothing.correct(shift, Look::default());
     }
 
     /// Hides a physics frame that ran `extra_ticks` more than one tick: -1 for none, 1 for two. Call it after
@@ -121,7 +134,11 @@ impl Character {
     /// The last tick's move. A rider is drawn with its platform, so the platform's part is left out.
     fn own_stride(&self) -> Vec3 {
         let carried = self.fixed.state.anchor.as_ref().map_or(Vec3::ZERO, |_| self.base_stride());
-        self.fixed.real_velocity * self.fixed.update_delta_time - carried
+        self.stride() - carried
+    }
+
+    fn stride(&self) -> Vec3 {
+        self.fixed.real_velocity * self.fixed.update_delta_time
     }
 }
 

@@ -91,6 +91,7 @@ impl Character {
                     (self.steady_velocity(world, body, stride), self.velocity_of_base(world, body, stride));
                 self.fixed.state.set_inherited_velocity(steady);
                 self.fixed.state.set_base_velocity(measured);
+                self.progress.travel_end += stride;
             }
             self.progress.base.stride = stride;
         }

@@ -37,7 +37,7 @@ pub(crate) struct Carry {
     pub is_stacked: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Crowd {
     pub members: Vec<CrowdMember>,
     /// For the members that are carried, in the order of their bodies.
@@ -69,6 +69,14 @@ impl Crowd {
                 |member: &CrowdMember| member.bounds().swept(carry_in(&self.carries, member.body).stride);
             self.grid.fill(self.members.iter().map(path));
         }
+    }
+
+    pub fn shift(&mut self, offset: Vec3) {
+        let (members, carries) = (std::mem::take(&mut self.members), std::mem::take(&mut self.carries));
+        self.fill(
+            members.into_iter().map(|member| CrowdMember { feet: member.feet + offset, ..member }),
+            carries,
+        );
     }
 
     pub fn visit(&self, bounds: Bounds, mask: u32, mut visit: impl FnMut(&CrowdMember)) {

@@ -74,7 +74,7 @@ impl Filter<'_> {
 
     pub(super) fn excludes(&self, world: &World, id: BodyId, placed: &Placed) -> bool {
         let is_ignored = |entry: &Interaction| {
-            entry.kind == InteractionKind::Ignore && Some(&entry.target) == placed.name.as_ref()
+            entry.kind == InteractionKind::Ignore && Some(&entry.target) == placed.collider.as_ref()
         };
         self.interactions.iter().any(is_ignored)
             || self.excluded.binary_search(&id).is_ok()

@@ -10,7 +10,7 @@ const CELL: f32 = 2.0;
 const MAX_CELLS: i64 = 27;
 
 /// A hash grid that is refilled every tick, in linear time and without allocating.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
     boxes: Vec<Bounds>,
     /// The first entry of each bucket, plus one; zero if it is empty.
@@ -19,7 +19,7 @@ pub(super) struct Grid {
     large: Vec<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Entry {
     cell: IVec3,
     item: u32,

@@ -17,10 +17,12 @@ mod index;
 mod mesh;
 mod neighborhood;
 mod outline;
+mod partition;
 mod pose;
 pub(crate) mod primitives;
 mod queries;
 mod shape;
+mod sheets;
 mod stored;
 mod sweep;
 mod tree;
@@ -34,17 +36,22 @@ pub use capsule::Capsule;
 pub use crowd::CrowdMember;
 pub(crate) use crowd::{Approach, Carry};
 pub use filter::Filter;
+#[doc(hidden)]
+pub use index::Index;
 pub(crate) use neighborhood::{Contact, Neighborhood, Source};
 pub use outline::Line;
 pub use pose::Travel;
 pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
+pub(crate) use sheets::Place;
 pub(crate) use stored::{ShapeIdentity, StoredShape};
 pub(crate) use sweep::{MAX_TURN, Path};
 #[doc(hidden)]
 pub use volume::Volume;
 #[doc(hidden)]
 pub use volume_queries::{Overlap, RaySides};
+#[doc(hidden)]
+pub use world::Shifted;
 pub use world::World;
 pub(crate) use world::{Placement, Revision};
 

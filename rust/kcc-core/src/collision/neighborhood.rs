@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use super::crowd::{heading, members_within};
 use super::form::Sink;
 use super::pose::{Motion, invert_rigid};
-use super::primitives::{Facets, Primitive, Ray, RayHit, Triangle};
+use super::primitives::{Facets, Primitive, Ray, RayHit, Segment, Triangle};
 use super::world::Placed;
 use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, World};
 
@@ -64,6 +64,8 @@ pub(crate) struct Neighborhood {
     /// The box around every search since the origin was set.
     pub searched: Bounds,
     pub candidates: Vec<Candidate>,
+    /// The one-sided triangles that the capsule is passing through, which are no candidates meanwhile.
+    pub(super) passed: Vec<Candidate>,
     pub(super) facets: Facets,
     motions: Vec<Motion>,
 }
@@ -72,6 +74,7 @@ impl Neighborhood {
     /// Empties it and gives it a new origin.
     pub fn reset(&mut self, origin: Vec3) {
         (self.origin, self.bounds, self.searched) = (origin, Bounds::EMPTY, Bounds::EMPTY);
+        self.passed.clear();
         self.clear();
     }
 
@@ -103,6 +106,9 @@ impl Neighborhood {
         match filter.crowd {
             None => world.crowd.visit(crowd_bounds, filter.mask, add),
             Some(members) => members_within(members, crowd_bounds, filter.mask).for_each(add),
+        }
+        if self.has_passed_sheets() {
+            self.keep_sheets_out();
         }
     }
 
@@ -225,11 +231,16 @@ impl Neighborhood {
         else {
             return None;
         };
-        let axis = capsule.axis(feet);
-        let axis =
-            self.motion(index).map_or(axis, |motion| axis.transformed(&invert_rigid(&motion.rewound(time))));
+        let axis = self.axis_for(index, capsule, feet, time);
         let found = Triangle { two_sided: true, ..triangle }.proximity(&axis, capsule.radius + range)?;
         Some(found.distance - capsule.radius)
+    }
+
+    /// The capsule's axis at a share of the tick, as it lies to a candidate where that ends the tick.
+    #[inline]
+    pub(super) fn axis_for(&self, index: u32, capsule: &Capsule, feet: Vec3, time: f32) -> Segment {
+        let axis = capsule.axis(feet);
+        self.motion(index).map_or(axis, |motion| axis.transformed(&invert_rigid(&motion.rewound(time))))
     }
 
     /// All contacts within `range`, nearest first.

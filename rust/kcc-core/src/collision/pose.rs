@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3};
 
 use super::Bounds;
-use crate::values::{MAX_MAGNITUDE, Tick};
+use crate::values::{MAX_MAGNITUDE, Tick, TickRate};
 
 /// How a body got to a new pose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub(super) struct Trail {
 }
 
 impl Trail {
-    /// How many ticks back a body can be put. Twice a character's history at 60 ticks a second.
+    /// How many ticks back a body can be put at 60 ticks a second. It is twice a character's history.
     const TICKS: u32 = 128;
 
     pub fn new(rest: Affine3A) -> Self {
@@ -70,13 +70,22 @@ impl Trail {
     }
 
     /// Forgets the moves that are too old to matter, and all of them if time has gone backwards.
-    pub fn prune(&mut self, now: Tick) {
+    pub fn prune(&mut self, now: Tick, rate: TickRate) {
         let restarted = self.moves.back().is_some_and(|entry| entry.0 > now);
         while let Some(&(tick, pose, _)) = self.moves.front()
-            && (restarted || tick < now - Self::TICKS)
+            && (restarted || tick < now - rate.stretch(Self::TICKS))
         {
             self.rest = pose;
             self.moves.pop_front();
+        }
+    }
+
+    /// Moves every pose. Those at the latest position go to `place` instead, if there is one.
+    pub fn shift(&mut self, offset: Vec3, place: Option<Vec3>) {
+        let latest = self.latest().translation;
+        for pose in self.moves.iter_mut().map(|entry| &mut entry.1).chain([&mut self.rest]) {
+            let place = place.filter(|_| pose.translation == latest);
+            pose.translation = place.unwrap_or(Vec3::from(pose.translation) + offset).into();
         }
     }
 

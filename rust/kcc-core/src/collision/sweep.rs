@@ -5,11 +5,11 @@ use glam::Vec3;
 use super::{Capsule, Contact, Neighborhood, SEAM, SLOP};
 
 /// The most advances towards one primitive. A face takes one, and a graze halves its distance with each.
-const MAX_ADVANCES: u32 = 96;
+pub(super) const MAX_ADVANCES: u32 = 96;
 /// The most that a mover may turn in one advance, in radians, as its contact plane holds only nearby.
 pub(crate) const MAX_TURN: f32 = 0.05;
 /// The furthest that a capsule advances past a one-sided triangle that it is behind, as a share of its radius.
-const BLIND_ADVANCE: f32 = 0.5;
+pub(super) const BLIND_ADVANCE: f32 = 0.5;
 
 /// A straight move of the feet between two times in the tick.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +55,14 @@ impl Neighborhood {
         Some(Impact { share, sunk, contact })
     }
 
+    /// The most by which a path can bring the capsule and one candidate nearer.
+    #[inline]
+    pub(super) fn closing_distance(&self, index: u32, capsule: &Capsule, path: &Path) -> f32 {
+        let motion = self.motion(index).filter(|_| path.times[1] > path.times[0]);
+        path.delta.length()
+            + motion.map_or(0.0, |motion| motion.reach(capsule.bounds(path.from).swept(path.delta)))
+    }
+
     /// Follows the path from `share` until the gap to one candidate is down to `level`.
     ///
     /// The candidate is convex, so it lies wholly behind its contact plane: the capsule can safely go as far as
@@ -70,8 +78,7 @@ impl Neighborhood {
         let duration = path.times[1] - path.times[0];
         let motion = self.motion(index).filter(|_| duration > 0.0);
         let turn = motion.map_or(0.0, |motion| motion.turn.length() * duration);
-        let length = path.delta.length()
-            + motion.map_or(0.0, |motion| motion.reach(capsule.bounds(path.from).swept(path.delta)));
+        let length = self.closing_distance(index, capsule, path);
         for _ in 0..MAX_ADVANCES {
             let (feet, time) = (path.from + path.delta * share, path.time(share));
             let range = length * (1.0 - share) + SLOP;

@@ -67,6 +67,11 @@ impl Volume {
         }
     }
 
+    /// How far it reaches from its centre along the axes of the world.
+    pub fn radius(&self) -> f32 {
+        self.bounds().half().max_element()
+    }
+
     pub(super) fn bounds(&self) -> Bounds {
         match self.0 {
             Kind::Capsule(capsule) => capsule.bounds(feet_of(&capsule)),

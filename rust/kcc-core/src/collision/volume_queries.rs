@@ -105,7 +105,7 @@ impl World {
         let rest = |hit: &Hit| {
             let placed = &self.bodies[hit.body];
             let bits = |vector: Vec3| vector.to_array().map(f32::to_bits);
-            let name = placed.name.as_ref().map(|name| name.as_str());
+            let name = placed.collider.as_ref().map(|name| name.as_str());
             let unnamed = (placed.body.layer, placed.body.kind as u8, bits(placed.pose.translation.into()));
             (bits(hit.normal), bits(hit.point), name, unnamed)
         };

@@ -1,12 +1,15 @@
 //! The bodies that characters collide with, now and in the recent past.
 
 mod copy;
+mod edits;
+mod names;
+mod shift;
 
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use copy::Placement;
 use glam::{Affine3A, Mat3A, Vec3};
+pub use shift::Shifted;
 use slotmap::{SecondaryMap, SlotMap};
 use smallvec::SmallVec;
 
@@ -16,7 +19,7 @@ use super::grid::Grid;
 use super::index::Index;
 use super::pose::{self, Motion, Trail};
 use super::{Body, BodyId, BodyKind, Bounds, CrowdMember, Part, Travel};
-use crate::values::{Name, Tick};
+use crate::values::{Name, Tick, TickRate};
 
 /// Stands in for the box of an endless shape that moves.
 const EVERYWHERE: Bounds = Bounds { min: glam::Vec3::splat(-1.0e12), max: glam::Vec3::splat(1.0e12) };
@@ -33,7 +36,7 @@ impl Revision {
 }
 
 /// What every query reads of a body.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Placed {
     pub body: Body,
     /// The rigid pose at the end of the tick that the world is at.
@@ -41,11 +44,13 @@ pub(super) struct Placed {
     /// The move in that tick.
     pub motion: Option<Motion>,
     pub forms: SmallVec<[Form; 1]>,
-    pub name: Option<Name>,
+    name: Option<Name>,
+    /// The name of the collider that it is, or is a member of.
+    pub collider: Option<Name>,
 }
 
 /// What only a change to a body reads.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Source {
     parts: Vec<Part>,
     /// The scale that is baked into the forms, or `None` while the transform is unusable.
@@ -58,13 +63,13 @@ struct Source {
     is_mover: bool,
 }
 
-/// A set of bodies. Poses are remembered for 128 ticks, so that a past tick can be simulated again; shapes,
+/// A set of bodies. Poses are remembered for two seconds, so that a past tick can be simulated again; shapes,
 /// layers and existence are always those of the present.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct World {
     pub(super) bodies: SlotMap<BodyId, Placed>,
     sources: SecondaryMap<BodyId, Source>,
-    names: HashMap<Name, BodyId>,
+    names: names::Names,
     /// Each form of each body that has not moved lately.
     pub(super) still: Index<(BodyId, u32)>,
     /// The bodies that have moved lately or are conveyors, numbered as in the grid.
@@ -74,7 +79,9 @@ pub struct World {
     mover_grid: Grid,
     pub(super) crowd: Crowd,
     tick: Tick,
+    tick_rate: TickRate,
     revision: Revision,
+    origin: glam::DVec3,
 }
 
 impl World {
@@ -82,7 +89,14 @@ impl World {
     pub fn insert(&mut self, body: Body, transform: Affine3A, parts: Vec<Part>) -> BodyId {
         let split = pose::split(transform);
         let pose = split.map_or(Affine3A::IDENTITY, |split| split.0);
-        let id = self.bodies.insert(Placed { body, pose, motion: None, forms: SmallVec::new(), name: None });
+        let id = self.bodies.insert(Placed {
+            body,
+            pose,
+            motion: None,
+            forms: SmallVec::new(),
+            name: None,
+            collider: None,
+        });
         let (stretch, trail) = (split.map(|split| split.1), Trail::new(pose));
         self.sources.insert(
             id,
@@ -149,27 +163,6 @@ impl World {
         }
     }
 
-    /// The name by which interactions and anchors refer to a body.
-    pub fn name(&self, id: BodyId) -> Option<&Name> {
-        self.bodies.get(id)?.name.as_ref()
-    }
-
-    /// Names a body, or takes its name away.
-    pub fn set_name(&mut self, id: BodyId, name: Option<Name>) {
-        let Some(placed) = self.bodies.get_mut(id) else { return };
-        if let Some(old) = std::mem::replace(&mut placed.name, name.clone())
-            && self.names.get(&old) == Some(&id)
-        {
-            self.names.remove(&old);
-        }
-        self.names.extend(name.map(|name| (name, id)));
-    }
-
-    /// The body of that name.
-    pub fn find(&self, name: &Name) -> Option<BodyId> {
-        self.names.get(name).copied()
-    }
-
     /// A body's pose, without its scale, at the end of a tick.
     pub fn pose_at(&self, id: BodyId, tick: Tick) -> Option<Affine3A> {
         Some(self.sources.get(id)?.trail.at(tick).0)
@@ -185,12 +178,18 @@ impl World {
         self.tick
     }
 
+    /// Says how many ticks make a second, if that is not 60.
+    #[doc(hidden)]
+    pub fn set_tick_rate(&mut self, rate: TickRate) {
+        self.tick_rate = rate;
+    }
+
     /// Begins a new tick, in which the bodies make the moves that they were given since the last.
     pub fn advance(&mut self, tick: Tick) {
         let mut movers = std::mem::take(&mut self.movers);
         movers.retain(|&id| {
             let Some(source) = self.sources.get_mut(id) else { return false };
-            source.trail.prune(tick);
+            source.trail.prune(tick, self.tick_rate);
             if let Some((pose, travel)) = source.next.take() {
                 source.trail.record(tick, pose, travel);
             }

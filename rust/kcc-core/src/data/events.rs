@@ -1,12 +1,18 @@
-//! How many events a state has room for.
+//! How many events a state has room for, and for how long.
 
 use super::state::{Event, EventKind};
-use crate::values::{Name, Signal};
+use crate::values::{Name, Signal, Tick, TickRate};
 
 impl Event {
     /// The most bytes of signals in a state. The oldest events make way, so that a snapshot still fits a packet.
     #[doc(hidden)]
     pub const MAX_SIGNAL_BYTES: usize = 640;
+
+    /// The first tick whose state no longer has it.
+    #[doc(hidden)]
+    pub fn expiry(&self, rate: TickRate) -> Tick {
+        self.tick + rate.stretch(Self::LIFETIME)
+    }
 
     /// Whether a state has room for all these events.
     pub(crate) fn fit<'a>(kinds: impl IntoIterator<Item = &'a EventKind>) -> bool {

@@ -11,6 +11,7 @@ mod contacts;
 mod context;
 mod events;
 mod input;
+mod origin;
 mod push;
 pub(crate) mod reserved;
 #[doc(hidden)]
@@ -38,7 +39,7 @@ pub(crate) use state::{blend, interpolate};
 use crate::collision::BodyId;
 use crate::settings::{BuiltIns, Features};
 #[doc(hidden)]
-pub use crate::values::{Composite, Form, Marker, Signal};
+pub use crate::values::{Composite, Form, Marker, Signal, TickRate};
 pub use crate::values::{Interaction, InteractionKind, Key, Look, Moment, Name, PeerId, Shared, Tick, Value};
 
 /// One update of a character: the [`State`] it carries on, and everything worked out along the way.
@@ -95,7 +96,7 @@ pub struct Data {
     pub was_grounded: bool,
     /// Whether a jump began.
     pub has_jumped: bool,
-    /// Whether the character was teleported, or moved at least `teleport_threshold`.
+    /// Whether the character was teleported, or put at least `teleport_threshold` from where its move led.
     pub has_teleported: bool,
     /// Whether it climbed a step.
     pub is_stepping_up: bool,

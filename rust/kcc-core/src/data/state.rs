@@ -210,7 +210,8 @@ pub struct Event {
 }
 
 impl Event {
-    /// An event is in the state of tick `t` while `t - tick` is below this: long enough to outlast any loss.
+    /// An event is in the state of tick `t` while `t - tick` is below this: long enough to outlast any loss. Above
+    /// 60 ticks a second it is there for the same two seconds.
     pub const LIFETIME: u32 = 120;
     /// The most events in a state. The oldest make way.
     pub const MAX: usize = 32;

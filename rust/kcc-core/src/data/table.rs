@@ -115,6 +115,14 @@ macro_rules! with_state {
                 /// In the air, the part of the dynamic velocity that the movement base has handed over. While
                 /// attached, what it would hand over.
                 inherited_velocity: Vec3 = Vec3::ZERO, to: Owner, blend: Later, rank: 134, compare: Ignored;
+                /// How many times it has been teleported by something other than the command, which is an event.
+                placements: u32 = 0, to: AllProxies, blend: Earlier, rank: 95, compare: Exact;
+                /// The normal of the one-sided surface that it has entered from behind and is still in, or zero.
+                passed_sheet: Vec3 = Vec3::ZERO, to: FullProxies, blend: Earlier, rank: 107, compare: Within(ANGLE_TOLERANCE);
+                /// The sum of the world's origin shifts, rounded.
+                world_origin_high: Vec3 = Vec3::ZERO, to: AllProxies, blend: Later, rank: 86, compare: Exact;
+                /// What that rounding has left out, which matters after a long journey.
+                world_origin_low: Vec3 = Vec3::ZERO, to: AllProxies, blend: Later, rank: 87, compare: Exact;
                 $($($test_rows)*)?
             }
         }

@@ -4,11 +4,11 @@
 mod tests;
 
 use crate::data::{Buttons, Event, EventKind};
-use crate::values::{Key, Name, Shared, Signal, Tick};
+use crate::values::{Key, Name, Shared, Signal, Tick, TickRate};
 
-/// How far the server may move a predicted event in time, in ticks, for it still to be the same event.
+/// How far the server may move a predicted event in time, in ticks at 60 a second, for it still to be the same event.
 const SAME_EVENT_TICKS: u32 = 30;
-/// A signal that only the server has had waits for the verdict on one that was predicted up to this many ticks later.
+/// A signal that only the server has had waits for the verdict on one that was predicted up to this much later.
 const DOUBTFUL_TICKS: u32 = 12;
 /// Bounds the memory of a character whose tick stands still or goes back.
 const MAX_HEARD: usize = 1024;
@@ -36,6 +36,7 @@ struct Heard {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Announcer {
+    pub rate: TickRate,
     /// The events of the state when it was last looked at.
     seen: Shared<Event>,
     /// The tick of that state. Any event up to it that turns up later comes from a correction.
@@ -99,8 +100,8 @@ impl Announcer {
         fresh.iter().for_each(|heard| announce(&heard.event.kind));
         self.heard.append(&mut fresh);
         self.heard.retain(|heard| match heard.fate {
-            Fate::Withdrawn(latest) => latest + Event::LIFETIME > seen_at,
-            _ => heard.is_present || heard.event.tick + Event::LIFETIME > now,
+            Fate::Withdrawn(latest) => latest + self.rate.stretch(Event::LIFETIME) > seen_at,
+            _ => heard.is_present || heard.event.expiry(self.rate) > now,
         });
         self.heard.drain(..self.heard.len().saturating_sub(MAX_HEARD));
     }
@@ -160,9 +161,9 @@ impl Announcer {
                 kinds.push(&event.kind);
                 is_full = !Event::fit(kinds.iter().copied());
             }
-            if *fate == Fate::Standing && !(is_oldest && is_full) && event.tick + Event::LIFETIME > now {
+            if *fate == Fate::Standing && !(is_oldest && is_full) && event.expiry(self.rate) > now {
                 // After an outage the server applies a press when it comes, however late that is.
-                *fate = Fate::Withdrawn(event.tick.max(self.confirmed) + SAME_EVENT_TICKS);
+                *fate = Fate::Withdrawn(event.tick.max(self.confirmed) + self.rate.stretch(SAME_EVENT_TICKS));
                 self.may_have_withdrawn = true;
             }
         }
@@ -170,9 +171,10 @@ impl Announcer {
 
     /// Pairs fresh events with the withdrawn ones that they stand for, the most alike first.
     fn take_out_moved(&mut self, fresh: &mut Vec<Heard>, seen_at: Tick) {
+        let rate = self.rate;
         while self.may_have_withdrawn {
             let pairs = self.heard.iter().enumerate().flat_map(|(old, heard)| {
-                let distances = fresh.iter().map(move |other| heard.distance_to(other, seen_at));
+                let distances = fresh.iter().map(move |other| heard.distance_to(other, seen_at, rate));
                 distances.enumerate().filter_map(move |(new, distance)| Some((distance?, old, new)))
             });
             let Some((_, old, new)) = pairs.min() else { return };
@@ -184,7 +186,7 @@ impl Announcer {
     /// the predicted tick. The server's later events wait too, so that they stay in order.
     fn hold_back_doubtful(&mut self, fresh: &mut Vec<Heard>) {
         let is_doubtful = |new: &Heard| {
-            let ticks = self.confirmed + 1..=new.event.tick + DOUBTFUL_TICKS;
+            let ticks = self.confirmed + 1..=new.event.tick + self.rate.stretch(DOUBTFUL_TICKS);
             let is_rival = |old: &Heard| {
                 old.fate == Fate::Standing
                     && ticks.contains(&old.event.tick)
@@ -204,13 +206,13 @@ impl Heard {
     }
 
     /// How unlike this event a fresh one is, first in its arguments and then in its tick, if it can be the same.
-    fn distance_to(&self, fresh: &Self, seen_at: Tick) -> Option<(u8, u64)> {
+    fn distance_to(&self, fresh: &Self, seen_at: Tick, rate: TickRate) -> Option<(u8, u64)> {
         let Fate::Withdrawn(latest) = self.fate else { return None };
         let (old, new) = (&self.event, &fresh.event);
         // The server never moves a press into the future, so a second press is a second event.
         let is_second_press =
             matches!(new.kind, EventKind::Custom(_)) && fresh.press.is_some() && fresh.press == self.press;
-        if is_second_press || !(old.tick - SAME_EVENT_TICKS..=latest).contains(&new.tick) {
+        if is_second_press || !(old.tick - rate.stretch(SAME_EVENT_TICKS)..=latest).contains(&new.tick) {
             return None;
         }
         let ticks = new.tick.since(old.tick).unsigned_abs();

@@ -8,13 +8,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub(crate) use announcer::Announcer;
+use glam::Vec3;
 pub use smoothing::SLIP_RATE;
 pub(crate) use smoothing::{Preview, Smoothing};
 
 use crate::cache::prefetch;
 use crate::data::{Contacts, Data};
 use crate::settings::Settings;
-use crate::values::{InteractionKind, Key, Name, Shared, Tick};
+use crate::values::{InteractionKind, Key, Name, Shared, Tick, TickRate};
 
 /// A character at the end of a past tick.
 #[derive(Clone, Debug)]
@@ -32,6 +33,12 @@ pub(crate) struct LocalState {
     /// The processors of collisions and modifiers that have begun, or are waiting to.
     pub processors: Shared<ActiveProcessor>,
     pub contacts: Contacts,
+}
+
+impl LocalState {
+    pub fn shift(&mut self, offset: Vec3) {
+        self.contacts.list.iter_mut().for_each(|contact| contact.point += offset);
+    }
 }
 
 /// Which processor an interaction was begun with.
@@ -56,18 +63,14 @@ pub struct History {
 }
 
 impl History {
-    /// The fewest ticks kept: a little over a second at 60 ticks a second.
-    const MIN_TICKS: u32 = 64;
+    /// How many ticks are kept at 60 a second.
+    const TICKS: u32 = 64;
 
-    /// An empty history that keeps at least a second.
-    pub(crate) fn new(tick_rate: u32) -> Self {
-        let limit = tick_rate.max(Self::MIN_TICKS) as usize;
-        Self {
-            records: VecDeque::with_capacity(limit),
-            local_states: VecDeque::new(),
-            limit,
-            latest_tick: None,
-        }
+    /// Makes it keep a little over a second.
+    pub(crate) fn set_tick_rate(&mut self, rate: TickRate) {
+        self.limit = rate.stretch(Self::TICKS) as usize;
+        self.records.drain(..self.records.len().saturating_sub(self.limit));
+        self.records.reserve_exact(self.limit - self.records.len());
     }
 
     /// How many ticks are kept.
@@ -104,6 +107,12 @@ impl History {
     /// Rewrites the data of every record.
     pub(crate) fn edit_all(&mut self, edit: impl Fn(&mut Data)) {
         self.records.iter_mut().for_each(|record| edit(&mut record.data));
+    }
+
+    /// Follows an origin shift.
+    pub(crate) fn shift(&mut self, offset: Vec3) {
+        self.edit_all(|data| data.shift(offset));
+        self.local_states.iter_mut().for_each(|entry| entry.1.shift(offset));
     }
 
     /// Prefetches the record that the next one will replace, which has not been touched for a second.

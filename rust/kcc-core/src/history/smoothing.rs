@@ -20,6 +20,7 @@ pub(crate) struct Preview {
     /// The presses that it has already acted on.
     pub pressed: Buttons,
     pub step_rise: f32,
+    pub has_teleported: bool,
     /// The settings as its hooks have left them.
     pub settings: Option<Settings>,
     pub local_state: LocalState,
@@ -30,8 +31,8 @@ pub(crate) struct Smoothing {
     /// What is left of wrong predictions.
     error: Vec3,
     look_error: Look,
-    /// How far off the prediction was at the tick of the snapshot that is being replayed from.
-    pub first_error: Option<f32>,
+    /// The history lacked the tick of the snapshot that is being replayed from.
+    pub is_past_unknown: bool,
 
     /// What is left of jumps in time and between platforms.
     slip: Vec3,
@@ -70,14 +71,20 @@ impl Smoothing {
         self.slip += offset;
     }
 
-    /// Takes in a new tick that began at `from`, and in which the base made a stride. `render` still holds the last frame's data.
+    /// Follows an origin shift. All else here is a difference of two positions.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.held.iter_mut().for_each(|held| *held += offset);
+        self.preview.iter_mut().for_each(|preview| preview.local_state.shift(offset));
+    }
+
+    /// Takes in a new tick that began at `from`, and in which the base made a stride. `render` still holds the last
+    /// frame's data.
     pub fn end_tick(
         &mut self,
         (from, base_stride): (Vec3, Vec3),
         fixed: &Data,
         render: &Data,
         settings: &Settings,
-        local: &LocalSettings,
     ) {
         self.shown_turns = [Look::default(), self.shown_turns[0]];
         if fixed.has_teleported {
@@ -89,14 +96,12 @@ impl Smoothing {
             self.climb(fixed.step_rise, settings);
             self.catch_up_on_stairs(fixed.update_delta_time);
         }
-        if let Some(preview) = &self.preview {
+        if let Some(preview) = self.preview.as_ref().filter(|preview| !preview.has_teleported) {
             let up = settings.up_direction;
             let predicted = render.state.position - self.applied.0 - up * preview.step_rise;
             let simulated =
                 from.lerp(fixed.state.position - base_stride - up * fixed.step_rise, preview.alpha);
-            if predicted.distance(simulated) < local.teleport_threshold {
-                self.correct(predicted - simulated, Look::default());
-            }
+            self.correct(predicted - simulated, Look::default());
         }
     }
 

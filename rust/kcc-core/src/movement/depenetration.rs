@@ -113,7 +113,7 @@ impl<C: Movable> Mover<'_, C> {
             for direction in [capsule.up, x, -x, z, -z] {
                 self.touch(buried + direction * (capsule.radius * 0.5 * ring as f32));
                 if self.depth() <= SEAM {
-                    return;
+                    return self.character.note_placement(self.walk.feet - buried);
                 }
             }
         }

@@ -7,6 +7,7 @@
 mod depenetration;
 mod ground;
 mod mover;
+mod passage;
 mod response;
 mod solver;
 mod speculative;

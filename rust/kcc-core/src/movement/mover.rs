@@ -1,5 +1,7 @@
 //! What a move works on.
 
+use glam::Vec3;
+
 use super::Walk;
 use super::solver::Plane;
 use crate::collision::{BodyId, Contact, CrowdMember, Filter, Neighborhood, World};
@@ -13,6 +15,12 @@ pub(crate) trait Movable {
     fn local(&self) -> &LocalSettings;
     fn data(&self) -> &Data;
     fn data_mut(&mut self) -> &mut Data;
+    /// Changes the position in a way that is never a teleport.
+    fn travel_to(&mut self, position: Vec3);
+    /// Says that this much of the coming change of position is no travel.
+    fn note_placement(&mut self, offset: Vec3);
+    /// How far something other than travel has moved it since the last update.
+    fn placement(&self) -> Vec3;
     fn locked_axes(&self) -> u32;
     /// Whether no surface counts as a floor or a ceiling.
     fn is_floating(&self) -> bool;

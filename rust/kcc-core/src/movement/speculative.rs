@@ -35,6 +35,7 @@ impl<C: Movable> Mover<'_, C> {
         let (start, mut missed) = (self.walk.feet, Vec3::ZERO);
         for round in 0..rounds {
             self.cover(stride.total());
+            self.pass_sheets(stride.total());
             self.measure(TOUCH);
             if round == 0 && self.depth() > 2.0 * TOUCH {
                 // From inside the level no path is free, so the move is one step into it and out again.
@@ -151,7 +152,9 @@ impl<C: Movable> Mover<'_, C> {
         // Stopping where a covered edge is first touched would change nothing, so it is entered until it shows.
         let shares =
             impacts.map(|(index, hit)| if touching.covered.contains(&index) { hit.sunk } else { hit.share });
-        shares.fold(1.0, f32::min)
+        // The next round takes a surface that has been entered from behind out of the way.
+        let entries = near.solids().filter_map(|index| near.entry(index, &self.walk.capsule, path));
+        shares.chain(entries).fold(1.0, f32::min)
     }
 
     fn note_crossed_triggers(&mut self, path: &Path) {

@@ -36,6 +36,7 @@ impl<C: Movable> Mover<'_, C> {
             Some(CcdMode::Substep) if is_short => self.move_and_depenetrate(stride, end_time),
             Some(_) => self.move_speculatively(stride, end_time, MAX_ROUNDS),
         }
+        self.end_passage_if_stuck();
         self.leave_wedge();
     }
 
@@ -52,7 +53,7 @@ impl<C: Movable> Mover<'_, C> {
     /// Writes the feet's place to the data.
     pub(crate) fn publish(&mut self) {
         self.walk.feet = self.walk.unlocked(self.walk.feet);
-        self.character.data_mut().state.position = self.position();
+        self.character.travel_to(self.position());
     }
 
     pub(crate) fn position(&self) -> Vec3 {
@@ -139,8 +140,9 @@ impl<C: Movable> Mover<'_, C> {
     /// Moves a character that has no collider.
     pub(crate) fn pass_through(&mut self, delta: Vec3) {
         let data = self.character.data_mut();
-        (data.base_position, data.desired_position) = (data.state.position, data.state.position + delta);
-        (data.state.position, data.state.ground) = (data.desired_position, None);
+        let (from, to) = (data.state.position, data.state.position + delta);
+        (data.base_position, data.desired_position, data.state.ground) = (from, to, None);
+        self.character.travel_to(to);
         self.begin_walk();
     }
 }

@@ -17,6 +17,8 @@ impl<C: Movable> Mover<'_, C> {
     /// following it would squeeze through gaps and up ledges. Such a step is made again, from contact to contact.
     pub(super) fn move_and_depenetrate(&mut self, stride: Stride, end_time: f32) {
         let (from, start_time) = (self.walk.feet, self.walk.time);
+        self.search(self.walk.capsule.bounds(from + stride.total()).grown(self.contact_range()));
+        self.pass_sheets(stride.total());
         self.walk.time = end_time;
         self.touch(from + stride.total());
         if self.character.local().force_single_overlap_query {

@@ -43,6 +43,9 @@ impl<C: Movable> Mover<'_, C> {
         if self.character.filters_collisions() {
             self.scratch.near.candidates.retain(|candidate| self.character.collides_with(candidate.body));
         }
+        if known == Bounds::EMPTY {
+            self.resume_passage();
+        }
     }
 
     /// Puts the feet somewhere and finds the contacts there.

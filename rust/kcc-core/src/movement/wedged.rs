@@ -47,6 +47,7 @@ impl<C: Movable> Mover<'_, C> {
             }
         }
         self.visit(best.1);
+        self.character.note_placement(best.1 - stuck);
         self.character.data_mut().is_crushed &= best.1 == stuck;
         if best.1 == stuck {
             self.scratch.contacts.clear();

@@ -88,7 +88,8 @@ impl Update<'_> {
     pub(super) fn forget_ended_processors(&mut self) {
         for active in Shared::clone(&self.character.local_state.processors).iter() {
             let data = self.character.data();
-            let is_touched = || data.hits.iter().any(|&hit| self.world.name(hit) == Some(&active.target));
+            let is_touched =
+                || data.hits.iter().any(|&hit| self.world.collider_name(hit) == Some(&active.target));
             if !has(&data.state.interactions, active.kind, &active.target) && !is_touched() {
                 self.forget_processor(active.kind, &active.target);
             }

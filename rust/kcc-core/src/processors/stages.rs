@@ -51,14 +51,12 @@ impl Update<'_> {
             self.character.finish_base(self.world);
         }
 
-        let (start, threshold) =
-            (self.character.progress.move_start, self.character.local.teleport_threshold);
-        let data = self.character.data_mut();
-        if !data.state.position.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all() {
-            (data.state.position, data.state.dynamic_velocity) = (start, Vec3::ZERO);
+        let (start, state) = (self.character.progress.move_start, &mut self.character.data_mut().state);
+        if state.position.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all() {
+            self.character.end_travel();
+        } else {
+            (state.position, state.dynamic_velocity) = (start, Vec3::ZERO);
         }
-        data.has_teleported |= data.state.position != start
-            && data.state.position.distance_squared(start) >= threshold * threshold;
     }
 
     /// Takes in what the game's own logic has changed.

@@ -1,5 +1,7 @@
 //! One update of one character, as processors and the move see it.
 
+use glam::Vec3;
+
 use super::Behavior;
 use super::pipeline::Entry;
 use crate::character::Character;
@@ -85,6 +87,18 @@ impl Movable for Filtered<'_> {
 
     fn data_mut(&mut self) -> &mut Data {
         self.character.data_mut()
+    }
+
+    fn travel_to(&mut self, position: Vec3) {
+        self.character.travel_to(position);
+    }
+
+    fn note_placement(&mut self, offset: Vec3) {
+        self.character.progress.travel_end -= offset;
+    }
+
+    fn placement(&self) -> Vec3 {
+        self.character.placement()
     }
 
     fn locked_axes(&self) -> u32 {

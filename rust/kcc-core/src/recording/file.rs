@@ -1,9 +1,11 @@
 //! A recording's bytes: a header, and the entries as MessagePack in a zlib stream, which carries the checksum.
 
+use std::cmp::Ordering;
+
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 
-use super::{Entry, Subject};
+use super::{Entry, MOVEMENT_REVISION, Subject};
 use crate::character::Character;
 
 const MAGIC: &[u8; 8] = b"KCCREC\r\n";
@@ -50,6 +52,13 @@ impl Recording {
     /// Whether it has reached the size that can be read back, and so takes no more ticks.
     pub fn is_full(&self) -> bool {
         self.is_full
+    }
+
+    /// Whether the release that made it is earlier or later than this one, if characters moved differently in that.
+    #[doc(hidden)]
+    pub fn movement_age(&self) -> Ordering {
+        let first = next_entry(&mut self.entries()).ok().flatten();
+        first.map_or(Ordering::Equal, |entry| entry.movement_revision.unwrap_or(0).cmp(&MOVEMENT_REVISION))
     }
 
     /// The contents of its file.

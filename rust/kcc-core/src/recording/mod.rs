@@ -27,13 +27,22 @@ use subject::Subject;
 use crate::character::Character;
 use crate::collision::{BodyId, World};
 use crate::data::{Context, Pass};
-use crate::values::{Key, Name, Tick};
+use crate::values::{Key, Name, Tick, TickRate};
+
+/// Goes up in each release that changes the result of any tick. Files of release 0.1.0 have none, which is 0.
+const MOVEMENT_REVISION: u32 = 1;
 
 /// One tick.
 #[derive(Debug, Serialize, Deserialize)]
 struct Entry {
     tick: Tick,
     seconds: f32,
+    /// Only in the first entry.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    movement_revision: Option<u32>,
+    /// Only when it has changed. It starts as 60, at which a tick does what those of release 0.1.0 did at any rate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tick_rate: Option<u32>,
     /// The number of the character's own body.
     body: Option<u64>,
     world: Changes,
@@ -50,16 +59,29 @@ pub struct Recorder {
     scene: SceneWriter,
     /// The character as the entries so far describe it.
     known: Option<Tree>,
+    tick_rate: TickRate,
     open: Option<Entry>,
 }
 
 impl Recorder {
     /// Notes all that the tick will read.
     pub fn begin_tick(&mut self, character: &Character, context: &Context) {
+        let movement_revision = (self.recording.tick_count() == 0).then_some(MOVEMENT_REVISION);
+        let rate = character.tick_rate();
+        let tick_rate = (std::mem::replace(&mut self.tick_rate, rate) != rate).then(|| rate.per_second());
         let (world, before) = (self.scene.changes(context.world), self.changes(character));
         let body = context.body.map(scenery::number_of);
         let (tick, seconds) = (context.tick, context.tick_seconds);
-        self.open = Some(Entry { tick, seconds, body, world, before, after: Tree::Nil });
+        self.open = Some(Entry {
+            tick,
+            seconds,
+            movement_revision,
+            tick_rate,
+            body,
+            world,
+            before,
+            after: Tree::Nil,
+        });
     }
 
     /// Notes the tick's result.
@@ -148,11 +170,10 @@ impl<'a> Replay<'a> {
         if !std::mem::replace(&mut self.is_begun, true) {
             // Settings that are newer than the file take their defaults.
             *character = Character::default();
-            character.spawn(
-                glam::Vec3::ZERO,
-                entry.tick - 1,
-                entry.seconds.recip().round().min(1000.0) as u32,
-            );
+            character.spawn(glam::Vec3::ZERO, entry.tick - 1, TickRate::default().per_second());
+        }
+        if let Some(rate) = entry.tick_rate {
+            character.set_tick_rate(TickRate::new(rate));
         }
         self.scene.apply(entry.world, entry.tick, world, tag_of).ok_or(RecordingError::Damaged)?;
         let start = Subject::of(character).changed(&entry.before).filter(|_| entry.seconds > 0.0);

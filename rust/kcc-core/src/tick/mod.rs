@@ -122,7 +122,7 @@ impl Character {
         self.record();
         if context.pass == Pass::Forward {
             let from = (self.progress.tick_start, self.base_stride());
-            self.smoothing.end_tick(from, &self.fixed, &self.render, &self.settings, &self.local);
+            self.smoothing.end_tick(from, &self.fixed, &self.render, &self.settings);
         }
         self.smoothing.restart_render(&mut self.render, &self.fixed);
     }

@@ -49,6 +49,7 @@ impl Character {
                 (*settings, preview.local_state) = (this.settings, std::mem::take(&mut this.local_state));
             });
             (preview.alpha, preview.step_rise) = (alpha, preview.step_rise + self.render.step_rise);
+            preview.has_teleported |= self.render.has_teleported;
         }
         self.smoothing.preview = Some(preview);
     }

@@ -6,6 +6,7 @@ mod interaction;
 mod look;
 mod shared;
 mod signal;
+mod tick_rate;
 mod value;
 
 pub use composite::{Composite, Form, Marker};
@@ -14,6 +15,7 @@ pub use interaction::{Interaction, InteractionKind};
 pub use look::Look;
 pub use shared::Shared;
 pub use signal::Signal;
+pub use tick_rate::TickRate;
 pub use value::Value;
 
 /// The largest magnitude accepted anywhere. Products of a few such numbers still fit in an `f32`.

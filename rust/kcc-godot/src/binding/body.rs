@@ -116,7 +116,8 @@ impl Binding {
             return false;
         }
         self.read_node(Parts::TRANSFORM | Parts::LAYERS | Parts::BODY);
-        let (world, mut scratch) = (space.world.borrow(), SCRATCH.take().unwrap_or_default());
+        space.follow_teleport(&self.character);
+        let (world, mut scratch) = (space.newest(), SCRATCH.take().unwrap_or_default());
         if self.has_move_hooks() {
             self.with_hooks(&world, |character, hooks| run(character, &world, hooks, &mut scratch));
         } else {

@@ -52,10 +52,10 @@ impl Fit {
         if state.ground.is_some() {
             shift.y = shift.y.max(0.0);
         }
-        state.position += state.rotation() * shift;
         state.set_origin_offset(offset);
         state.set_shape_center(self.center);
         state.set_shape_number(self.number);
+        character.shift_feet(shift);
         Ok(())
     }
 

@@ -137,7 +137,9 @@ impl Binding {
         node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
         self.transform.attach(&mut node);
         self.body.set(None);
+        let origin = handle.space.origin();
         self.life.handle.replace(Some(handle));
+        self.character.borrow_mut().set_world_origin(origin);
         self.character.borrow_mut().local_peer = local_peer;
     }
 

@@ -20,6 +20,7 @@ mod processors;
 mod recording;
 mod scripts;
 mod shared;
+mod shift;
 mod signals;
 mod snapshot;
 mod sync;
@@ -102,6 +103,7 @@ pub struct Binding {
     pub concealment: Concealment,
     pub interpolation: interpolation::DetachedChildren,
     transform: transform::NodeTransform,
+    teleport: Cell<shift::Teleport>,
     collider: collider::Collider,
     character_body: body::Body,
 }
@@ -127,6 +129,7 @@ impl Binding {
             concealment: Default::default(),
             interpolation: Default::default(),
             transform: Default::default(),
+            teleport: Cell::default(),
             collider: Default::default(),
             character_body: Default::default(),
             actions: Default::default(),
@@ -157,6 +160,9 @@ impl Binding {
         if matches!(command, Command::Teleport(_) | Command::SetLookRotation(_) | Command::AddLookRotation(_))
         {
             self.read_node(Parts::TRANSFORM);
+        }
+        if let Command::Teleport(target) = command {
+            self.note_teleport(self.transform.position().map_or(glam::Vec3::ZERO, |known| target - known));
         }
         self.warn_of_lost_push(&command);
         let (name, sets_velocity) = (command.name(), matches!(command, Command::SetDynamicVelocity(_)));

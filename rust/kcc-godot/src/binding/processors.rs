@@ -183,7 +183,8 @@ impl Instance {
     /// Variables are keyed by the carrier's path, so with a made-up name no two peers would agree on them.
     fn check_carrier_name(&self, update: &Update) {
         let is_predicted = matches!(update.character.role(), Role::Owner | Role::Remote);
-        let name = update.carrier.and_then(|body| update.world.name(body)).filter(|name| !name.is_stable());
+        let name =
+            update.carrier.and_then(|body| update.world.collider_name(body)).filter(|name| !name.is_stable());
         if let Some((name, binding)) = name.zip(self.binding.upgrade())
             && is_predicted
             && !self.script.info.properties.is_empty()

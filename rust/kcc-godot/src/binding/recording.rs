@@ -58,7 +58,7 @@ impl Binding {
         scratch: &mut Scratch,
     ) -> Result<Verdict, String> {
         self.read_node(Parts::all());
-        space.ensure_built();
+        space.finish_building();
         // The recorded world takes the mirror's place, so that the scripts' queries see it too.
         let (live, body, character) = (space.world.take(), self.body.get(), self.character.borrow().clone());
         let ignores = self.ignores.list.take();

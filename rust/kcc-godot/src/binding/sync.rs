@@ -186,7 +186,9 @@ impl Binding {
     }
 
     /// A new position is a teleport, and a new rotation is a turn. Before the first tick they say where to start.
-    fn take_edit(&self, Edit { transform, is_moved, is_turned }: Edit) {
+    fn take_edit(&self, Edit { transform, step, is_turned }: Edit) {
+        let is_moved = step.is_some_and(|step| !self.is_shift_in_update(step));
+        step.filter(|_| is_moved).into_iter().for_each(|step| self.note_teleport(step));
         let mut character = self.character.borrow_mut();
         let state = &character.data().state;
         let look = Look::new(state.look.pitch, look_of(transform.basis, state.up_frame).yaw);
@@ -216,7 +218,7 @@ impl Binding {
 
 /// The pose of the node, whose origin need not be at the feet.
 #[inline]
-fn origin_of(feet: Pose, state: &State) -> Pose {
+pub(super) fn origin_of(feet: Pose, state: &State) -> Pose {
     let offset = state.origin_offset();
     if offset == Vec3::ZERO {
         feet
@@ -225,6 +227,6 @@ fn origin_of(feet: Pose, state: &State) -> Pose {
     }
 }
 
-fn is_unticked(character: &Character) -> bool {
+pub(super) fn is_unticked(character: &Character) -> bool {
     character.history().latest_tick().is_none() && character.pass().is_none()
 }

@@ -162,6 +162,9 @@ impl Binding {
     }
 
     fn complete(&self, context: &Context, scratch: &mut Scratch) {
+        let space = self.life.space().inspect(|space| space.follow_teleport(&self.character));
+        let world = space.as_ref().map(|space| space.newest());
+        let context = &Context { world: world.as_deref().unwrap_or(context.world), ..*context };
         self.with_hooks(context.world, |character, hooks| character.complete_tick(context, hooks, scratch));
         // Another character's `_tick` may be about to add to the velocity.
         self.write_parts(Parts::BODY);

@@ -19,7 +19,8 @@ const ROUNDING: f32 = 4.0e-6;
 pub(super) struct Edit {
     /// The new global transform.
     pub transform: Transform3D,
-    pub is_moved: bool,
+    /// How far the node has been moved, if it has.
+    pub step: Option<Vec3>,
     pub is_turned: bool,
 }
 
@@ -77,8 +78,10 @@ impl NodeTransform {
             known.map_or((true, true), |known| differences(transform, transform_of(known)));
         (is_moved || is_turned).then(|| {
             let rotation = Quat::from_mat3(&Mat3::core(transform.basis));
-            self.pose.set(Some(Pose { position: Vec3::core(transform.origin), rotation }));
-            Edit { transform, is_moved, is_turned }
+            let position = Vec3::core(transform.origin);
+            self.pose.set(Some(Pose { position, rotation }));
+            let step = is_moved.then(|| known.map_or(Vec3::ZERO, |known| position - known.position));
+            Edit { transform, step, is_turned }
         })
     }
 
@@ -102,6 +105,27 @@ impl NodeTransform {
             node.set_transform(transform);
         }
         self.writer.set(Some(node));
+    }
+
+    /// Where the node was last known to be.
+    pub fn position(&self) -> Option<Vec3> {
+        self.pose.get().map(|pose| pose.position)
+    }
+
+    /// Whether a script has written the node's own position since it was last read or written.
+    pub fn is_written(&self, node: &Gd<AnimatableBody3D>) -> bool {
+        node.get_position() != self.local.get().origin
+    }
+
+    /// Follows an origin shift: moves the node by what it still lacks, and takes that for no edit. A turn that a script
+    /// has written is left to be read.
+    pub fn shift(&self, node: &Gd<AnimatableBody3D>, lacking: Option<Vec3>) {
+        let Some(pose) = self.pose.get() else { return };
+        if let Some(offset) = lacking {
+            node.clone().set_global_position((pose.position + offset).engine());
+        }
+        self.pose.set(Some(Pose { position: Vec3::core(node.get_global_position()), ..pose }));
+        self.body_pose.set(None);
     }
 
     /// Moves the physics body to the node. After a teleport the engine must not take the distance for a speed.

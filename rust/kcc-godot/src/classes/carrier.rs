@@ -7,12 +7,13 @@ use super::processor::KCCProcessor;
 use crate::engine::log;
 use crate::script::{CARRIER_METADATA, carrier_of};
 
-const NEEDS_COLLIDER: &str = "Make this a child of an area, a body, a CSG shape or a GridMap.";
+const NEEDS_COLLIDER: &str =
+    "Make this a child of an area, a body, a CSG shape, a GridMap or a terrain's node.";
 
 /// Gives its parent a processor, which runs on every character that touches it.
 ///
-/// The parent may be an area, a body, a CSG shape or a GridMap, and carries one processor. For the interaction to be
-/// sent to other peers, the parent needs the same path on all of them.
+/// The parent may be an area, a body, a CSG shape, a GridMap, or a Node3D that bodies on the physics server are attached
+/// to, as a terrain addon's is. It carries one processor. For the interaction to be sent to other peers, the parent needs the same path on all of them.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct KCCProcessorCarrier {
@@ -77,6 +78,7 @@ impl KCCProcessorCarrier {
     }
 }
 
+/// Nothing says whether bodies will be attached to a node, so any that has a place in the world may be one.
 fn is_collider(node: &Gd<Node>) -> bool {
-    ["CollisionObject3D", "CSGShape3D", "GridMap"].iter().any(|class| node.is_class(*class))
+    node.is_class("Node3D") && !node.is_class("CollisionShape3D") && !node.is_class("CollisionPolygon3D")
 }

@@ -39,6 +39,10 @@ pub struct KCCPlatform {
 
     /// The transform that the scene gave it.
     rest: Option<Transform3D>,
+    /// The time for which it was last put in place, and its local position then.
+    shown: Option<(f64, Vector3)>,
+    /// The origin shifts that were written to its own position, and that its pose would have undone.
+    shifted: Vector3,
     base: Base<AnimatableBody3D>,
 }
 
@@ -53,7 +57,9 @@ impl IAnimatableBody3D for KCCPlatform {
             let _guard = GAME.enter();
             if let Some(simulation) = Runtime::simulation_of(this.upcast_ref()) {
                 let show = |node: &Gd<Node3D>, seconds| Self::show(&mut node.clone().cast(), seconds);
-                simulation.platforms.add(Platform { node: this.upcast(), show });
+                let follow_shift =
+                    |node: &Gd<Node3D>, offset| Self::follow_shift(&mut node.clone().cast(), offset);
+                simulation.platforms.add(Platform { node: this.upcast(), show, follow_shift });
             }
         }
     }
@@ -105,7 +111,29 @@ impl KCCPlatform {
             pose = answer.ok().and_then(|answer| answer.try_to().ok()).unwrap_or(pose);
         }
         if pose.is_finite() && this.is_instance_valid() {
+            let mut platform = this.bind_mut();
+            pose.origin += platform.shifted;
+            platform.shown = Some((seconds, pose.origin));
+            drop(platform);
             this.set_transform(pose);
+        }
+    }
+
+    /// If the shift has been written to the node's own position, makes it part of the pose. A path, a parent or a script
+    /// that was shifted too has done that already.
+    fn follow_shift(this: &mut Gd<Self>, offset: Vector3) {
+        let Some((seconds, before)) = this.bind().shown else { return };
+        let basis = this.get_parent_node_3d().map_or(Basis::IDENTITY, |parent| parent.get_global_basis());
+        let offset = if basis.determinant() == 0.0 { Vector3::ZERO } else { basis.inverse() * offset };
+        let is_shifted = |this: &Gd<Self>| {
+            this.get_position().distance_to(before + offset) < this.get_position().distance_to(before)
+        };
+        if is_shifted(this) {
+            Self::show(this, seconds);
+            if this.is_instance_valid() && !is_shifted(this) {
+                this.bind_mut().shifted += offset;
+                Self::show(this, seconds);
+            }
         }
     }
 }

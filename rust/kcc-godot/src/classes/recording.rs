@@ -1,5 +1,6 @@
 //! `KCCRecording`: a character's play, kept to be run again.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use godot::classes::FileAccess;
@@ -41,6 +42,8 @@ impl KCCRecording {
                 binding.log.error("recording", format!("a proxy runs no ticks to record. {advice}."));
                 return None;
             }
+            // The recording takes the level as it is at the start of each tick.
+            binding.life.space().iter().for_each(|space| space.finish_building());
             let recorder = Arc::default();
             binding.recorders.add(&recorder);
             Some(Gd::from_object(Self { ticks: Ticks::Running(recorder) }))
@@ -105,7 +108,8 @@ impl KCCRecording {
     /// tree. That character is left as it was, and emits no signal.
     ///
     /// In the result, `matches` says whether every tick gave the same bits, and `message` says it in words. If one did
-    /// not, `tick` and `field` name the first difference.
+    /// not, `tick` and `field` name the first difference. `other_release` says whether the recording is from a release
+    /// of the addon in which some moves came out differently.
     #[func(gd_self)]
     fn replay(this: Gd<Self>, character: Option<Gd<KinematicCharacterController>>) -> VarDictionary {
         let recording = this.bind().so_far();
@@ -117,13 +121,25 @@ impl KCCRecording {
         let verdict = verdict.unwrap_or_else(|| Err("there is no character to replay with".to_owned()));
         let mut result = VarDictionary::new();
         result.set("matches", matches!(verdict, Ok(None)));
+        let other_release = match recording.movement_age() {
+            Ordering::Less => Some("an earlier"),
+            Ordering::Equal => None,
+            Ordering::Greater => Some("a later"),
+        };
+        result.set("other_release", other_release.is_some());
         let message = match verdict {
             Ok(None) => format!("All {} ticks match.", recording.tick_count()),
             Ok(Some((tick, found))) => {
                 result.set("tick", tick.0);
                 result.set("field", found.field.as_str());
+                let cause = other_release.map_or_else(String::new, |release| {
+                    format!(
+                        " The recording is from {release} release of the addon, in which some moves came out \
+                         differently, so the cause need not be in your scripts."
+                    )
+                });
                 format!(
-                    "At tick {}, {} is {}, but was recorded as {}.",
+                    "At tick {}, {} is {}, but was recorded as {}.{cause}",
                     tick.0, found.field, found.replayed, found.recorded
                 )
             }

@@ -1,12 +1,13 @@
 //! What the addon adds to Godot's editor. The engine starts the plugin with the extension: there is nothing to enable.
 
+mod change_type;
 mod gizmo;
 mod icon;
 mod inspector;
 mod templates;
 
 use gizmo::KCCGizmo;
-use godot::classes::{EditorInterface, EditorPlugin, IEditorPlugin, Timer};
+use godot::classes::{CharacterBody3D, EditorInterface, EditorPlugin, IEditorPlugin, Timer};
 use godot::prelude::*;
 use inspector::KCCInspectorPlugin;
 
@@ -33,6 +34,9 @@ impl IEditorPlugin for KCCEditorPlugin {
         let inspector = KCCInspectorPlugin::new_gd();
         self.base_mut().add_inspector_plugin(&inspector);
         self.inspector = Some(inspector);
+        if let Some(mut selection) = EditorInterface::singleton().get_selection() {
+            selection.connect("selection_changed", &self.base().callable("watch_selection"));
+        }
         templates::offer();
     }
 
@@ -42,6 +46,9 @@ impl IEditorPlugin for KCCEditorPlugin {
         }
         if let Some(inspector) = self.inspector.take() {
             self.base_mut().remove_inspector_plugin(&inspector);
+        }
+        if let Some(mut selection) = EditorInterface::singleton().get_selection() {
+            selection.disconnect("selection_changed", &self.base().callable("watch_selection"));
         }
         self.timer.take().into_iter().for_each(Gd::free);
         templates::withdraw();
@@ -69,6 +76,16 @@ impl KCCEditorPlugin {
         }
         self.base_mut().connect("resource_saved", &start.unbind(1));
         timer
+    }
+
+    #[func(gd_self)]
+    fn watch_selection(this: Gd<Self>) {
+        change_type::watch_selection(&this.callable("keep_settings"));
+    }
+
+    #[func]
+    fn keep_settings(new: Gd<Node>, old: Gd<CharacterBody3D>) {
+        change_type::keep_settings(new, &old);
     }
 
     #[func]

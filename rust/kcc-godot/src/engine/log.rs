@@ -13,8 +13,6 @@ use super::threads;
 const MAX_TOPICS: usize = 256;
 /// The most different messages that are logged on one topic.
 const MAX_MESSAGES: usize = 16;
-/// A fault that comes back within this many physics frames is the same fault, whatever value it has by then.
-const SAME_FAULT_FRAMES: u64 = 60;
 
 /// The messages about one object. A script that repeats a mistake in every tick is told of it once.
 pub struct Log {
@@ -62,8 +60,9 @@ impl Log {
         let key = if topics.len() < MAX_TOPICS || topics.contains_key(topic) { topic } else { "" };
         let topic = topics.entry(key.to_owned()).or_default();
         let raised_in = std::mem::replace(&mut topic.raised_in, frame);
-        let goes_on =
-            !topic.messages.is_empty() && topic.logged_in != frame && frame <= raised_in + SAME_FAULT_FRAMES;
+        // A fault that comes back within a second is the same fault, whatever value it has by then.
+        let second = Engine::singleton().get_physics_ticks_per_second() as u64;
+        let goes_on = !topic.messages.is_empty() && topic.logged_in != frame && frame <= raised_in + second;
         if goes_on || topic.messages.len() >= limit || topic.messages.contains(&message) {
             return None;
         }
@@ -100,4 +99,14 @@ pub fn label<T: Inherits<Object>>(subject: &Gd<T>) -> String {
         _ => object.get_script().map(|script| script.get_path().to_string()).unwrap_or_default(),
     };
     if label.is_empty() { object.get_class().to_string() } else { label }
+}
+
+/// Makes a call that the engine may log an error for, without that being printed.
+pub fn silently<T>(call: impl FnOnce() -> T) -> T {
+    let mut engine = Engine::singleton();
+    let prints = engine.is_printing_error_messages();
+    engine.set_print_error_messages(false);
+    let answer = call();
+    engine.set_print_error_messages(prints);
+    answer
 }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 use godot::register::info::PropertyHint;
+use kcc_core::data::TickRate;
 use kcc_net::{Config, LinkConditions};
 
 /// One numeric setting.
@@ -104,7 +105,7 @@ fn declare_one(path: &str, default: Variant, hint: PropertyHint, range: &str) {
 impl NetworkSettings {
     pub fn read() -> Self {
         let config = Config {
-            tick_rate: Engine::singleton().get_physics_ticks_per_second().max(1) as u32,
+            tick_rate: read_tick_rate(),
             send_rate: SEND_RATE.read() as u32,
             bytes_per_second: BYTE_BUDGET.read() as u32,
             range: RANGE.read(),
@@ -120,6 +121,22 @@ impl NetworkSettings {
             read(TUNE_ENET, true, |value| value.try_to_relaxed().or(Err("true or false".to_owned())));
         Self { config, link: is_bad.then_some(link), tunes_enet }
     }
+}
+
+/// The engine's tick rate, with one error for as long as it is too high.
+fn read_tick_rate() -> u32 {
+    const NAME: &str = "physics_ticks_per_second";
+    let rate = Engine::singleton().get_physics_ticks_per_second().max(1) as u32;
+    if rate <= TickRate::MAX {
+        REPORTED.with_borrow_mut(|reported| reported.remove(NAME));
+    } else if REPORTED.with_borrow_mut(|reported| reported.insert(NAME)) {
+        godot_error!(
+            "KinematicCharacterController: {NAME} must be at most {}, but is {rate}. Platforms will run too fast, \
+             and less of the past is kept.",
+            TickRate::MAX
+        );
+    }
+    rate
 }
 
 impl Setting {

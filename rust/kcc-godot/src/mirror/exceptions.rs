@@ -1,16 +1,14 @@
 //! A body's collision exceptions. The server does not give them out, so its node is asked.
 
-use godot::classes::{Engine, PhysicsBody3D, PhysicsServer3D};
+use godot::classes::{PhysicsBody3D, PhysicsServer3D};
 use godot::prelude::*;
+
+use crate::engine::log;
 
 #[derive(Default)]
 pub struct Exceptions(Vec<(InstanceId, Rid)>);
 
 impl Exceptions {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn nodes(&self) -> impl Iterator<Item = InstanceId> {
         self.0.iter().map(|exception| exception.0)
     }
@@ -21,11 +19,7 @@ impl Exceptions {
         for (_, rid) in self.0.drain(..).filter(|(other, _)| !other.lookup_validity()) {
             PhysicsServer3D::singleton().body_remove_collision_exception(node.get_rid(), rid);
         }
-        let mut engine = Engine::singleton();
-        let prints = engine.is_printing_error_messages();
-        engine.set_print_error_messages(false);
-        let exceptions = node.get_collision_exceptions().upcast_any_array();
-        engine.set_print_error_messages(prints);
+        let exceptions = log::silently(|| node.get_collision_exceptions().upcast_any_array());
         let bodies = exceptions.iter_shared().filter_map(|other| other.try_to::<Gd<PhysicsBody3D>>().ok());
         self.0.extend(bodies.map(|other| (other.instance_id(), other.get_rid())));
     }

@@ -2,8 +2,10 @@
 //!
 //! The budget is fixed, so it goes first to the bodies that are likely to change and to those round the players.
 
+use glam::Vec3;
 use indexmap::IndexSet;
-use kcc_core::World;
+use kcc_core::{BodyId, World};
+use slotmap::SecondaryMap;
 
 use super::{Focus, Key, Mirror};
 
@@ -26,9 +28,11 @@ const NEAR: f32 = 2.5;
 #[derive(Default)]
 pub(super) struct PollSchedule {
     /// The bodies whose transform is read in every tick: those that can move, or have lately.
-    pub moving: Vec<Key>,
+    pub moving: IndexSet<Key>,
     /// The bodies that have changed before, or are of a kind that does.
     pub volatile: IndexSet<Key>,
+    /// Where each character was in the last tick.
+    pub centers: SecondaryMap<BodyId, Vec3>,
     players: Rotation,
     crowd: Rotation,
     next_transform: usize,
@@ -44,8 +48,31 @@ struct Rotation {
 }
 
 impl Mirror {
-    pub(super) fn poll(&mut self, foci: &[Focus], world: &mut World) {
+    /// Compares transforms: of the bodies that move, of those that a character has leapt away from, and in rotation.
+    pub(super) fn poll_transforms(&mut self, foci: &[Focus], world: &mut World) {
         self.follow_moving(world);
+        // A floating origin moves a character together with all that is round it.
+        let mut departures = Vec::new();
+        for focus in foci {
+            let last = self.schedule.centers.insert(focus.body, focus.center);
+            departures.extend(last.filter(|last| last.distance_squared(focus.center) > NEAR * NEAR));
+        }
+        for center in departures.into_iter().take(ARRIVALS) {
+            for entry in self.index.near(center, NEAR) {
+                self.bodies
+                    .get_index_of(&entry.key)
+                    .into_iter()
+                    .for_each(|index| self.follow_at(index, world));
+            }
+        }
+        for _ in 0..TRANSFORM_CHECKS.min(self.bodies.len()) {
+            let index = advance(&mut self.schedule.next_transform, self.bodies.len());
+            self.follow_at(index, world);
+        }
+    }
+
+    /// Reads bodies whole: round the characters, among the volatile ones, and in rotation.
+    pub(super) fn poll(&mut self, foci: &[Focus], world: &mut World) {
         self.check_arrivals(foci, world);
 
         let is_few = foci.len() <= FEW_CHARACTERS;
@@ -73,20 +100,21 @@ impl Mirror {
                 self.check_once(key, world);
             }
         }
-        for _ in 0..TRANSFORM_CHECKS.min(self.bodies.len()) {
-            let index = advance(&mut self.schedule.next_transform, self.bodies.len());
-            if self.bodies[index].check_transform(&self.common, world) {
-                self.list(index);
-            }
+        self.scout_all(foci, &players, world);
+    }
+
+    fn follow_at(&mut self, index: usize, world: &mut World) {
+        if self.bodies[index].check_transform(&|_| true, &mut self.common, world) {
+            self.list(index);
         }
     }
 
-    fn follow_moving(&mut self, world: &mut World) {
+    pub(super) fn follow_moving(&mut self, world: &mut World) {
         self.schedule.moving.retain(|key| {
             let Some(tracked) = self.bodies.get_mut(key) else { return false };
-            if tracked.check_transform(&self.common, world) {
-                let sphere = tracked.sphere();
-                self.index.update(*key, &mut tracked.indexed, sphere);
+            if tracked.check_transform(&|_| true, &mut self.common, world) {
+                let bounds = tracked.bounds();
+                self.index.update(*key, tracked.rid, &mut tracked.indexed, bounds);
             }
             tracked.is_listed = tracked.is_moving(self.common.clock);
             tracked.is_listed
@@ -95,10 +123,10 @@ impl Mirror {
 
     /// What is round a character that has been put somewhere may not have been looked at for a long time.
     fn check_arrivals(&mut self, foci: &[Focus], world: &mut World) {
-        for focus in foci.iter().filter(|focus| focus.has_jumped).take(ARRIVALS) {
-            let near: Vec<_> = self.index.near(focus.center, NEAR).collect();
-            for key in near {
-                self.check_once(key, world);
+        let limit = if self.unchecked > 0 { foci.len() } else { ARRIVALS };
+        for focus in foci.iter().filter(|focus| focus.has_jumped).take(limit) {
+            for entry in self.index.near(focus.center, NEAR) {
+                self.check_once(entry.key, world);
             }
         }
     }
@@ -111,9 +139,12 @@ impl Mirror {
             } else if searches > 0 {
                 searches -= 1;
                 let focus = &foci[advance(&mut rotation.next_focus, foci.len())];
-                rotation.pending.extend(self.index.near(focus.center, NEAR));
+                rotation.pending.extend(self.index.near(focus.center, NEAR).map(|entry| entry.key));
                 // Its own collision exceptions may have changed.
                 rotation.pending.push(Key::Node(focus.node));
+                if self.intricate > 0 {
+                    self.scout(focus, world);
+                }
             } else {
                 return;
             }

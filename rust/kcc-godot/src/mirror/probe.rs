@@ -8,38 +8,39 @@ use std::borrow::Borrow;
 use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
-use godot::classes::{
-    Engine, PhysicsRayQueryParameters3D, PhysicsServer3D, PhysicsShapeQueryParameters3D, SphereShape3D,
-};
 use godot::prelude::*;
+use indexmap::IndexSet;
 use kcc_core::BodyId;
 use slotmap::SecondaryMap;
 
 use super::Focus;
-use crate::engine::convert::Bridged;
-use crate::engine::physics_thread;
+use super::lookup::{Found, Lookup};
+use super::spatial_index::SpatialIndex;
 
 /// The side of a cube, in metres. Godot Physics gives up on a query with more than 2,048 shapes round it.
 const CELL: f32 = 8.0;
 /// How far a probe looks, in metres: across the cube, and 4 m more for the capsule and its next move.
-pub const PROBE_RADIUS: f32 = 18.0;
-/// Jolt gives a result for each triangle, so a query is repeated until it finds nothing new.
-const RESULTS_PER_QUERY: i32 = 32;
+const PROBE_RADIUS: f32 = 18.0;
 /// What a tick may spend on probing known corners again, in bodies that the engine has to pass over.
 const BUDGET: i64 = 80;
 /// What a query costs by itself, in the same unit.
 const QUERY_COST: i64 = 30;
 /// A corner is forgotten after between one and two times this many ticks without a character.
 const SWEEP_TICKS: u64 = 600;
-/// For how many ticks a character that has been put somewhere has all its corners probed. Godot Physics may not show
-/// a new body until it has stepped.
+/// For how many ticks a character that has been put somewhere has all its corners probed. The engine does not show
+/// that a node has moved until the end of the frame.
 const ARRIVAL_TICKS: u8 = 2;
 
 /// A corner's list of known bodies may grow to twice its first length, and this many more.
 const EXCLUSION_SLACK: usize = 32;
 
-/// A body that a probe has found, and the tag of the object attached to it.
-pub type Found = (Rid, u64);
+/// What a run of the probe works with, and what it has found.
+pub(super) struct Search<'a> {
+    pub lookup: &'a mut Lookup,
+    /// The bodies that are known already.
+    pub index: &'a mut SpatialIndex,
+    pub found: IndexSet<Found>,
+}
 
 struct Corner {
     /// The bodies that are known to be here, which the query leaves out.
@@ -66,9 +67,8 @@ impl Occupancy {
     }
 }
 
-pub struct Probe {
-    space: Rid,
-    query: Gd<PhysicsShapeQueryParameters3D>,
+#[derive(Default)]
+pub(super) struct Probe {
     corners: HashMap<IVec3, Corner>,
     occupied: SecondaryMap<BodyId, Occupancy>,
     mask: u32,
@@ -82,26 +82,6 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn new(space: Rid) -> Self {
-        let (mut shape, mut query) = (SphereShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
-        shape.set_radius(PROBE_RADIUS);
-        query.set_shape(&shape);
-        let (corners, occupied) = Default::default();
-        Self {
-            space,
-            query,
-            corners,
-            occupied,
-            mask: 0,
-            generation: 0,
-            turn: 0,
-            player_turn: 0,
-            crowd_turn: 0,
-            credit: 0,
-            clock: 0,
-        }
-    }
-
     /// Has every character's surroundings probed afresh in the next run.
     pub fn restart(&mut self) {
         self.corners.clear();
@@ -113,12 +93,10 @@ impl Probe {
         self.generation += 1;
     }
 
-    /// Probes where characters are new, and elsewhere in rotation. `known` lists the bodies that are already known
-    /// within [`PROBE_RADIUS`] of a point.
-    pub fn run(&mut self, foci: &[Focus], known: &dyn Fn(Vec3) -> Array<Rid>) -> Vec<Found> {
+    /// Probes where characters are new, and elsewhere in rotation.
+    pub fn run(&mut self, foci: &[Focus], search: &mut Search) {
         let mask = foci.iter().fold(self.mask, |mask, focus| mask | focus.mask);
         if std::mem::replace(&mut self.mask, mask) != mask {
-            self.query.set_collision_mask(mask);
             self.restart();
         }
         self.clock += 1;
@@ -126,8 +104,7 @@ impl Probe {
             self.corners.retain(|_, corner| std::mem::take(&mut corner.is_used));
         }
 
-        let mut found = Vec::new();
-        foci.iter().for_each(|focus| self.follow(focus, known, &mut found));
+        foci.iter().for_each(|focus| self.follow(focus, search));
         self.credit = (self.credit + BUDGET).min(BUDGET);
         while self.credit > 0 && !foci.is_empty() {
             // The players have every other turn to themselves.
@@ -137,31 +114,11 @@ impl Probe {
                 (!players.is_empty()).then(|| corner_in_turn(&players, &mut self.player_turn))
             });
             let corner = player.flatten().unwrap_or_else(|| corner_in_turn(foci, &mut self.crowd_turn));
-            self.credit -= QUERY_COST + self.probe(corner, known, &mut found);
+            self.credit -= QUERY_COST + self.probe(corner, search);
         }
-        found
     }
 
-    /// With physics on its own thread, a getter first runs the commands that are queued. The direct states of bodies
-    /// and spaces do not, and would show bodies that are already freed and miss new ones.
-    pub fn catch_up(&self) {
-        PhysicsServer3D::singleton().space_is_active(self.space);
-    }
-
-    /// The first body along a ray, if the engine can be asked just now.
-    pub fn cast(&self, [from, to]: [Vec3; 2], mask: u32, asker: Rid) -> Option<Found> {
-        if physics_thread::is_on() && !Engine::singleton().is_in_physics_frame() || from == to {
-            return None;
-        }
-        self.catch_up();
-        let mut ray = PhysicsRayQueryParameters3D::create(from.engine(), to.engine())?;
-        ray.set_collision_mask(mask);
-        ray.set_exclude(&array![asker]);
-        let hit = PhysicsServer3D::singleton().space_get_direct_state(self.space)?.intersect_ray(&ray);
-        (!hit.is_empty()).then(|| found_in(&hit))
-    }
-
-    fn follow(&mut self, focus: &Focus, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Found>) {
+    fn follow(&mut self, focus: &Focus, search: &mut Search) {
         let arriving = match self.occupied.get(focus.body) {
             Some(stay) if !focus.has_jumped && stay.arriving == 0 && stay.holds(focus.center) => return,
             Some(stay) if !focus.has_jumped => stay.arriving,
@@ -175,22 +132,22 @@ impl Probe {
         for place in corners_of(cell) {
             match self.corners.get_mut(&place) {
                 Some(corner) if arriving == 0 => corner.is_used = true,
-                _ => drop(self.probe(place, known, found)),
+                _ => drop(self.probe(place, search)),
             }
         }
     }
 
     /// Probes from a corner, at most once a tick. Returns how many bodies the engine had to pass over.
-    fn probe(&mut self, place: IVec3, known: &dyn Fn(Vec3) -> Array<Rid>, found: &mut Vec<Found>) -> i64 {
+    fn probe(&mut self, place: IVec3, search: &mut Search) -> i64 {
         let center = (place.as_vec3() - 0.5) * CELL;
-        let fresh = || Corner {
-            seen: known(center),
+        let mut fresh = || Corner {
+            seen: search.index.near(center, PROBE_RADIUS).filter_map(|entry| entry.rid).collect(),
             limit: usize::MAX,
             generation: self.generation,
             probed_at: 0,
             is_used: true,
         };
-        let corner = self.corners.entry(place).or_insert_with(fresh);
+        let corner = self.corners.entry(place).or_insert_with(&mut fresh);
         if corner.probed_at == self.clock {
             return 0;
         }
@@ -198,32 +155,10 @@ impl Probe {
             *corner = fresh();
         }
         (corner.probed_at, corner.is_used) = (self.clock, true);
-        let Some(mut state) = PhysicsServer3D::singleton().space_get_direct_state(self.space) else {
-            return 0;
-        };
-        self.query.set_transform(Transform3D::IDENTITY.translated(center.engine()));
-        loop {
-            self.query.set_exclude(&corner.seen);
-            let hits = state.intersect_shape_ex(&self.query).max_results(RESULTS_PER_QUERY).done();
-            let first = found.len();
-            for hit in hits.iter_shared() {
-                let find = found_in(&hit);
-                if !found[first..].contains(&find) {
-                    corner.seen.push(find.0);
-                    found.push(find);
-                }
-            }
-            if hits.len() < RESULTS_PER_QUERY as usize {
-                corner.limit = corner.limit.min(2 * corner.seen.len() + EXCLUSION_SLACK);
-                return corner.seen.len() as i64;
-            }
-        }
+        search.found.extend(search.lookup.in_sphere(center, PROBE_RADIUS, self.mask, &mut corner.seen));
+        corner.limit = corner.limit.min(2 * corner.seen.len() + EXCLUSION_SLACK);
+        corner.seen.len() as i64
     }
-}
-
-fn found_in(hit: &VarDictionary) -> Found {
-    let tag = hit.get_or_nil("collider_id").try_to::<i64>().unwrap_or(0);
-    (hit.get_or_nil("rid").try_to().unwrap_or(Rid::Invalid), tag as u64)
 }
 
 /// The next corner in a round of all the corners of some characters.

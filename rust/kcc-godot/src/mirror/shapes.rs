@@ -1,70 +1,73 @@
-//! Reading the engine's shapes, once each.
+//! Reading the engine's shapes once each, and noticing when they change.
 
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Deref;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use glam::{Vec2, Vec3};
-use godot::classes::physics_server_3d::ShapeType;
-use godot::classes::{ConcavePolygonShape3D, ConvexPolygonShape3D, PhysicsServer3D, Shape3D};
+use godot::classes::{PhysicsServer3D, Shape3D};
 use godot::prelude::*;
-use kcc_core::Shape;
+use parking_lot::Mutex;
 
-use crate::engine::convert::Bridged;
+use super::Key;
+use super::geometry::{self, Reading};
+use crate::engine::log;
 
-/// A shape as a body refers to it.
-#[derive(Clone)]
-pub enum ShapeRef {
-    Resource(Gd<Shape3D>),
-    Server(Rid),
-}
-
-impl ShapeRef {
-    pub fn rid(&self) -> Rid {
-        match self {
-            Self::Resource(resource) => resource.get_rid(),
-            Self::Server(rid) => *rid,
-        }
-    }
-}
-
-/// What reading a shape gave.
-#[derive(Default)]
-pub struct Reading {
-    /// `None` if it is unsupported, degenerate or not finite.
-    pub shape: Option<Shape>,
-    /// How far it reaches from its origin.
-    pub radius: f32,
-    /// What it is, if characters cannot collide with it.
-    pub unsupported: Option<String>,
-}
+/// Where the engine hands out a copy of a shape's points, they are compared once in (their number / this) ticks.
+const POINTS_PER_TICK: usize = 4096;
 
 /// One reading, shared by all the bodies that use the shape.
 pub struct Cached {
     pub reading: Reading,
+    rid: Rid,
     is_stale: Arc<AtomicBool>,
-    /// The resource that reports its changes to us. It is not kept alive.
-    listener: Option<(InstanceId, Callable)>,
+    watch: Watch,
+    /// The bodies that use it, and how many times each does.
+    users: RefCell<BTreeMap<Key, usize>>,
+    changed: Changed,
 }
+
+/// How a change to a shape is noticed.
+enum Watch {
+    /// A resource reports it to this callable. The resource is not kept alive.
+    Signal(InstanceId, Callable),
+    /// The server says nothing, so its data is compared with this, no sooner than at a clock.
+    Data(RefCell<Variant>, Cell<u64>),
+}
+
+/// The shapes whose readings have gone stale. A resource may be edited on any thread.
+type Changed = Arc<Mutex<Vec<Rid>>>;
 
 impl Cached {
     pub fn is_stale(&self) -> bool {
         self.is_stale.load(Ordering::Relaxed)
     }
 
-    pub fn invalidate(&self) {
-        self.is_stale.store(true, Ordering::Relaxed);
+    /// Whether it is a shape on the server that has not been given any data.
+    pub fn is_blank(&self) -> bool {
+        matches!(&self.watch, Watch::Data(data, _) if data.borrow().is_nil())
     }
 
-    pub fn reports_changes(&self) -> bool {
-        self.listener.is_some()
+    /// Makes the reading of a server's shape stale if the shape has been refilled. Unless `is_urgent`, that is skipped
+    /// while it would be slow, or would make the engine complain.
+    pub fn compare(&self, clock: u64, is_urgent: bool) {
+        let Watch::Data(data, due) = &self.watch else { return };
+        if self.is_stale() || !is_urgent && (clock < due.get() || self.is_blank()) {
+            return;
+        }
+        let new = data_of(self.rid);
+        match compare_data(&data.replace(new.clone()), &new) {
+            Some(points) => due.set(clock + (points / POINTS_PER_TICK) as u64),
+            None => mark_stale(self.rid, &self.is_stale, &self.changed),
+        }
     }
 }
 
 impl Drop for Cached {
     fn drop(&mut self) {
-        if let Some((id, listener)) = &self.listener
+        if let Watch::Signal(id, listener) = &self.watch
             && let Ok(mut resource) = Gd::<Shape3D>::try_from_instance_id(*id)
         {
             resource.disconnect("changed", listener);
@@ -72,125 +75,140 @@ impl Drop for Cached {
     }
 }
 
+/// A reading that a body uses.
+pub struct Held(Rc<Cached>, Key);
+
+impl Deref for Held {
+    type Target = Cached;
+
+    fn deref(&self) -> &Cached {
+        &self.0
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        let mut users = self.0.users.borrow_mut();
+        if *users.entry(self.1).and_modify(|count| *count -= 1).or_default() == 0 {
+            users.remove(&self.1);
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct ShapeCache {
-    entries: HashMap<Rid, Weak<Cached>>,
-    has_changed: Arc<AtomicBool>,
+    /// By RID, and by whether they were read from the server.
+    entries: HashMap<(Rid, bool), Weak<Cached>>,
+    changed: Changed,
+    /// Stale readings that newer ones have replaced, and that bodies may still use.
+    replaced: Vec<Weak<Cached>>,
 }
 
 impl ShapeCache {
-    pub fn get(&mut self, shape: &ShapeRef) -> Rc<Cached> {
-        let rid = shape.rid();
-        if let Some(cached) =
-            self.entries.get(&rid).and_then(Weak::upgrade).filter(|cached| !cached.is_stale())
-        {
-            return cached;
+    pub(super) fn of_resource(&mut self, resource: &Gd<Shape3D>, user: Key) -> Held {
+        let (rid, changed) = (resource.get_rid(), self.changed.clone());
+        self.hold((rid, false), user, |is_stale| {
+            let listener =
+                Callable::from_sync_fn("shape_changed", move |_| mark_stale(rid, &is_stale, &changed));
+            resource.clone().connect("changed", &listener);
+            (geometry::of_resource(resource), Watch::Signal(resource.instance_id(), listener))
+        })
+    }
+
+    /// An addon that moves or adds a server's shape has often refilled it too, so a known one is compared first.
+    pub(super) fn of_server(&mut self, rid: Rid, user: Key, clock: u64) -> Held {
+        if let Some(known) = self.entries.get(&(rid, true)).and_then(Weak::upgrade) {
+            known.compare(clock, true);
         }
-        let is_stale = Arc::new(AtomicBool::new(false));
-        let listener = match shape.clone() {
-            ShapeRef::Resource(mut resource) => {
-                let flags = [is_stale.clone(), self.has_changed.clone()];
-                let listener = Callable::from_sync_fn("shape_changed", move |_| {
-                    flags.iter().for_each(|flag| flag.store(true, Ordering::Relaxed))
-                });
-                resource.connect("changed", &listener);
-                Some((resource.instance_id(), listener))
-            }
-            ShapeRef::Server(_) => None,
-        };
-        if self.entries.len() == self.entries.capacity() {
-            self.entries.retain(|_, entry| entry.strong_count() > 0);
-            self.entries.reserve(self.entries.len());
-        }
-        let cached = Rc::new(Cached { reading: read(shape), is_stale, listener });
-        self.entries.insert(rid, Rc::downgrade(&cached));
-        cached
+        self.hold((rid, true), user, |_| {
+            let (kind, data) = (PhysicsServer3D::singleton().shape_get_type(rid), data_of(rid));
+            let reading = geometry::of_data(kind, || data.clone()).unwrap_or_default();
+            (reading, Watch::Data(data.into(), Cell::new(0)))
+        })
     }
 
     pub fn invalidate_all(&mut self) {
-        self.entries.values().filter_map(Weak::upgrade).for_each(|cached| cached.invalidate());
-        self.has_changed.store(true, Ordering::Relaxed);
-    }
-
-    /// Whether any shape has gone stale since the last call.
-    pub fn take_changed(&mut self) -> bool {
-        self.has_changed.swap(false, Ordering::Relaxed)
-    }
-}
-
-fn read(shape: &ShapeRef) -> Reading {
-    // These two are asked themselves: the servers rework a hull's points, and one logs an error for an empty mesh.
-    if let ShapeRef::Resource(resource) = shape {
-        if let Ok(convex) = resource.clone().try_cast::<ConvexPolygonShape3D>() {
-            return hull(&convex.get_points());
-        }
-        if let Ok(concave) = resource.clone().try_cast::<ConcavePolygonShape3D>() {
-            return mesh(&concave.get_faces(), concave.is_backface_collision_enabled());
+        for cached in self.entries.values().filter_map(Weak::upgrade) {
+            cached.is_stale.store(true, Ordering::Relaxed);
         }
     }
-    let server = PhysicsServer3D::singleton();
-    from_server(server.shape_get_type(shape.rid()), || server.shape_get_data(shape.rid())).unwrap_or_default()
+
+    /// The bodies whose readings have gone stale since the last call, each once.
+    pub(super) fn take_stale_users(&mut self) -> Vec<Key> {
+        let changed = std::mem::take(&mut *self.changed.lock());
+        let current = changed.into_iter().flat_map(|rid| [(rid, false), (rid, true)]);
+        let all = current.filter_map(|key| self.entries.get(&key).cloned()).chain(self.replaced.drain(..));
+        let mut users = Vec::new();
+        for cached in all.filter_map(|entry| entry.upgrade()).filter(|cached| cached.is_stale()) {
+            users.extend(cached.users.borrow().keys());
+        }
+        users.sort_unstable();
+        users.dedup();
+        users
+    }
+
+    fn hold(
+        &mut self,
+        key: (Rid, bool),
+        user: Key,
+        read: impl FnOnce(Arc<AtomicBool>) -> (Reading, Watch),
+    ) -> Held {
+        let known = self.entries.get(&key).and_then(Weak::upgrade);
+        let cached = known.filter(|cached| !cached.is_stale()).unwrap_or_else(|| {
+            if self.entries.len() == self.entries.capacity() {
+                self.entries.retain(|_, entry| entry.strong_count() > 0);
+                self.entries.reserve(self.entries.len());
+            }
+            let (is_stale, changed) = (Arc::new(AtomicBool::new(false)), self.changed.clone());
+            let (reading, watch) = read(is_stale.clone());
+            let cached =
+                Rc::new(Cached { reading, rid: key.0, is_stale, watch, users: RefCell::default(), changed });
+            let old = self.entries.insert(key, Rc::downgrade(&cached));
+            self.replaced.extend(old.filter(|old| old.strong_count() > 0));
+            cached
+        });
+        *cached.users.borrow_mut().entry(user).or_default() += 1;
+        Held(cached, user)
+    }
 }
 
-fn from_server(kind: ShapeType, data: impl Fn() -> Variant) -> Option<Reading> {
-    let fields = || data().try_to::<VarDictionary>().ok();
-    let size = || {
-        let fields = fields()?;
-        Some(Vec2::new(fields.get("radius")?.try_to().ok()?, fields.get("height")?.try_to().ok()?))
-    };
-    let (shape, radius) = match kind {
-        ShapeType::WORLD_BOUNDARY => {
-            let plane = data().try_to::<Plane>().ok()?;
-            (Shape::half_space(Vec3::core(plane.normal), plane.d), f32::INFINITY)
-        }
-        ShapeType::SPHERE => data().try_to().ok().map(|radius| (Shape::sphere(radius), radius))?,
-        ShapeType::BOX => {
-            data().try_to().ok().map(Vec3::core).map(|half| (Shape::cuboid(half * 2.0), half.length()))?
-        }
-        ShapeType::CAPSULE => size().map(|size| (Shape::capsule(size.x, size.y), size.length()))?,
-        ShapeType::CYLINDER => size().map(|size| (Shape::cylinder(size.x, size.y), size.length()))?,
-        ShapeType::CONVEX_POLYGON => return Some(hull(&data().try_to().ok()?)),
-        ShapeType::CONCAVE_POLYGON => {
-            let fields = fields()?;
-            return Some(mesh(
-                &fields.get("faces")?.try_to().ok()?,
-                fields.get_or_nil("backface_collision").booleanize(),
-            ));
-        }
-        ShapeType::HEIGHTMAP => {
-            let fields = fields()?;
-            let [width, depth] =
-                ["width", "depth"].map(|name| fields.get_or_nil(name).try_to::<u32>().unwrap_or(0) as usize);
-            let heights = fields.get("heights")?.try_to::<PackedFloat32Array>().ok()?.to_vec();
-            let radius =
-                heights.iter().fold(0.0, |most, height| height.abs().max(most)) + (width + depth) as f32;
-            (Shape::height_map(width, depth, heights), radius)
-        }
-        ShapeType::SEPARATION_RAY => {
-            return Some(Reading { unsupported: Some("a separation ray".to_owned()), ..Reading::default() });
-        }
-        other => {
-            return Some(Reading {
-                unsupported: Some(format!("a shape of the type {}", other.as_str())),
-                ..Reading::default()
-            });
-        }
-    };
-    Some(Reading { shape: shape.ok(), radius, unsupported: None })
+fn mark_stale(rid: Rid, is_stale: &AtomicBool, changed: &Changed) {
+    if !is_stale.swap(true, Ordering::Relaxed) {
+        changed.lock().push(rid);
+    }
 }
 
-fn hull(points: &PackedVector3Array) -> Reading {
-    let shape = Shape::hull(points.as_slice().iter().copied().map(Vec3::core).collect()).ok();
-    Reading { shape, radius: radius_of(points), unsupported: None }
+/// Godot Physics logs an error for a shape that has no data yet, and there is no way to ask whether it has.
+fn data_of(shape: Rid) -> Variant {
+    log::silently(|| PhysicsServer3D::singleton().shape_get_data(shape))
 }
 
-/// Godot's front faces run clockwise, and the core's anticlockwise.
-pub fn mesh(faces: &PackedVector3Array, two_sided: bool) -> Reading {
-    let triangles =
-        faces.as_slice().chunks_exact(3).map(|face| [face[0], face[2], face[1]].map(Vec3::core)).collect();
-    Reading { shape: Shape::mesh(triangles, two_sided).ok(), radius: radius_of(faces), unsupported: None }
-}
+/// Returns `None` if two answers of `shape_get_data` differ, and else how many points had to be compared. The engine
+/// copies an array only when it is written to, so two with one address are the same.
+fn compare_data(old: &Variant, new: &Variant) -> Option<usize> {
+    fn compare<T>(old: &[T], new: &[T], is_same: impl Fn(&T, &T) -> bool) -> Option<usize> {
+        if std::ptr::eq(old, new) {
+            return Some(0);
+        }
+        (old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_same(old, new)))
+            .then_some(new.len())
+    }
 
-fn radius_of(points: &PackedVector3Array) -> f32 {
-    points.as_slice().iter().map(|point| point.length_squared()).fold(0.0, f32::max).sqrt()
+    match (old.get_type() == new.get_type()).then(|| new.get_type())? {
+        VariantType::DICTIONARY => {
+            let (old, new) = (old.try_to::<VarDictionary>().ok()?, new.try_to::<VarDictionary>().ok()?);
+            new.iter_shared().map(|(key, value)| compare_data(&old.get(&key)?, &value)).sum()
+        }
+        VariantType::PACKED_FLOAT32_ARRAY => {
+            let [old, new] = [old, new].map(|data| data.try_to::<PackedFloat32Array>().unwrap_or_default());
+            compare(old.as_slice(), new.as_slice(), |old, new| old.to_bits() == new.to_bits())
+        }
+        VariantType::PACKED_VECTOR3_ARRAY => {
+            let [old, new] = [old, new].map(|data| data.try_to::<PackedVector3Array>().unwrap_or_default());
+            let bits = |point: &Vector3| point.to_array().map(f32::to_bits);
+            compare(old.as_slice(), new.as_slice(), |old, new| bits(old) == bits(new))
+        }
+        // A NaN is not equal to itself, but has one hash.
+        _ => (old.hash_u32() == new.hash_u32()).then_some(0),
+    }
 }

@@ -1,20 +1,18 @@
 //! The kinds of thing that make colliders, and how each is read.
 
-use std::hash::{Hash, Hasher};
-
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{
-    Area3D, CollisionObject3D, ConcavePolygonShape3D, CsgShape3D, GridMap, PhysicsBody3D, PhysicsServer3D,
-    StaticBody3D,
+    AnimatableBody3D, Area3D, ConcavePolygonShape3D, CsgShape3D, Engine, GridMap, PhysicsBody3D,
+    PhysicsServer3D, StaticBody3D,
 };
 use godot::prelude::*;
 use kcc_core::collision::{Body, BodyKind};
 
-use super::probe::Found;
-use super::shapes::ShapeRef;
-use super::tracked::Common;
-use super::{Key, TRIGGER_NAME, grid_map};
+use super::common::Common;
+use super::lookup::Found;
+use super::{Key, TRIGGER_NAME};
 use crate::engine::convert::{Bridged, object_of, tag_of};
+use crate::engine::physics_thread;
 
 /// Something that has collision shapes.
 pub enum Source {
@@ -57,7 +55,7 @@ impl Source {
     }
 
     /// What a body that the engine's query has found belongs to.
-    pub(super) fn of_hit((rid, tag): Found, common: &Common) -> Option<(Key, Self)> {
+    pub(super) fn of_hit(Found { body: rid, tag, .. }: Found, common: &Common) -> Option<(Key, Self)> {
         let node = object_of(tag).and_then(|object| object.try_cast::<Node3D>().ok());
         let source = node
             .and_then(|node| Self::of(node, common))
@@ -117,6 +115,26 @@ impl Source {
         }
     }
 
+    /// Has a server's body take any move that has been written to its node, which the engine would announce later in the
+    /// frame. Returns whether the source can be read just now.
+    pub fn catch_up(&self) -> bool {
+        if let Self::Server(..) = self {
+            if physics_thread::is_on() && !Engine::singleton().is_in_physics_frame() {
+                return false;
+            }
+            let node = self.node().and_then(|node| node.try_cast::<Node3D>().ok());
+            node.filter(|node| node.is_inside_tree())
+                .iter_mut()
+                .for_each(|node| node.force_update_transform());
+        }
+        self.is_alive()
+    }
+
+    pub fn is_synced_to_physics(&self) -> bool {
+        let body = self.node().and_then(|node| node.try_cast::<AnimatableBody3D>().ok());
+        body.is_some_and(|body| body.is_sync_to_physics_enabled())
+    }
+
     /// A node's own transform is used, as the server's is a tick behind and not exact.
     pub fn transform(&self) -> Transform3D {
         match self {
@@ -160,51 +178,6 @@ impl Source {
         Body { layer, mask, surface_velocity, surface_spin, tag: self.tag(), ..Body::new(kind) }
     }
 
-    /// Hashes what decides its shapes, and returns how many things that took.
-    pub fn hash_shapes(&self, hasher: &mut impl Hasher) -> usize {
-        let mut count = 0;
-        match self {
-            // The base is made anew by each rebuild, which has no signal.
-            Self::Csg(csg) => (csg.get_base(), csg.is_root_shape() && csg.is_using_collision()).hash(hasher),
-            Self::Grid(map) => count = grid_map::hash(map, hasher),
-            _ => self.visit_shapes(&mut |shape, transform, is_enabled| {
-                count += 1;
-                (shape.rid(), is_enabled, bits_of(transform)).hash(hasher);
-            }),
-        }
-        count
-    }
-
-    /// Visits each shape with its transform in the body, and whether it is enabled.
-    pub fn visit_shapes(&self, visit: &mut dyn FnMut(&ShapeRef, Transform3D, bool)) {
-        let owned = match self {
-            Self::Character(_) => return,
-            Self::Grid(map) => {
-                return grid_map::visit_shapes(map, &mut |shape, transform| visit(shape, transform, true));
-            }
-            Self::Csg(csg) => {
-                return bake(csg).into_iter().for_each(|shape| {
-                    visit(&ShapeRef::Resource(shape.upcast()), Transform3D::IDENTITY, true)
-                });
-            }
-            Self::Area(area) => {
-                visit_owned_shapes(area, visit);
-                return;
-            }
-            Self::Body(body, _) => visit_owned_shapes(body, visit),
-            Self::Server(..) => 0,
-        };
-        // Addons also add shapes to a node's body behind the node's back.
-        let (server, body) = (PhysicsServer3D::singleton(), self.rid().unwrap_or(Rid::Invalid));
-        for index in owned..server.body_get_shape_count(body) {
-            visit(
-                &ShapeRef::Server(server.body_get_shape(body, index)),
-                server.body_get_shape_transform(body, index),
-                true,
-            );
-        }
-    }
-
     pub fn rid(&self) -> Option<Rid> {
         match self {
             Self::Body(node, _) | Self::Character(node) => Some(node.get_rid()),
@@ -231,7 +204,7 @@ impl Source {
 }
 
 /// A CSG tree's triangles.
-fn bake(csg: &Gd<CsgShape3D>) -> Option<Gd<ConcavePolygonShape3D>> {
+pub fn bake(csg: &Gd<CsgShape3D>) -> Option<Gd<ConcavePolygonShape3D>> {
     (csg.is_root_shape() && csg.is_using_collision()).then(|| csg.clone().bake_collision_shape())?
 }
 
@@ -246,23 +219,4 @@ fn kind_of(mode: BodyMode) -> BodyKind {
         BodyMode::KINEMATIC => BodyKind::Kinematic,
         _ => BodyKind::Rigid,
     }
-}
-
-/// Visits the shapes that a node knows of, and counts them. Only the node can say which are disabled.
-fn visit_owned_shapes(
-    object: &CollisionObject3D,
-    visit: &mut dyn FnMut(&ShapeRef, Transform3D, bool),
-) -> i32 {
-    let mut count = 0;
-    for owner in object.get_shape_owners().as_slice().iter().map(|&owner| owner as u32) {
-        let (transform, is_enabled) =
-            (object.shape_owner_get_transform(owner), !object.is_shape_owner_disabled(owner));
-        for shape in (0..object.shape_owner_get_shape_count(owner))
-            .filter_map(|index| object.shape_owner_get_shape(owner, index))
-        {
-            count += 1;
-            visit(&ShapeRef::Resource(shape), transform, is_enabled);
-        }
-    }
-    count
 }

@@ -1,69 +1,58 @@
-//! Roughly where each body is, to find those near a point. Unlike the core's index, it has the disabled ones too.
+//! Roughly where each body is, to find those near a place. Unlike the core's world, it has the disabled ones too.
 
-use std::collections::HashMap;
-
-use glam::{IVec3, Vec3, Vec4};
+use glam::Vec3;
+use godot::prelude::*;
+use kcc_core::collision::{Bounds, Index};
 
 use super::Key;
 
-/// The side of a cell, in metres.
-const CELL: f32 = 16.0;
-/// A sphere with a larger radius than this, in metres, is in no cell and is tested by every search.
-const WIDE: f32 = 6.0;
-/// A sphere that has moved is grown by this many metres, so that it need not be filed again in each tick.
+/// The box of a body that has moved is grown by this many metres, so that it need not be filed again in each tick.
 const SLACK: f32 = 1.0;
 
-#[derive(Default)]
-pub(super) struct SpatialIndex {
-    cells: HashMap<Option<IVec3>, Vec<(Vec4, Key)>>,
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub key: Key,
+    pub rid: Option<Rid>,
+    bounds: Bounds,
 }
 
+#[derive(Default)]
+pub(super) struct SpatialIndex(Index<Entry>);
+
 impl SpatialIndex {
-    /// Files a body under a sphere that holds the given one. `indexed` is what it is filed under, and is kept up to date.
-    pub fn update(&mut self, key: Key, indexed: &mut Option<Vec4>, sphere: Option<Vec4>) {
-        let holds = |(old, new): (Vec4, Vec4)| old.truncate().distance(new.truncate()) + new.w <= old.w;
-        if *indexed == sphere || indexed.zip(sphere).is_some_and(holds) {
-            return;
-        }
-        let slack = if indexed.is_some() { SLACK } else { 0.0 };
-        self.remove(key, *indexed);
-        *indexed = sphere.map(|sphere| sphere + Vec4::W * slack);
-        if let Some(sphere) = *indexed {
-            self.cells.entry(home_of(sphere)).or_default().push((sphere, key));
+    /// Files a body under a box that holds the given one. `slot` is where it is filed, and is kept up to date.
+    pub fn update(&mut self, key: Key, rid: Option<Rid>, slot: &mut Option<u32>, bounds: Option<Bounds>) {
+        let old = slot.and_then(|slot| self.0.get_mut(slot)).map(|entry| entry.bounds);
+        let fits = |(old, new): (Bounds, Bounds)| old.contains(new) && new.grown(2.0 * SLACK).contains(old);
+        if !old.zip(bounds).is_some_and(fits) {
+            self.remove(slot.take());
+            let bounds = bounds.map(|bounds| bounds.grown(if old.is_some() { SLACK } else { 0.0 }));
+            *slot = bounds.map(|bounds| self.0.insert(Entry { key, rid, bounds }, Some(bounds)));
         }
     }
 
-    pub fn remove(&mut self, key: Key, indexed: Option<Vec4>) {
-        if let Some(home) = indexed.map(home_of)
-            && let Some(cell) = self.cells.get_mut(&home)
-        {
-            cell.retain(|entry| entry.1 != key);
-            if cell.is_empty() {
-                self.cells.remove(&home);
-            }
-        }
+    pub fn remove(&mut self, slot: Option<u32>) {
+        slot.into_iter().for_each(|slot| self.0.remove(slot));
+    }
+
+    /// Does the work that changes have left, which the next search would do otherwise.
+    pub fn settle(&mut self) {
+        self.0.settle();
+    }
+
+    /// The bodies that may touch a box.
+    pub fn within(&mut self, bounds: Bounds) -> Vec<Entry> {
+        let mut found = Vec::new();
+        self.0.settle();
+        self.0.visit(bounds, |entry| found.push(*entry));
+        found
     }
 
     /// The bodies that may be within a distance of a point.
-    pub fn near(&self, point: Vec3, distance: f32) -> impl Iterator<Item = Key> {
-        let (low, high) = (cell_of(point - (distance + WIDE)), cell_of(point + (distance + WIDE)));
-        let homes = (low.x..=high.x)
-            .flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)))
-            .flat_map(move |(x, y)| (low.z..=high.z).map(move |z| Some(IVec3::new(x, y, z))));
-        let entries = homes.chain([None]).filter_map(|home| self.cells.get(&home)).flatten();
-        entries.filter(move |entry| is_within(entry.0, point, distance)).map(|entry| entry.1)
+    pub fn near(&mut self, point: Vec3, distance: f32) -> impl Iterator<Item = Entry> + use<> {
+        let is_near = move |Entry { bounds, .. }: &Entry| {
+            point.max(bounds.min).min(bounds.max).distance_squared(point) <= distance * distance
+        };
+        self.within(Bounds::around(point, Vec3::splat(distance))).into_iter().filter(is_near)
     }
-}
-
-fn home_of(sphere: Vec4) -> Option<IVec3> {
-    (sphere.w <= WIDE).then(|| cell_of(sphere.truncate()))
-}
-
-fn cell_of(point: Vec3) -> IVec3 {
-    (point / CELL).floor().as_ivec3()
-}
-
-/// Whether a point is within a distance of a sphere.
-fn is_within(sphere: Vec4, point: Vec3, distance: f32) -> bool {
-    sphere.truncate().distance_squared(point) <= (sphere.w + distance) * (sphere.w + distance)
 }

@@ -9,6 +9,7 @@ use kcc_core::character::{Frame, Pass};
 use kcc_core::{Context, Role};
 
 use super::Simulation;
+use super::shift::Since;
 use crate::binding::Binding;
 
 pub(super) struct Drawing {
@@ -41,6 +42,7 @@ impl Simulation {
 
     /// After the game's `_process` calls: keeps the riders on the platforms that those have moved.
     pub(super) fn follow_mounts(&self) {
+        self.follow_shifts(Since::Scripts);
         for (binding, frame) in self.drawing.riders.take() {
             if let Some(space) = binding.life.space() {
                 binding.follow_mount(&self.context(&space.world.borrow(), self.tick(), Pass::Render), frame);
@@ -60,6 +62,7 @@ impl Simulation {
         if self.drawing.is_off || self.is_busy() {
             return false;
         }
+        self.follow_shifts(Since::Scripts);
         let engine = Engine::singleton();
         let number = engine.get_process_frames();
         if self.drawing.frame.get().number == number {

@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3};
 use godot::classes::PhysicsServer3D;
 use godot::obj::Singleton;
 use kcc_core::character::Pass;
+use kcc_core::data::TickRate;
 use kcc_core::{Character, Context, Name, PeerId, Tick};
 use kcc_net::{CharacterId, Game};
 
@@ -33,6 +34,9 @@ impl Simulation {
                 || binding.character.borrow().is_in_tick(&context)
         });
 
+        batched.iter().for_each(|(binding, _)| space.follow_teleport(&binding.character));
+        let world = space.newest();
+        let context = Context { world: &world, ..context };
         for (index, outcome) in run_batch(&batched, &context) {
             let (binding, body) = batched[index];
             match outcome {
@@ -83,10 +87,15 @@ impl Game for &Simulation {
         self.platforms.show(seconds);
     }
 
+    fn retime_platforms(&mut self, past: &[(Tick, f64)]) {
+        self.platforms.set_past(past, &self.spaces);
+    }
+
     fn begin_tick(&mut self, tick: Tick, pass: Pass, extrapolated: &[(CharacterId, Vec3)]) {
         self.tick.set(tick);
         for space in self.spaces.all() {
             space.ensure_built();
+            space.world.borrow_mut().set_tick_rate(TickRate::new(self.tick_rate()));
             for binding in self.roster.all().iter().filter(|binding| binding.life.is_in(&space)) {
                 let (node, is_new) = (binding.node.instance_id_unchecked(), binding.body.get().is_none());
                 if is_new {
@@ -122,6 +131,16 @@ impl Game for &Simulation {
         let space = self.roster.with(id, |binding| binding.life.space())??;
         let world = space.world.borrow();
         world.pose_at(world.find(body)?, tick)
+    }
+
+    fn hits_level(&mut self, id: CharacterId, from: Vec3, to: Vec3) -> bool {
+        let hits = |binding: &Rc<Binding>| {
+            let space = binding.life.space()?;
+            space.ensure_built();
+            let (world, character) = (space.world.borrow(), binding.character.borrow());
+            world.cast_ray(from, to, &character.filter(binding.body.get()))
+        };
+        self.roster.with(id, hits).flatten().is_some()
     }
 
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool {

@@ -13,6 +13,7 @@ mod physics_frame;
 mod platforms;
 mod roster;
 mod runtime;
+mod shift;
 mod simulation;
 mod spaces;
 

@@ -1,4 +1,4 @@
-//! Network figures, for scripts and for the debugger's Monitors tab.
+//! Figures of the network and of the level, for scripts and for the debugger's Monitors tab.
 
 use godot::classes::Performance;
 use godot::prelude::*;
@@ -6,6 +6,9 @@ use kcc_core::PeerId;
 use kcc_net::Stats;
 
 use super::Runtime;
+
+/// How many colliders, in all worlds, are waiting to be read.
+const WAITING: &str = "KCC/colliders_waiting";
 
 /// The figures by name.
 pub fn figures(stats: &Stats) -> [(&'static str, f64); 8] {
@@ -30,11 +33,20 @@ pub(super) fn add() {
         };
         Performance::singleton().add_custom_monitor(&id, &Callable::from_sync_fn("kcc_monitor", read));
     }
+    let read = |_: &[&Variant]| {
+        let mut count = 0;
+        Runtime::with(|runtime| {
+            runtime
+                .each_simulation(|each| each.spaces.all().iter().for_each(|space| count += space.waiting()))
+        });
+        count as f64
+    };
+    Performance::singleton().add_custom_monitor(WAITING, &Callable::from_sync_fn("kcc_monitor", read));
 }
 
 pub(super) fn remove() {
     let mut performance = Performance::singleton();
-    for id in ids() {
+    for id in ids().chain([WAITING.to_owned()]) {
         if performance.has_custom_monitor(&id) {
             performance.remove_custom_monitor(&id);
         }

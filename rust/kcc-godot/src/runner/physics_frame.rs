@@ -7,6 +7,7 @@ use godot::classes::{Engine, PhysicsServer3D};
 use godot::prelude::*;
 use kcc_net::{Notice, Session, SnapshotError};
 
+use super::shift::Since;
 use super::{Simulation, life_cycle};
 use crate::binding::Binding;
 
@@ -52,6 +53,7 @@ impl Simulation {
         self.frames.count.set(self.frames.count() + 1);
         self.frames.phase.set(Phase::NotBegun);
         self.transport.ensure_link();
+        self.follow_shifts(Since::Scripts);
         let seconds = self.session.borrow().platform_time();
         self.platforms.show(seconds);
         let roster = self.roster.all();
@@ -61,7 +63,7 @@ impl Simulation {
             .for_each(|binding| binding.show_fixed_pose());
         let first = self.frames.count() as usize * POLLS_PER_FRAME % roster.len().max(1);
         roster.iter().cycle().skip(first).take(POLLS_PER_FRAME.min(roster.len())).for_each(life_cycle::poll);
-        self.spaces.drop_unused();
+        self.spaces.maintain();
     }
 
     /// Runs one character's tick ahead of the others.
@@ -70,6 +72,7 @@ impl Simulation {
             let rule = "must be called from _physics_process, at a physics priority below 1000000";
             return binding.log.error("manual_fixed_update", format!("manual_fixed_update {rule}"));
         }
+        self.follow_shifts(Since::Scripts);
         let only = std::slice::from_ref(binding);
         if self.frames.phase.get() == Phase::Begun {
             self.prepare(only);
@@ -82,12 +85,14 @@ impl Simulation {
         if let Some(id) = binding.life.id() {
             session.step(&mut &*self, id);
             drop(session);
+            self.follow_shifts(Since::Ticks);
             self.finish(only);
         }
     }
 
     /// After the game's scripts: ticks, sends, and emits the signals.
     pub(super) fn end_physics_frame(&self) {
+        self.follow_shifts(Since::Scripts);
         self.prepare(&self.roster.all());
         let mut session = self.session.borrow_mut();
         self.catch_up(&mut session);
@@ -115,6 +120,7 @@ impl Simulation {
             }
         }
         if !stands_still {
+            self.follow_shifts(Since::Ticks);
             self.finish(&self.roster.all());
         }
     }
@@ -141,8 +147,9 @@ impl Simulation {
     fn begin_session_frame(&self, session: &mut Session) {
         if self.frames.phase.replace(Phase::Begun) != Phase::Begun {
             // The engine's time scale stretches a tick, as it does the delta of `_physics_process`.
-            let seconds = Engine::singleton().get_time_scale() as f32 / self.tick_rate() as f32;
-            self.frames.tick_seconds.set(seconds.max(f32::EPSILON));
+            let scale = Engine::singleton().get_time_scale() as f32;
+            self.frames.tick_seconds.set((scale / self.tick_rate() as f32).max(f32::EPSILON));
+            session.set_time_scale(scale);
             session.begin_frame(&mut &*self);
         }
     }
@@ -161,7 +168,7 @@ impl Simulation {
     fn finish(&self, bindings: &[Rc<Binding>]) {
         let (mut announcements, server) = (Vec::new(), &mut *PhysicsServer3D::singleton());
         for space in self.spaces.all() {
-            let world = space.world.borrow();
+            let world = space.newest();
             for binding in bindings.iter().filter(|binding| binding.life.is_in(&space)) {
                 binding.signals.collect(binding, &world, &mut announcements);
                 binding.finish_tick(server);

@@ -15,6 +15,8 @@ pub struct Platform {
     pub node: Gd<Node3D>,
     /// Puts the node where it is at a time, in seconds.
     pub show: fn(&Gd<Node3D>, f64),
+    /// Keeps the node where an origin shift by this offset has put it.
+    pub follow_shift: fn(&Gd<Node3D>, Vector3),
 }
 
 #[derive(Default)]
@@ -43,7 +45,7 @@ impl Platforms {
             .borrow_mut()
             .retain(|platform| platform.node.is_instance_valid() && platform.node.is_inside_tree());
         let platforms = self.0.borrow().clone();
-        for Platform { node, show } in &platforms {
+        for Platform { node, show, .. } in &platforms {
             if node.is_instance_valid() && node.can_process() {
                 show(node, seconds);
             }
@@ -51,10 +53,24 @@ impl Platforms {
         platforms
     }
 
-    /// Tells the spaces where the platforms were at past ticks, each of which comes with its time.
+    pub(super) fn follow_shift(&self, offset: Vector3) {
+        let platforms = self.0.borrow().clone();
+        for Platform { node, follow_shift, .. } in &platforms {
+            if node.is_instance_valid() && node.is_inside_tree() {
+                follow_shift(node, offset);
+            }
+        }
+    }
+
+    /// After a jump of the tick, gives the spaces a new past.
     pub(super) fn backfill(&self, past: &[(Tick, f64)], spaces: &Spaces) {
         let Some(&(first, _)) = past.first().filter(|_| !self.0.borrow().is_empty()) else { return };
         spaces.all().iter().for_each(|space| space.restart_at(first));
+        self.set_past(past, spaces);
+    }
+
+    /// Tells the spaces where the platforms were at past ticks, each of which comes with its time.
+    pub(super) fn set_past(&self, past: &[(Tick, f64)], spaces: &Spaces) {
         for &(tick, seconds) in past {
             for Platform { node, .. } in
                 self.show(seconds).iter().filter(|each| each.node.is_instance_valid())

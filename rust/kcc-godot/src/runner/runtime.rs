@@ -99,6 +99,9 @@ impl Runtime {
         });
         if let Some(root) = self.tree.get_root() {
             self.synchronizers.note_all_under(&root);
+            Inbox::visit_tree(root.clone().upcast(), |node| {
+                Inbox::collider_of(node).iter().for_each(|collider| self.note_collider(node, collider));
+            });
             listen(root.upcast(), "window_input", |runtime, arguments| runtime.note_input(arguments[0]));
         }
     }
@@ -155,11 +158,28 @@ impl Runtime {
             Self::link_soon(&node);
         }
         self.synchronizers.note(&node, has_entered);
-        let has_spaces = self.simulations.borrow().iter().any(|simulation| !simulation.spaces.is_empty());
-        if let Some(collider) = has_spaces.then(|| Inbox::collider_of(&node)).flatten() {
-            self.each_simulation(|each| {
-                each.spaces.all().iter().for_each(|space| space.inbox.note_collider(collider))
-            });
+        match Inbox::collider_of(&node) {
+            Some(collider) if has_entered => self.note_collider(&node, &collider),
+            Some(collider) => self.each_simulation(|each| {
+                each.spaces.all().iter().for_each(|space| space.inbox.note_left(&node, &collider));
+            }),
+            None => {}
+        }
+    }
+
+    /// A collider, or a child of one, has entered the tree. The first in a world makes its space, so that the level is
+    /// read before any character comes.
+    fn note_collider(&self, node: &Gd<Node>, collider: &Gd<Node3D>) {
+        let Some(world) = collider.is_inside_tree().then(|| collider.get_world_3d()).flatten() else {
+            return;
+        };
+        let mut is_known = false;
+        self.each_simulation(|each| {
+            is_known |=
+                each.spaces.get(&world).inspect(|space| space.inbox.note_entered(node, collider)).is_some();
+        });
+        if !is_known && let Some((api, viewport)) = collider.get_multiplayer().zip(collider.get_viewport()) {
+            self.simulation(api).space_under(viewport.upcast(), &world);
         }
     }
 

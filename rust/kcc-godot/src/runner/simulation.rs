@@ -8,7 +8,7 @@ use godot::classes::{Engine, InputEvent, MultiplayerApi, World3D};
 use godot::prelude::*;
 use kcc_core::character::Pass;
 use kcc_core::{Context, PeerId, Scratch, Tick, World};
-use kcc_net::{CharacterId, Member, Session, Stats};
+use kcc_net::{CharacterId, Member, Session, Stats, WorldId};
 
 use super::drawing::Drawing;
 use super::physics_frame::PhysicsFrames;
@@ -106,10 +106,16 @@ impl Simulation {
         run(&mut self.scratch.borrow_mut())
     }
 
-    /// The space of an engine world, which is made if this is its first character.
+    /// The space of an engine world, for a character that is in it.
     pub(super) fn space(&self, world: &Gd<World3D>) -> Rc<Space> {
+        let space = self.space_under(self.tree.get_root().map_or_else(Node::new_alloc, Gd::upcast), world);
+        space.keep();
+        space
+    }
+
+    /// The space of an engine world. If it is new, it starts with the colliders under `top`.
+    pub(super) fn space_under(&self, top: Gd<Node>, world: &Gd<World3D>) -> Rc<Space> {
         self.spaces.get_or_insert(world, || {
-            let top = self.tree.get_root().map_or_else(Node::new_alloc, Gd::upcast);
             let root = self.transport.root().unwrap_or(top.clone()).instance_id();
             Space::new(world, root, top, |node| binding_of(node).is_some())
         })
@@ -155,7 +161,7 @@ impl Simulation {
         let mut has_new_peer = false;
         self.transport.follow(&settings, now, |event| match event {
             Event::Restarted(local_peer) => {
-                *session = Session::new(local_peer, settings.config, self.tick());
+                *session = session.successor(local_peer, settings.config);
                 for binding in roster.iter() {
                     binding.character.borrow_mut().local_peer = local_peer;
                     self.roster.mark_changed(binding);
@@ -176,7 +182,7 @@ impl Simulation {
         let is_urgent = has_new_peer || self.roster.has_changes();
         if self.transport.is_server()
             && self.transport.has_peers()
-            && let Some(synchronizers) = self.synchronizers.read_if_due(self.frames.count(), is_urgent)
+            && let Some(synchronizers) = self.synchronizers.read_if_due(now, is_urgent)
         {
             roster
                 .iter()
@@ -191,6 +197,11 @@ impl Simulation {
             let Some(binding) = binding else { return session.unregister(id) };
             let name = binding.life.space().and_then(|space| space.name_of(&binding.node.clone().upcast()));
             let (carrier, stepping) = (binding.visibility.borrow().carrier, binding.stepping.get());
+            binding
+                .life
+                .space()
+                .iter()
+                .for_each(|space| session.set_world(id, WorldId(space.id), space.origin()));
             session.register(id, Member { name: name.unwrap_or_else(|| "@".into()), carrier, stepping });
             if let Some(bytes) = binding.snapshot.early.take() {
                 self.transport.receive_snapshot(id, bytes);

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use kcc_core::PeerId;
+use kcc_core::data::TickRate;
 use kcc_net::{BadLink, CharacterId, LinkConditions, MAX_PACKET_BYTES, MAX_SNAPSHOT_BYTES};
 
-/// The most packets that wait from one peer, and the most snapshots of one character. It is above what the session
-/// takes in a tick, so that the session still sees a flood and reports it.
+/// The most packets that wait from one peer, and the most snapshots of one character, at 60 ticks a second. It is
+/// above what the session takes in a tick, so that the session still sees a flood and reports it.
 const MAX_WAITING: u32 = 512;
 
 /// Something on its way in or out.
@@ -25,6 +26,7 @@ enum Source {
 pub struct Mailbox {
     waiting: Vec<Mail>,
     counts: HashMap<Source, u32>,
+    pub tick_rate: TickRate,
     /// The made-up bad link of the project's debug settings, with the time in seconds.
     link: Option<LinkConditions>,
     now: f64,
@@ -36,6 +38,7 @@ impl Mailbox {
         Self {
             waiting: Vec::new(),
             counts: HashMap::new(),
+            tick_rate: TickRate::default(),
             link: None,
             now: 0.0,
             delayed: BadLink::new(seed),
@@ -70,7 +73,7 @@ impl Mailbox {
         let count = self.counts.entry(source).or_default();
         *count = count.saturating_add(1);
         match self.link {
-            _ if *count > MAX_WAITING => {}
+            _ if *count > self.tick_rate.stretch(MAX_WAITING) => {}
             Some(conditions) => self.delayed.push(mail, self.now, conditions),
             None => self.waiting.push(mail),
         }

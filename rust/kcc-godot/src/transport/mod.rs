@@ -12,6 +12,7 @@ use connection::{Connection, Identity};
 use godot::classes::{MultiplayerApi, OfflineMultiplayerPeer};
 use godot::prelude::*;
 use kcc_core::PeerId;
+use kcc_core::data::TickRate;
 use kcc_net::{CharacterId, Session};
 use link::KCCLink;
 use mailbox::{Mail, Mailbox};
@@ -91,6 +92,7 @@ impl Transport {
             self.mailbox.borrow_mut().restart(identity.peer.0.into());
             report(Event::Restarted(identity.peer));
         }
+        self.mailbox.borrow_mut().tick_rate = TickRate::new(settings.config.tick_rate);
         self.mailbox.borrow_mut().set_link(settings.link.filter(|_| !self.is_server()), now);
         connection.update(&self.api, identity.peer, settings.tunes_enet, report);
     }

@@ -25,8 +25,8 @@ const TRANSFORM_PROPERTIES: [&str; 9] = [
     "global_transform",
 ];
 
-/// A synchronizer's settings can change with no signal, so they are read again every so many physics frames.
-const READ_INTERVAL: u64 = 30;
+/// A synchronizer's settings can change with no signal, so they are read again every so many seconds.
+const READ_INTERVAL: f64 = 0.5;
 
 /// The synchronizers that are in the tree.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Synchronizers {
 pub struct SynchronizerWatch {
     all: Rc<Synchronizers>,
     /// Their revision and the physics frame at the last reading.
-    last: Cell<(u64, u64)>,
+    last: Cell<(u64, f64)>,
 }
 
 impl SynchronizerWatch {
@@ -84,10 +84,10 @@ impl SynchronizerWatch {
         Self { all, last: Cell::default() }
     }
 
-    pub fn read_if_due(&self, frame: u64, is_urgent: bool) -> Option<ServerSynchronizers> {
+    pub fn read_if_due(&self, now: f64, is_urgent: bool) -> Option<ServerSynchronizers> {
         let (revision, last) = (self.all.revision.get(), self.last.get());
-        (is_urgent || revision != last.0 || frame >= last.1 + READ_INTERVAL).then(|| {
-            self.last.set((revision, frame));
+        (is_urgent || revision != last.0 || (now - last.1).abs() >= READ_INTERVAL).then(|| {
+            self.last.set((revision, now));
             self.all.of_server()
         })
     }

@@ -2,18 +2,21 @@
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
 use crate::context::Context;
 
-/// The fewest samples kept however old they are, and the most considered.
-const WINDOW: (usize, usize) = (4, 32);
+/// The fewest samples kept however old they are, and the most considered at 60 ticks a second.
+const WINDOW: (usize, u32) = (4, 32);
 /// The age at which a sample is forgotten, in seconds.
 const MEMORY_SECONDS: f32 = 1.0;
 /// The share of the samples that the estimate covers. Redundancy and extrapolation take care of the rest.
 const COVERAGE: f32 = 0.9;
 /// Samples further than this from the usual, in seconds, are not jitter: they are a spike or a new route.
 const STEP_SECONDS: f32 = 0.15;
-/// This many such samples in a row mean a new route, or a clock that stood still.
-const STEP_SAMPLES: usize = 3;
+/// This many such samples in a row mean a new route, or a clock that stood still. At a higher tick rate they must
+/// also last as long.
+const STEP_SAMPLES: u32 = 3;
 /// The time in which the estimate rises to the samples and the time in which it falls, in seconds. Too little
 /// delay costs more than too much.
 const SETTLING_SECONDS: (f32, f32) = (0.1, 0.5);
@@ -44,15 +47,26 @@ impl Delay {
         }
         self.samples.push_back((context.frame, sample));
         let oldest = context.frame - i64::from(context.config.ticks(MEMORY_SECONDS));
-        while self.samples.len() > WINDOW.1 || (self.samples.len() > WINDOW.0 && self.samples[0].0 < oldest) {
+        let rate = context.config.rate();
+        while self.samples.len() > rate.stretch(WINDOW.1) as usize
+            || (self.samples.len() > WINDOW.0 && self.samples[0].0 < oldest)
+        {
             self.samples.pop_front();
         }
 
         let step = i64::from(context.config.ticks(STEP_SECONDS).max(2));
         let usual = self.quantile(0.5);
-        let latest = || self.samples.iter().rev().take(STEP_SAMPLES).map(|sample| sample.1 - usual);
+        let lately = context.frame - i64::from(rate.stretch(STEP_SAMPLES));
+        let run = self
+            .samples
+            .iter()
+            .rev()
+            .take_while(|sample| sample.0 > lately)
+            .count()
+            .max(STEP_SAMPLES as usize);
+        let latest = || self.samples.iter().rev().take(run).map(|sample| sample.1 - usual);
         if latest().all(|off| off > step) || latest().all(|off| off < -step) {
-            self.samples.drain(..self.samples.len().saturating_sub(STEP_SAMPLES));
+            self.samples.drain(..self.samples.len().saturating_sub(run));
         }
 
         let target = self.quantile(COVERAGE).min(self.quantile(0.5) + step) as f64;
@@ -64,9 +78,8 @@ impl Delay {
 
     /// There must be a sample.
     fn quantile(&self, share: f32) -> i64 {
-        let mut values = [0; WINDOW.1];
-        let values = &mut values[..self.samples.len()];
-        values.iter_mut().zip(&self.samples).for_each(|(value, sample)| *value = sample.1);
+        let mut values: SmallVec<[i64; WINDOW.1 as usize]> =
+            self.samples.iter().map(|sample| sample.1).collect();
         *values.select_nth_unstable(((self.samples.len() - 1) as f32 * share).round() as usize).1
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
+use kcc_core::data::TickRate;
 use kcc_core::{Name, Tick};
 
 use crate::game::CharacterId;
@@ -14,8 +15,9 @@ use crate::wire::{MAX_BASELINES, Refusal, Slot};
 
 /// The most slots that a client keeps open.
 const MAX_SLOTS: usize = 1 << 14;
-/// How many snapshots older than the server's latest baseline are kept, to decode reordered packets.
-const KEPT_FOR_REORDERING: usize = 24;
+/// How many snapshots older than the server's latest baseline are kept at 60 ticks a second, to decode reordered
+/// packets.
+const KEPT_FOR_REORDERING: u32 = 24;
 
 /// What is known of one slot.
 #[derive(Debug)]
@@ -37,13 +39,20 @@ impl Replica {
         Some(&self.baselines[index].1)
     }
 
-    pub fn store(&mut self, tick: Tick, quantized: QuantizedSnapshot, baseline: Option<Tick>) {
+    pub fn store(
+        &mut self,
+        rate: TickRate,
+        tick: Tick,
+        quantized: QuantizedSnapshot,
+        baseline: Option<Tick>,
+    ) {
         if let Err(index) = self.baselines.binary_search_by_key(&tick, |each| each.0) {
             self.baselines.insert(index, (tick, quantized));
         }
         let outdated = self.baselines.partition_point(|each| Some(each.0) < baseline);
-        let excess = self.baselines.len().saturating_sub(MAX_BASELINES);
-        self.baselines.drain(..outdated.saturating_sub(KEPT_FOR_REORDERING).max(excess));
+        let excess = self.baselines.len().saturating_sub(rate.stretch(MAX_BASELINES) as usize);
+        self.baselines
+            .drain(..outdated.saturating_sub(rate.stretch(KEPT_FOR_REORDERING) as usize).max(excess));
     }
 }
 

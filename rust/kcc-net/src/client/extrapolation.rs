@@ -1,7 +1,7 @@
 //! An extrapolated proxy: a private copy of a proxy, simulated ahead to the client's own tick so that
 //! collisions with it are predicted.
 
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use kcc_core::settings::{AddedLocalSettings, ProxyMode};
 use kcc_core::{Character, Input, LocalSettings, PeerId, Snapshot, Tick};
 
@@ -79,10 +79,10 @@ impl ExtrapolatedProxy {
             return;
         }
         self.confirmed = tick;
-        let mut authoritative = resting_at(newest, tick);
+        let mut authoritative = resting_at(context.config.rate(), newest, tick);
         let base = LocalBase::of(context, game, id, &authoritative);
         if authoritative.settings.proxy_interpolation_mode == ProxyMode::Transform && !buffer.is_resting() {
-            infer_walk(&context.config, buffer, base, &mut authoritative);
+            infer_walk(context, buffer, base, &mut authoritative);
         }
         if let Some(base) = base {
             base.relocate(&self.character, &mut authoritative, POSITION_TOLERANCE);
@@ -94,6 +94,12 @@ impl ExtrapolatedProxy {
             self.character.restore(&authoritative);
             self.has_changed = true;
         }
+    }
+
+    /// Moves it to a new origin.
+    pub fn shift(&mut self, offset: Vec3, origin: DVec3) {
+        self.character.shift(offset);
+        self.character.set_world_origin(origin);
     }
 
     /// Goes back to be simulated again, but not behind the last snapshot.
@@ -148,7 +154,7 @@ fn steady_turn(config: &Config, buffer: &InterpolationBuffer) -> Option<f32> {
 
 /// Fills in the velocity and direction that a snapshot of the transform alone lacks, from the one before it.
 fn infer_walk(
-    config: &Config,
+    context: &Context,
     buffer: &InterpolationBuffer,
     base: Option<LocalBase>,
     authoritative: &mut Snapshot,
@@ -163,7 +169,8 @@ fn infer_walk(
         (Some((from, to)), _) => to.offset - from.offset,
         (None, _) => to.position - from.position,
     };
-    let velocity = stride / config.seconds(authoritative.tick.since(before.tick));
+    let ticks = authoritative.tick.since(before.tick);
+    let velocity = stride / (context.tick_seconds(before.tick, authoritative.tick) * ticks as f32);
     let (up, speed) = (authoritative.settings.up_direction, authoritative.settings.kinematic_speed);
     let walk = velocity.reject_from_normalized(up).clamp_length_max(speed);
     authoritative.state.kinematic_velocity = walk;

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use glam::{DVec3, Vec3};
 use kcc_core::{Input, Tick};
 
 use crate::config::Config;
@@ -80,6 +81,13 @@ impl InputHistory {
         self.pending.iter_mut().for_each(|each| each.tick = each.tick.min(to));
     }
 
+    /// Follows an origin shift.
+    pub fn shift(&mut self, offset: Vec3) {
+        let logged = self.log.iter_mut().map(|each| &mut each.input.teleport);
+        let pending = self.pending.iter_mut().map(|each| &mut each.action.teleport);
+        logged.chain(pending).flatten().for_each(|target| *target += offset);
+    }
+
     /// Stops sending the actions that the server acknowledged in its packet of `tick`.
     pub fn confirm(&mut self, action_ack: u32, tick: Tick) {
         self.pending.retain(|each| each.serial > action_ack);
@@ -105,18 +113,21 @@ impl InputHistory {
         }
     }
 
-    /// What to send at a tick.
-    pub fn window(&self, slot: Slot, now: Tick) -> InputWindow {
+    /// What to send at a tick. `origin` is this machine's, as the server counts it.
+    pub fn window(&self, config: &Config, slot: Slot, now: Tick, origin: DVec3) -> InputWindow {
         let unbroken = self.log.iter().rev().zip(0..).take_while(|(each, age)| now.since(each.tick) == *age);
         let reliable = |each: &Pending| ReliableAction {
             serial: each.serial,
             age: (now - each.tick.0).0,
             seen_age: each.seen_age,
-            action: each.action.clone(),
+            action: Action { origin, ..each.action.clone() },
         };
         InputWindow {
             slot,
-            held: unbroken.take(MAX_COPIES).map(|(each, _)| each.held.clone()).collect(),
+            held: unbroken
+                .take(config.rate().stretch(MAX_COPIES) as usize)
+                .map(|(each, _)| each.held.clone())
+                .collect(),
             actions: self.pending.iter().map(reliable).collect(),
         }
     }

@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
-use kcc_core::data::Event;
+use glam::{DVec3, Vec3};
+use kcc_core::data::TickRate;
 use kcc_core::{Character, Snapshot, Tick};
 
 use crate::config::Config;
+use crate::context::Context;
 
 /// How far past its newest snapshot a proxy is extrapolated, in seconds. Any further, and it walks through
 /// walls.
@@ -13,10 +15,10 @@ pub const MAX_EXTRAPOLATION_SECONDS: f32 = 0.15;
 /// After this long without a snapshot while others have come, in seconds, a proxy moves back to its newest
 /// one.
 const ABANDONED_SECONDS: f32 = 0.5;
-/// Bounds the memory of a client whose frames have stopped.
-const MAX_SNAPSHOTS: usize = 256;
-/// How many snapshots are kept after they have been shown, to tell how a character is steering.
-const KEPT_BEHIND: usize = 12;
+/// The most snapshots at 60 ticks a second. It bounds the memory of a client whose frames have stopped.
+const MAX_SNAPSHOTS: u32 = 256;
+/// How many snapshots are kept at that rate after they have been shown, to tell how a character is steering.
+const KEPT_BEHIND: u32 = 12;
 
 #[derive(Debug, Default)]
 pub struct InterpolationBuffer {
@@ -41,7 +43,7 @@ impl InterpolationBuffer {
     }
 
     /// Adds a snapshot, and returns whether it is now the newest and is not a duplicate.
-    pub fn insert(&mut self, snapshot: Snapshot, is_resting: bool) -> bool {
+    pub fn insert(&mut self, rate: TickRate, snapshot: Snapshot, is_resting: bool) -> bool {
         let is_newest =
             self.newest().is_none_or(|newest| snapshot.tick >= newest.tick && snapshot != *newest);
         match self.snapshots.binary_search_by_key(&snapshot.tick, |each| each.tick) {
@@ -51,14 +53,22 @@ impl InterpolationBuffer {
         if is_newest {
             self.is_resting = is_resting;
         }
-        self.snapshots.drain(..self.snapshots.len().saturating_sub(MAX_SNAPSHOTS));
+        self.snapshots.drain(..self.snapshots.len().saturating_sub(rate.stretch(MAX_SNAPSHOTS) as usize));
         is_newest
     }
 
     /// Notes that a resting character was still at rest at a tick, so that its first step starts from there.
-    pub fn rest_until(&mut self, tick: Tick) {
+    pub fn rest_until(&mut self, rate: TickRate, tick: Tick) {
         if let Some(newest) = self.newest().filter(|newest| self.is_resting && newest.tick < tick) {
-            self.insert(resting_at(newest, tick), true);
+            self.insert(rate, resting_at(rate, newest, tick), true);
+        }
+    }
+
+    /// Moves every snapshot to a new origin.
+    pub fn shift(&mut self, offset: Vec3, origin: DVec3) {
+        for Snapshot { state, .. } in &mut self.snapshots {
+            state.position += offset;
+            state.set_world_origin(origin);
         }
     }
 
@@ -72,36 +82,39 @@ impl InterpolationBuffer {
     }
 
     /// Shows the character at a time, in ticks. That time never goes back.
-    pub fn show(&mut self, config: &Config, character: &mut Character, time: f64) {
+    pub fn show(&mut self, context: &Context, character: &mut Character, time: f64) {
+        let config = &context.config;
         let reached = self.snapshots.partition_point(|each| f64::from(each.tick.0) <= time);
-        let forgotten = reached.saturating_sub(KEPT_BEHIND);
+        let forgotten = reached.saturating_sub(config.rate().stretch(KEPT_BEHIND) as usize);
         self.snapshots.drain(..forgotten);
-        let tick_seconds = config.seconds(1);
+        let mut follow = |from: &Snapshot, to: &Snapshot, share| {
+            character.follow(from, to, share, context.tick_seconds(from.tick, to.tick))
+        };
         let back = |count| self.snapshots.get((reached - forgotten).checked_sub(count)?);
         match (back(2), back(1), back(0)) {
             (_, Some(from), Some(to)) => {
                 let share = (time - f64::from(from.tick.0)) / to.tick.since(from.tick) as f64;
-                character.follow(from, to, share as f32, tick_seconds);
+                follow(from, to, share as f32);
             }
             (_, Some(last), None) if self.is_resting => {
-                let still = resting_at(last, Tick(time as u32));
-                character.follow(&still, &still, 0.0, tick_seconds);
+                let still = resting_at(config.rate(), last, Tick(time as u32));
+                follow(&still, &still, 0.0);
             }
             (Some(from), Some(to), None) => {
                 let span = to.tick.since(from.tick) as f32;
                 let ahead = extrapolation(config, (time - f64::from(to.tick.0)) as f32, span);
-                character.follow(from, to, 1.0 + ahead / span, tick_seconds);
+                follow(from, to, 1.0 + ahead / span);
             }
-            (_, Some(only), None) | (_, None, Some(only)) => character.follow(only, only, 0.0, tick_seconds),
+            (_, Some(only), None) | (_, None, Some(only)) => follow(only, only, 0.0),
             (_, None, None) => {}
         }
     }
 }
 
 /// A resting character's snapshot, at another tick.
-pub fn resting_at(snapshot: &Snapshot, tick: Tick) -> Snapshot {
+pub fn resting_at(rate: TickRate, snapshot: &Snapshot, tick: Tick) -> Snapshot {
     let mut held = Snapshot { tick, ..snapshot.clone() };
-    held.state.events.retain(|event| tick.since(event.tick) < Event::LIFETIME.into());
+    held.state.events.retain(|event| tick < event.expiry(rate));
     held
 }
 

@@ -7,9 +7,9 @@ use super::interpolation_buffer::MAX_EXTRAPOLATION_SECONDS;
 use crate::context::Context;
 use crate::game::Carrier;
 
-/// A gap between snapshots of up to this many ticks lengthens the delay. A longer one is left to extrapolation,
-/// unless it is the usual gap: waiting for it would show as a change of speed.
-const MAX_AWAITED_GAP: i64 = 4;
+/// A gap between snapshots of up to this many ticks at 60 a second lengthens the delay. A longer one is left to
+/// extrapolation, unless it is the usual gap: waiting for it would show as a change of speed.
+const MAX_AWAITED_GAP: u32 = 4;
 /// The time in which the clock would make up its error, in seconds. A shorter one shows as uneven speed.
 const SETTLING_SECONDS: f32 = 0.2;
 /// A clock that is behind by more than this, in seconds, jumps. One that is ahead waits: it never goes back.
@@ -78,7 +78,7 @@ impl InterpolationClock {
         let gap = stream.newest.replace(tick).map_or(1, |last| tick.since(last));
         stream.gaps.rotate_right(1);
         stream.gaps[0] = gap;
-        let awaited = gap.min(stream.interval().max(MAX_AWAITED_GAP));
+        let awaited = gap.min(stream.interval().max(context.config.rate().stretch(MAX_AWAITED_GAP).into()));
         stream.staleness.add(context, context.frame - i64::from(tick.0) + awaited);
     }
 

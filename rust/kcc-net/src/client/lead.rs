@@ -9,12 +9,11 @@ use kcc_core::Tick;
 use super::delay::Delay;
 use crate::context::Context;
 use crate::stats::Smoothed;
+use crate::wire::input_packet::SPARE_TICKS;
 use crate::wire::snapshot_packet::Header;
 
-/// How many ticks early an input's first copy is meant to arrive. The next two copies are then in time too.
-const SPARE_TICKS: f64 = 2.0;
-/// The errors, in ticks, below which a tick is skipped and above which one is added. They are well over a tick
-/// apart, so that one slip never calls for the opposite one.
+/// The errors, in ticks at 60 a second, below which a tick is skipped and above which one is added. They are well
+/// over a tick apart, so that one slip never calls for the opposite one.
 const DEAD_BAND: (f64, f64) = (-1.25, 0.4);
 /// The fewest frames from one slip to the next, so that render smoothing can hide each.
 const SLIP_SPACING: i64 = 3;
@@ -58,14 +57,15 @@ impl Lead {
 
     pub fn pace(&mut self, context: &Context) -> Pace {
         let Some(delay) = self.delay.get() else { return Pace::Run(1) };
-        let wanted = context.frame as f64 + delay + SPARE_TICKS;
+        let rate = context.config.rate();
+        let wanted = context.frame as f64 + delay + f64::from(rate.stretch(SPARE_TICKS));
         let error = wanted - f64::from((context.tick + 1).0);
         let far = f64::from(context.config.ticks(JUMP_SECONDS).max(3));
         let pace = match self.adjusted_in.filter(|_| error.abs() <= far) {
             None => Pace::Jump(Tick(wanted.ceil() as u32) - 1),
             Some(frame) if context.frame - frame < SLIP_SPACING => return Pace::Run(1),
-            Some(_) if error < DEAD_BAND.0 => Pace::Run(0),
-            Some(_) if error > DEAD_BAND.1 => Pace::Run(2),
+            Some(_) if error < rate.stretch_exactly(DEAD_BAND.0) => Pace::Run(0),
+            Some(_) if error > rate.stretch_exactly(DEAD_BAND.1) => Pace::Run(2),
             Some(_) => return Pace::Run(1),
         };
         self.adjusted_in = Some(context.frame);

@@ -3,13 +3,17 @@
 use kcc_core::{PeerId, Snapshot};
 
 use super::interpolation_buffer::InterpolationBuffer;
+use super::origin::Origins;
 use super::prediction::Prediction;
+use crate::context::Context;
+use crate::game::WorldId;
 use crate::wire::Slot;
 use crate::wire::snapshot_packet::Fingerprints;
 
 #[derive(Debug, Default)]
 pub struct Local {
     pub slot: Option<Slot>,
+    pub world: WorldId,
     pub buffer: InterpolationBuffer,
     /// Present while the newest snapshot gives this machine input authority.
     pub prediction: Option<Prediction>,
@@ -29,8 +33,16 @@ impl Local {
         self.prediction.as_ref().is_some_and(Prediction::has_begun)
     }
 
-    /// Adds a snapshot from either transport. `me` is this machine's peer id.
-    pub fn add_snapshot(&mut self, me: PeerId, snapshot: Snapshot, is_resting: bool) {
+    /// Adds a snapshot from either transport, in this machine's origin. `me` is this machine's peer id.
+    pub fn add_snapshot(
+        &mut self,
+        context: &Context,
+        origins: &mut Origins,
+        me: PeerId,
+        snapshot: Snapshot,
+        is_resting: bool,
+    ) {
+        let snapshot = origins.entry(self.world).or_default().convert(context, snapshot);
         if std::mem::take(&mut self.is_gone) {
             self.buffer = InterpolationBuffer::default();
         }
@@ -38,7 +50,9 @@ impl Local {
         let was_mine = self.prediction.is_some();
         // A reordered snapshot from before a change of authority must not be shown after it.
         let is_out_of_order = self.buffer.newest().is_some_and(|newest| snapshot.tick < newest.tick);
-        if (is_out_of_order && (is_mine || was_mine)) || !self.buffer.insert(snapshot, is_resting) {
+        if (is_out_of_order && (is_mine || was_mine))
+            || !self.buffer.insert(context.config.rate(), snapshot, is_resting)
+        {
             return;
         }
         if is_mine {

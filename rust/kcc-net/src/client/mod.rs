@@ -9,6 +9,8 @@
 //! | [`input_history`], [`prediction`], [`movement_base`] | a predicted character's inputs, and mispredictions |
 //! | [`neighbors`], [`extrapolation`] | proxies simulated ahead, so that collisions with them are predicted |
 //! | [`reconcile`] | rolling back to a snapshot, and simulating again to the present |
+//! | [`time_scale`] | following the server's time scale |
+//! | [`origin`], [`shift`] | converting the server's positions, and following this machine's own origin shifts |
 
 mod delay;
 mod entity_map;
@@ -21,10 +23,13 @@ mod link;
 mod local;
 mod movement_base;
 mod neighbors;
+mod origin;
 mod prediction;
 mod receive;
 mod reconcile;
 mod send;
+mod shift;
+mod time_scale;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -38,10 +43,12 @@ use lead::{Lead, Pace};
 use link::Link;
 use local::Local;
 use neighbors::Neighbors;
+use origin::Origins;
 
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 use crate::notice::Notice;
+use crate::timeline::Timeline;
 use crate::wire::Token;
 use crate::wire::bits::Writer;
 use crate::wire::input::MAX_TEXT_BYTES;
@@ -54,9 +61,12 @@ pub struct Client {
     entity_map: EntityMap,
     locals: BTreeMap<CharacterId, Local>,
     names: HashMap<Name, CharacterId>,
+    origins: Origins,
     lead: Lead,
     interpolation_clock: InterpolationClock,
     neighbors: Neighbors,
+    /// The timeline as the server has told it, if that has changed since the frame began.
+    told: Option<Timeline>,
     /// The time at which the proxies were shown when this frame began.
     seen: Option<Moment>,
     /// How many ticks more than one this frame runs to adjust the lead. It is -1 when a tick is skipped.
@@ -76,9 +86,11 @@ impl Client {
             entity_map: EntityMap::default(),
             locals: BTreeMap::new(),
             names: HashMap::new(),
+            origins: Origins::new(),
             lead: Lead::default(),
             interpolation_clock: InterpolationClock::default(),
             neighbors: Neighbors::default(),
+            told: None,
             seen: None,
             slip: 0,
             serial: 0,
@@ -90,8 +102,13 @@ impl Client {
     /// Forgets everything received from the server, and repeats the handshake.
     pub fn restart(&mut self) {
         let (link, names) = (Link::new(self.link.client.successor()), std::mem::take(&mut self.names));
-        let locals = self.locals.keys().map(|&id| (id, Local::default())).collect();
-        *self = Self { link, names, locals, ..Self::new(self.me) };
+        let locals = self
+            .locals
+            .iter()
+            .map(|(&id, old)| (id, Local { world: old.world, ..Local::default() }))
+            .collect();
+        let origins = self.origins.iter().map(|(&world, old)| (world, old.restarted())).collect();
+        *self = Self { link, names, locals, origins, ..Self::new(self.me) };
     }
 
     pub fn is_in_view(&self, id: CharacterId) -> bool {
@@ -121,6 +138,7 @@ impl Client {
         self.seen = self.proxy_moment();
         self.interpolation_clock.begin_frame(context);
         self.revert_overrides(game);
+        self.review_origins(context, game);
         let ticks = match self.lead.pace(context) {
             Pace::Run(ticks) => ticks,
             Pace::Jump(tick) => {
@@ -207,7 +225,7 @@ impl Client {
         for (&id, local) in self.locals.iter_mut().filter(|each| each.1.prediction.is_none()) {
             let Some(newest) = local.buffer.newest().filter(|_| !context.is_paused(id)) else { continue };
             let time = time.unwrap_or(newest.tick.0.into());
-            game.with_character(id, |character| local.buffer.show(&context.config, character, time));
+            game.with_character(id, |character| local.buffer.show(context, character, time));
         }
     }
 

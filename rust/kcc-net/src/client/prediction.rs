@@ -45,14 +45,20 @@ impl Prediction {
         (self.is_unchecked, self.is_broken) = (true, true);
     }
 
+    /// Has the ticks since the newest snapshot simulated again, whether or not that was predicted.
+    pub fn discard(&mut self) {
+        (self.is_unchecked, self.is_broken) = (true, true);
+    }
+
     /// Compares the newest snapshot with what was predicted for its tick. Returns the state to start again
-    /// from, if they differ.
+    /// from, if they differ. `is_converted` says that the snapshot was made in another origin.
     pub fn check(
         &mut self,
         context: &Context,
         game: &mut impl Game,
         id: CharacterId,
         newest: &Snapshot,
+        is_converted: bool,
     ) -> Option<Snapshot> {
         if !self.is_unchecked || newest.tick > context.tick {
             return None;
@@ -76,7 +82,7 @@ impl Prediction {
                 return true;
             }
             character.server_base = base.and_then(|base| base.relocate(character, &mut authoritative, 0.0));
-            can_compare && base.is_some() && is_predicted_on_base(character, &authoritative)
+            can_compare && (base.is_some() || is_converted) && is_predicted_on_base(character, &authoritative)
         })?;
         if is_right {
             return None;

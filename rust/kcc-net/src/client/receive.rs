@@ -51,7 +51,7 @@ impl Client {
                 && snapshot.settings.input_authority == self.me
                 && replica.is_some_and(|replica| replica.newest().is_some());
             if !is_superseded {
-                local.add_snapshot(self.me, snapshot, false);
+                local.add_snapshot(context, &mut self.origins, self.me, snapshot, false);
             }
         }
         Ok(())
@@ -59,11 +59,11 @@ impl Client {
 
     /// Gives a character its name, or a new one. One that is renamed keeps its slot, as the server will rename
     /// it too.
-    pub fn set_name(&mut self, id: CharacterId, old: Option<&Name>, name: &Name) {
+    pub fn set_name(&mut self, context: &Context, id: CharacterId, old: Option<&Name>, name: &Name) {
         self.remove_name(id, old);
         self.names.insert(name.clone(), id);
         self.locals.entry(id).or_default();
-        self.pair(name);
+        self.pair(context, name);
     }
 
     pub fn forget(&mut self, id: CharacterId, name: &Name) {
@@ -101,12 +101,13 @@ impl Client {
         if Some(tick) > self.link.newest {
             self.discard_after(tick + context.config.ticks(MAX_AHEAD_SECONDS));
         }
+        self.note_epoch(context, &header);
         self.link.record_packet(&header);
         self.lead.add_sample(context, &header);
         self.interpolation_clock.add_sample(context, Carrier::BuiltIn, tick);
         // Slots are closed last, so that a character that changes slots does not leave the view in between.
         entries.sort_by_key(Entry::closes_slot);
-        entries.into_iter().for_each(|entry| self.apply(tick, entry));
+        entries.into_iter().for_each(|entry| self.apply(context, tick, entry));
         Ok(())
     }
 
@@ -123,27 +124,36 @@ impl Client {
         }
     }
 
-    fn apply(&mut self, tick: Tick, entry: Entry) {
+    fn apply(&mut self, context: &Context, tick: Tick, entry: Entry) {
         if entry.closes_slot() {
             return self.close(entry.slot, tick);
         }
         if let Some(spawn_info) =
             entry.spawn_info.filter(|spawn_info| self.entity_map.set_spawn_info(entry.slot, tick, spawn_info))
         {
-            self.pair(&spawn_info.name);
+            self.pair(context, &spawn_info.name);
         }
         let Some(replica) = self.entity_map.get_mut(entry.slot) else { return };
         if let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) {
             if let Some(quantized) = &entry.quantized {
-                local.buffer.rest_until(self.link.packet_tick_before(tick).unwrap_or_default());
-                local.add_snapshot(self.me, quantized.snapshot(tick), quantized.flags.is_resting);
+                local.buffer.rest_until(
+                    context.config.rate(),
+                    self.link.packet_tick_before(tick).unwrap_or_default(),
+                );
+                local.add_snapshot(
+                    context,
+                    &mut self.origins,
+                    self.me,
+                    quantized.snapshot(tick),
+                    quantized.flags.is_resting,
+                );
             }
             if let (Some(action_ack), Some(prediction)) = (entry.action_ack, &mut local.prediction) {
                 prediction.input_history.confirm(action_ack, tick);
             }
         }
         if let Some(quantized) = entry.quantized {
-            replica.store(tick, quantized, entry.baseline);
+            replica.store(context.config.rate(), tick, quantized, entry.baseline);
         }
     }
 
@@ -159,7 +169,7 @@ impl Client {
 
     /// Links the slot and the local character of a name, if both exist, and unlinks each from its former
     /// partner.
-    fn pair(&mut self, name: &Name) {
+    fn pair(&mut self, context: &Context, name: &Name) {
         let (Some(slot), Some(&id)) = (self.entity_map.slot_of(name), self.names.get(name)) else { return };
         let Some(replica) = self.entity_map.get_mut(slot).filter(|replica| replica.character != Some(id))
         else {
@@ -171,7 +181,13 @@ impl Client {
         }
         let Some(local) = self.locals.get_mut(&id) else { return };
         if let Some((tick, quantized)) = replica.newest() {
-            local.add_snapshot(self.me, quantized.snapshot(*tick), quantized.flags.is_resting);
+            local.add_snapshot(
+                context,
+                &mut self.origins,
+                self.me,
+                quantized.snapshot(*tick),
+                quantized.flags.is_resting,
+            );
         }
         if let Some(former) = local.slot.replace(slot).and_then(|former| self.entity_map.get_mut(former)) {
             former.character = None;

@@ -7,6 +7,7 @@ use super::Client;
 use super::extrapolation::MAX_AHEAD_SECONDS;
 use super::input_history::REPLAY_SECONDS;
 use super::neighbors::position_at;
+use super::origin::Origin;
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 
@@ -51,7 +52,10 @@ impl Client {
             proxy.has_changed = false;
         }
         self.replay(context, game, &rewound);
-        rewound.into_iter().for_each(|each| finish_correction(context, game, each));
+        for each in rewound {
+            let origin = self.locals.get(&each.id).and_then(|local| self.origins.get(&local.world));
+            finish_correction(context, game, each, origin);
+        }
     }
 
     fn check(&mut self, context: &Context, game: &mut impl Game) -> Vec<Checked> {
@@ -65,7 +69,8 @@ impl Client {
                 continue;
             }
             let is_new = !prediction.has_begun();
-            let authoritative = prediction.check(context, game, id, newest);
+            let is_converted = self.origins.get(&local.world).is_some_and(Origin::differs);
+            let authoritative = prediction.check(context, game, id, newest, is_converted);
             all_checked.extend(prediction.confirmed().map(|confirmed| Checked {
                 id,
                 confirmed,
@@ -127,7 +132,7 @@ fn rewind(game: &mut impl Game, checked: Checked, start: Tick) -> Option<Rewound
 }
 
 /// Smooths over what the resimulation changed, and tells the game of the correction.
-fn finish_correction(context: &mut Context, game: &mut impl Game, rewound: Rewound) {
+fn finish_correction(context: &mut Context, game: &mut impl Game, rewound: Rewound, origin: Option<&Origin>) {
     let error = game.with_character(rewound.id, |character| {
         character.input = rewound.input;
         let Some((prediction, state)) = rewound.before else {
@@ -136,7 +141,9 @@ fn finish_correction(context: &mut Context, game: &mut impl Game, rewound: Rewou
             return None;
         };
         let error = character.smooth_correction(prediction);
-        (state != character.fixed.state).then_some(error)
+        let is_rounding =
+            origin.is_some_and(|origin| origin.explains(context, &state, &character.fixed.state));
+        (state != character.fixed.state && !is_rounding).then_some(error)
     });
     if let Some(error) = error.flatten() {
         context.stats.corrections += 1;

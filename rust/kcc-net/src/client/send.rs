@@ -3,6 +3,7 @@
 use kcc_core::PeerId;
 
 use super::Client;
+use super::origin::Origin;
 use crate::context::Context;
 use crate::game::Game;
 use crate::wire::input_packet::{Header, seen_age};
@@ -27,15 +28,16 @@ impl Client {
         header.write(out);
         for local in self.locals.values().filter(|local| local.is_predicting()) {
             let (Some(slot), Some(prediction)) = (local.slot, &local.prediction) else { continue };
-            let window = prediction.input_history.window(slot, context.tick);
+            let origin = self.origins.get(&local.world).map(Origin::on_server).unwrap_or_default();
+            let window = prediction.input_history.window(&context.config, slot, context.tick, origin);
             let start = out.len();
-            window.write(out);
+            window.write(out, context.config.rate());
             if out.len() >= MAX_PACKET_BYTES * 8 {
                 out.truncate(start);
                 out.flag(false);
                 context.send(game, PeerId::SERVER, out.bytes());
                 header.write(out);
-                window.write(out);
+                window.write(out, context.config.rate());
             }
         }
         out.flag(false);

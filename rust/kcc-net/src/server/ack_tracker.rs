@@ -2,12 +2,15 @@
 
 use std::collections::VecDeque;
 
+use kcc_core::Tick;
+
 use crate::context::Context;
 use crate::stats::Smoothed;
 use crate::wire::input_packet::Ack;
 
-/// How many packets are remembered. It is well within the range of an [`Ack`]'s number.
-const REMEMBERED: usize = 1024;
+/// How many packets are remembered at 60 ticks a second, and at most. Both are well within the range of an [`Ack`]'s
+/// number.
+const REMEMBERED: (u32, u32) = (1024, 2048);
 
 #[derive(Debug, Default)]
 pub struct AckTracker {
@@ -15,11 +18,15 @@ pub struct AckTracker {
     first: i64,
     packets: VecDeque<Sent>,
     pub round_trip: Smoothed,
+    /// The start of the latest epoch that the client is known to have.
+    pub epoch: Option<Tick>,
 }
 
 #[derive(Debug)]
 struct Sent {
     frame: i64,
+    /// The start of the epoch that it carried.
+    epoch: Option<Tick>,
     has_arrived: bool,
 }
 
@@ -30,12 +37,12 @@ impl AckTracker {
     }
 
     /// Notes that the next packet has gone out.
-    pub fn record(&mut self, frame: i64) {
-        if self.packets.len() == REMEMBERED {
+    pub fn record(&mut self, context: &Context, epoch: Option<Tick>) {
+        if self.packets.len() >= context.config.rate().stretch(REMEMBERED.0).min(REMEMBERED.1) as usize {
             self.packets.pop_front();
             self.first += 1;
         }
-        self.packets.push_back(Sent { frame, has_arrived: false });
+        self.packets.push_back(Sent { frame: context.frame, epoch, has_arrived: false });
     }
 
     pub fn acknowledge(&mut self, context: &Context, ack: Ack) {
@@ -56,6 +63,7 @@ impl AckTracker {
     fn mark(&mut self, sequence: i64) -> Option<i64> {
         let index = self.index(sequence)?;
         let packet = &mut self.packets[index];
+        self.epoch = self.epoch.max(packet.epoch);
         (!std::mem::replace(&mut packet.has_arrived, true)).then_some(packet.frame)
     }
 

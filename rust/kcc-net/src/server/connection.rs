@@ -13,6 +13,7 @@ use super::view::View;
 use crate::context::Context;
 use crate::game::{Carrier, CharacterId, Game};
 use crate::notice::Notice;
+use crate::timeline::Epoch;
 use crate::wire::bits::Writer;
 use crate::wire::input_packet::{self, InputWindow};
 use crate::wire::snapshot_packet::{Echo, Header, MAX_BODY_BITS, Packer};
@@ -162,6 +163,8 @@ impl Connection {
 
         let echo = Echo { stamp, age: context.tick.0.saturating_sub(received_at.0) };
         let mut entries = entries.into_iter().peekable();
+        let mut epoch = Some(context.timeline.latest())
+            .filter(|latest| *latest != Epoch::UNSCALED && Some(latest.start) != self.acks.epoch);
         loop {
             let sequence = self.acks.next();
             buffers.packer.begin(&Header {
@@ -170,14 +173,18 @@ impl Connection {
                 sequence,
                 tick: context.tick,
                 echo,
+                epoch,
             });
+            let waiting = entries.len();
             while let Some(entry) = entries.next_if(|entry| buffers.packer.has_room_for(&entry.body)) {
                 buffers.packer.add(entry.view.slot, entry.baseline_age, &buffers.bodies, entry.body);
-                entry.view.record(sequence, context.tick);
+                entry.view.record(context, sequence);
             }
             let packet = buffers.packer.finish();
             self.credit -= packet.len() as f32;
-            self.acks.record(context.frame);
+            self.acks.record(context, epoch.map(|epoch| epoch.start));
+            // The largest entries fit only in a packet with no epoch.
+            epoch.take_if(|_| entries.len() == waiting);
             context.send(game, self.peer, packet);
             if entries.peek().is_none() {
                 break;

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 
+use glam::DVec3;
 use kcc_core::data::Moment;
 use kcc_core::{Input, Tick};
 
@@ -73,8 +74,8 @@ impl InputBuffer {
         }
     }
 
-    /// The input of the running tick. `idle` is one that changes nothing.
-    pub fn take(&mut self, context: &Context, idle: Input) -> Input {
+    /// The input of the running tick. `idle` is one that changes nothing, and `origin` is that of the character's world.
+    pub fn take(&mut self, context: &Context, idle: Input, origin: DVec3) -> Input {
         let now = context.tick;
         while let Some(due) = self.waiting.pop_front_if(|first| first.tick <= now) {
             self.held = Some((due, now));
@@ -90,8 +91,8 @@ impl InputBuffer {
         self.actions.retain(|action| action.tick >= oldest);
         // Only one action is applied in a tick, so that two late presses of a button are still two presses.
         if let Some(action) = self.actions.pop_front_if(|first| first.tick <= now) {
-            action.value.add_to(&mut input);
             input.seen = action.seen(context);
+            action.value.in_origin(origin).add_to(&mut input);
         }
         input
     }

@@ -25,7 +25,8 @@ use crate::game::{CharacterId, Game};
 use crate::wire::bits::Writer;
 use crate::wire::{Greeting, Kind, Refusal, Reset, Token, input_packet};
 
-/// The most packets read from one peer between two ticks. An honest one sends 120 during a 2 s freeze.
+/// The most packets read from one peer between two ticks, at 60 a second. An honest one sends 120 during a 2 s
+/// freeze.
 const MAX_PACKETS_PER_TICK: u32 = 256;
 
 #[derive(Debug)]
@@ -90,7 +91,7 @@ impl Server {
 
     pub fn receive(&mut self, context: &Context, from: PeerId, packet: &[u8]) -> Result<(), Refusal> {
         let peer = self.peers.get_mut(&from).ok_or(Refusal::Unauthorized)?;
-        if peer.packets_this_tick == MAX_PACKETS_PER_TICK {
+        if peer.packets_this_tick >= context.config.rate().stretch(MAX_PACKETS_PER_TICK) {
             return Err(Refusal::Flood);
         }
         peer.packets_this_tick += 1;
@@ -111,7 +112,7 @@ impl Server {
                 Ok(())
             }
             (Kind::Input, body) => {
-                let (header, window) = input_packet::read(body)?;
+                let (header, window) = input_packet::read(body, context.config.rate())?;
                 let Some(connection) = peer.connection.as_mut().filter(|each| each.token() == header.token)
                 else {
                     peer.rejection = Some(Rejection::Unknown(Reset(header.token)));
@@ -135,7 +136,9 @@ impl Server {
                 let input_buffer = peer.and_then(|peer| peer.connection.as_mut()?.input_buffer(id));
                 let idle = Input { aim: character.fixed.state.aim, ..Input::default() };
                 character.input = match input_buffer {
-                    Some(input_buffer) => input_buffer.take(context, idle),
+                    Some(input_buffer) => {
+                        input_buffer.take(context, idle, character.fixed.state.world_origin())
+                    }
                     None => idle,
                 };
                 false

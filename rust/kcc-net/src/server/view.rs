@@ -127,10 +127,14 @@ impl View {
     }
 
     /// Notes that the entry went out in a packet.
-    pub fn record(&mut self, sequence: i64, tick: Tick) {
+    pub fn record(&mut self, context: &Context, sequence: i64) {
         self.priority = 0.0;
-        self.unconfirmed.push_back(SentEntry { sequence, tick, quantized: self.quantized.clone() });
-        if self.unconfirmed.len() >= MAX_BASELINES - 1 {
+        self.unconfirmed.push_back(SentEntry {
+            sequence,
+            tick: context.tick,
+            quantized: self.quantized.clone(),
+        });
+        if self.unconfirmed.len() >= context.config.rate().stretch(MAX_BASELINES) as usize - 1 {
             // The client may have received all of these entries, and dropped the baseline to make room.
             self.unconfirmed.pop_front();
             self.baseline = None;

@@ -3,7 +3,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use kcc_core::data::{Buttons, Key, Shared, Value};
 use kcc_core::settings::Rule;
 use kcc_core::{Input, Look};
@@ -173,13 +173,16 @@ fn is_sendable(value: &Value) -> bool {
 pub struct Action {
     pub pressed: Buttons,
     pub teleport: Option<Vec3>,
+    /// The origin of the world that the teleport's target is in.
+    pub origin: DVec3,
 }
 
 impl Action {
     /// What happens once in an input, if anything does.
     pub fn of(input: &Input) -> Option<Self> {
         let teleport = input.teleport.filter(|&target| is_valid_target(target));
-        Some(Self { pressed: input.pressed.clone(), teleport }).filter(|action| *action != Self::default())
+        Some(Self { pressed: input.pressed.clone(), teleport, origin: DVec3::ZERO })
+            .filter(|action| *action != Self::default())
     }
 
     pub fn add_to(&self, input: &mut Input) {
@@ -187,19 +190,30 @@ impl Action {
         input.teleport = self.teleport;
     }
 
+    /// The same action, for a world with another origin.
+    pub fn in_origin(self, origin: DVec3) -> Self {
+        let offset = (origin - self.origin).as_vec3();
+        let moved = |target| if offset == Vec3::ZERO { target } else { target + offset };
+        Self { teleport: self.teleport.map(moved).filter(|&target| is_valid_target(target)), origin, ..self }
+    }
+
     pub fn write(&self, out: &mut Writer) {
         write_buttons(out, &self.pressed);
         out.flag(self.teleport.is_some());
         if let Some(target) = self.teleport {
             out.serialized(&target);
+            if out.flag(self.origin != DVec3::ZERO) {
+                out.serialized(&self.origin);
+            }
         }
     }
 
     pub fn read(from: &mut Reader) -> Result<Self, Refusal> {
         let pressed = read_buttons(from)?;
         let teleport = from.flag()?.then(|| from.serialized()).transpose()?;
-        if teleport.is_none_or(is_valid_target) {
-            Ok(Self { pressed, teleport })
+        let origin = if teleport.is_some() && from.flag()? { from.serialized()? } else { DVec3::ZERO };
+        if teleport.is_none_or(is_valid_target) && origin.is_finite() {
+            Ok(Self { pressed, teleport, origin })
         } else {
             Err(Refusal::Malformed)
         }

@@ -1,14 +1,17 @@
 //! The input packet, which a client sends every frame.
 
 use kcc_core::Tick;
-use kcc_core::data::Moment;
+use kcc_core::data::{Moment, TickRate};
 
 use super::bits::{Reader, Writer};
 use super::input::{Action, HeldInput};
 use super::{Kind, LowBits, Refusal, Slot, Stamp, Token};
 
-/// The most ticks of held input in one packet, for each character.
-pub const MAX_COPIES: usize = 8;
+/// The most ticks of held input in one packet, for each character, at 60 ticks a second.
+pub const MAX_COPIES: u32 = 8;
+/// How many ticks early an input's first copy is meant to arrive at that rate. So many more copies are in time too, and
+/// are left out only if they do not fit. At 5% loss, all three are lost once in 8,000 ticks.
+pub const SPARE_TICKS: u32 = 2;
 /// The most actions that either end keeps waiting, for each character.
 pub const MAX_ACTIONS: usize = 64;
 /// The view time is sent in this many steps to a tick. A step is 6 mm of a run at 6 m/s and 60 ticks a
@@ -91,11 +94,8 @@ impl Header {
 }
 
 impl InputWindow {
-    /// Fewer copies than this are sent only if they do not fit. At 5% loss, all three are lost once in 8,000
-    /// ticks.
-    const MIN_COPIES: usize = 3;
-    /// Further copies are added while the held inputs stay within this many bits.
-    const EXTRA_COPIES_BITS: usize = 120;
+    /// Further copies are added while the held inputs stay within this many bits, at 60 ticks a second.
+    const EXTRA_COPIES_BITS: u32 = 120;
     /// The room for held inputs, in bits. It is enough for one of the largest size.
     const HELD_INPUT_BITS: usize = 900 * 8;
     /// The room for actions, in bits.
@@ -104,12 +104,17 @@ impl InputWindow {
     const TOTAL_BITS: usize = 1160 * 8;
 
     /// Writes the window, leaving out the copies and actions that exceed the limits above.
-    pub fn write(&self, out: &mut Writer) {
+    pub fn write(&self, out: &mut Writer, rate: TickRate) {
         out.flag(true);
         out.golomb(self.slot.0, 0);
         let (start, mut newer) = (out.len(), None);
-        for (index, held) in self.held.iter().enumerate().take(MAX_COPIES) {
-            let room = if index < Self::MIN_COPIES { Self::HELD_INPUT_BITS } else { Self::EXTRA_COPIES_BITS };
+        for (age, held) in (0..rate.stretch(MAX_COPIES)).zip(&self.held) {
+            let is_in_time = age <= rate.stretch(SPARE_TICKS);
+            let room = if is_in_time {
+                Self::HELD_INPUT_BITS
+            } else {
+                rate.stretch(Self::EXTRA_COPIES_BITS) as usize
+            };
             if !append_within(out, start + room, |out| held.write(out, newer.replace(held))) {
                 break;
             }
@@ -131,9 +136,9 @@ impl InputWindow {
         out.flag(false);
     }
 
-    fn read(from: &mut Reader) -> Result<Self, Refusal> {
+    fn read(from: &mut Reader, rate: TickRate) -> Result<Self, Refusal> {
         let slot = Slot(from.golomb(0)?);
-        let held = read_items(from, MAX_COPIES, HeldInput::read)?;
+        let held = read_items(from, rate.stretch(MAX_COPIES) as usize, HeldInput::read)?;
         let actions = read_items(from, MAX_ACTIONS, |from, last: Option<&ReliableAction>| {
             let serial = last.map_or(0, |reliable| reliable.serial).wrapping_add(from.golomb(1)?);
             Ok(ReliableAction {
@@ -192,8 +197,8 @@ fn read_items<T>(
 }
 
 /// Reads a whole input packet.
-pub fn read(mut from: Reader) -> Result<(Header, Vec<InputWindow>), Refusal> {
+pub fn read(mut from: Reader, rate: TickRate) -> Result<(Header, Vec<InputWindow>), Refusal> {
     let header = Header::read(&mut from)?;
-    let window = read_items(&mut from, usize::MAX, |from, _| InputWindow::read(from))?;
+    let window = read_items(&mut from, usize::MAX, |from, _| InputWindow::read(from, rate))?;
     from.finish().map(|()| (header, window))
 }

@@ -35,9 +35,9 @@ pub const PROTOCOL_VERSION: u16 = 2;
 pub const MAX_PACKET_BYTES: usize = 1199;
 /// The size of the largest self-contained snapshot, in bytes: the most that Godot's synchronizer carries.
 pub const MAX_SNAPSHOT_BYTES: usize = 1328;
-/// How many baselines of a character a client keeps, which limits how many unacknowledged snapshots a server
-/// may send after one.
-pub const MAX_BASELINES: usize = 128;
+/// How many baselines of a character a client keeps at 60 ticks a second, which limits how many unacknowledged
+/// snapshots a server may send after one.
+pub const MAX_BASELINES: u32 = 128;
 
 /// Why a packet or a snapshot was dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use kcc_core::data::{Anchor, Event, EventKind, Ground, Interaction, InteractionKind, Key, Value};
+use kcc_core::data::{Anchor, Event, EventKind, Ground, Interaction, InteractionKind, Key, TickRate, Value};
 use kcc_core::settings::ProxyMode;
 use kcc_core::{Character, Input, LocalSettings, Look, PeerId, Settings, State, Tick};
 
@@ -16,6 +16,7 @@ use super::quantized::{Precision, QuantizedSnapshot};
 use super::self_contained::encode_snapshot;
 use super::snapshot_packet::{self, Echo, Fingerprints, Packer, SpawnInfo};
 use super::{Greeting, LowBits, Reset, Slot, Stamp, Token};
+use crate::timeline::Epoch;
 
 const TICK: Tick = Tick(5000);
 
@@ -94,7 +95,7 @@ fn an_input_packet_keeps_its_bytes() {
     input_packet::Header { token, stamp, ack, tick, seen_age: Some(200) }.write(&mut out);
     let held = [&input, &earlier, &earlier].map(HeldInput::of).into();
     let actions = vec![ReliableAction { serial: 5, age: 2, seen_age: Some(190), action }];
-    InputWindow { slot: Slot(3), held, actions }.write(&mut out);
+    InputWindow { slot: Slot(3), held, actions }.write(&mut out, TickRate::default());
     out.flag(false);
     assert_pinned(
         out.bytes(),
@@ -103,8 +104,7 @@ fn an_input_packet_keeps_its_bytes() {
     );
 }
 
-#[test]
-fn a_snapshot_packet_keeps_its_bytes() {
+fn begin_snapshot_packet(epoch: Option<Epoch>) -> Packer {
     let mut packer = Packer::default();
     packer.begin(&snapshot_packet::Header {
         client: Token(0x1234),
@@ -112,7 +112,20 @@ fn a_snapshot_packet_keeps_its_bytes() {
         sequence: 321,
         tick: TICK,
         echo: Echo { stamp: Stamp::of(777), age: 1 },
+        epoch,
     });
+    packer
+}
+
+#[test]
+fn an_epoch_keeps_its_bytes() {
+    let epoch = Epoch { start: TICK - 3, time: 4321.7, scale: 0.3 };
+    assert_pinned(begin_snapshot_packet(Some(epoch)).finish(), "PIN");
+}
+
+#[test]
+fn a_snapshot_packet_keeps_its_bytes() {
+    let mut packer = begin_snapshot_packet(None);
     let mut add = |slot, baseline_age, spawn_info, action_ack, snapshot| {
         let mut body = Writer::default();
         snapshot_packet::write_body(&mut body, spawn_info, action_ack, snapshot, TICK);

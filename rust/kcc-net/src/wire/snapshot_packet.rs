@@ -8,23 +8,26 @@ use super::bits::{Reader, Writer};
 use super::delta::{self, Baseline};
 use super::quantized::QuantizedSnapshot;
 use super::{Kind, MAX_PACKET_BYTES, Refusal, Slot, Stamp, Token};
+use crate::timeline::Epoch;
 
-/// Enough for 30 years at a thousand packets a second.
-const SEQUENCE_BITS: u32 = 40;
+/// Enough for 17 years at a thousand packets a second.
+const SEQUENCE_BITS: u32 = 39;
 /// The most bits that an entry's slot and baseline take, with the bit that ends the packet.
 const MAX_PREFIX_BITS: usize = 2 * 65 + 3;
-/// The most bits that a header takes.
+/// The most bits that a header takes, without an epoch.
 const MAX_HEADER_BITS: usize = 182;
 /// The most bits in the body of an entry. Such a body fits in a packet of its own.
 pub const MAX_BODY_BITS: usize = MAX_PACKET_BYTES * 8 - MAX_HEADER_BITS - MAX_PREFIX_BITS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Header {
     pub client: Token,
     pub server: Token,
     pub sequence: i64,
     pub tick: Tick,
     pub echo: Echo,
+    /// Sent from a change of the time scale until it is acknowledged.
+    pub epoch: Option<Epoch>,
 }
 
 /// When the client's newest packet arrived. The client synchronizes its clock with this.
@@ -115,9 +118,15 @@ impl Packer {
         header.client.write(&mut self.out);
         header.server.write(&mut self.out);
         self.out.bits(header.sequence as u64, SEQUENCE_BITS);
+        self.out.flag(header.epoch.is_some());
         self.out.bits(header.tick.0.into(), u32::BITS);
         header.echo.stamp.write(&mut self.out);
         self.out.golomb(header.echo.age, 0);
+        if let Some(Epoch { start, time, scale }) = header.epoch {
+            let words =
+                [start.0, time.to_bits() as u32, (time.to_bits() >> u32::BITS) as u32, scale.to_bits()];
+            words.into_iter().for_each(|word| self.out.bits(word.into(), u32::BITS));
+        }
     }
 
     pub fn has_room_for(&self, body: &Range<usize>) -> bool {
@@ -143,14 +152,20 @@ impl Packer {
 
 impl Header {
     pub fn read(from: &mut Reader) -> Result<Self, Refusal> {
-        Ok(Self {
-            client: Token::read(from)?,
-            server: Token::read(from)?,
-            sequence: from.bits(SEQUENCE_BITS)? as i64,
-            tick: Tick(from.bits(u32::BITS)? as u32),
-            echo: Echo { stamp: Stamp::read(from)?, age: from.golomb(0)? },
-        })
+        let (client, server) = (Token::read(from)?, Token::read(from)?);
+        let (sequence, has_epoch) = (from.bits(SEQUENCE_BITS)? as i64, from.flag()?);
+        let tick = Tick(from.bits(u32::BITS)? as u32);
+        let echo = Echo { stamp: Stamp::read(from)?, age: from.golomb(0)? };
+        let epoch = has_epoch.then(|| read_epoch(from, tick)).transpose()?;
+        Ok(Self { client, server, sequence, tick, echo, epoch })
     }
+}
+
+fn read_epoch(from: &mut Reader, tick: Tick) -> Result<Epoch, Refusal> {
+    let mut word = || from.bits(u32::BITS);
+    let (start, time) = (Tick(word()? as u32), f64::from_bits(word()? | word()? << u32::BITS));
+    let epoch = Epoch { start, time, scale: f32::from_bits(word()? as u32) };
+    epoch.is_valid_at(tick).then_some(epoch).ok_or(Refusal::Malformed)
 }
 
 /// Reads the rest of the packet of `tick`. `find` gives a slot's baseline of an earlier tick.

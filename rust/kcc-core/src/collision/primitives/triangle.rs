@@ -25,6 +25,16 @@ impl Triangle {
         Some(Self { corners, normal: (b - a).cross(c - a).try_normalize()?, two_sided })
     }
 
+    pub fn points(&self) -> [Vec3; 3] {
+        [0, 1, 2].map(|corner| self.corners.get(corner))
+    }
+
+    /// How far a point is in front of its plane.
+    #[inline]
+    pub fn height_of(&self, point: Vec3) -> f32 {
+        self.normal.dot(point - self.corners.get(0))
+    }
+
     #[inline]
     pub fn proximity(&self, segment: &Segment, reach: f32) -> Option<Proximity> {
         let offset = self.normal.dot(self.corners.get(0));

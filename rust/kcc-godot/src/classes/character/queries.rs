@@ -11,7 +11,7 @@ use super::KinematicCharacterController;
 use crate::binding::{Binding, Parts, SharedBinding};
 use crate::classes::space_state::KCCSpaceState;
 use crate::engine::convert::{Bridged, object_of};
-use crate::mirror::Space;
+use crate::mirror::{Region, Space};
 use crate::runner::Simulation;
 
 #[godot_api(secondary)]
@@ -33,6 +33,7 @@ impl KinematicCharacterController {
     fn cast_capsule(&self, feet: Vector3, motion: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
         self.query("cast_capsule", mask, |query| {
             let (feet, motion) = (query.point(feet)?, query.point(motion)?);
+            query.discover_capsule(feet, motion, 0.0);
             let hit = query
                 .run(|world, own, filter| world.cast_capsule(&own.settings.capsule(), feet, motion, &filter));
             Ok(query.describe(hit))
@@ -45,6 +46,7 @@ impl KinematicCharacterController {
     fn overlap_capsule(&self, feet: Vector3, #[opt(default = -1)] mask: i64) -> Array<Gd<Object>> {
         self.query("overlap_capsule", mask, |query| {
             let feet = query.point(feet)?;
+            query.discover_capsule(feet, Vec3::ZERO, 0.0);
             Ok(query.run(|world, own, mut filter| {
                 filter.triggers = true;
                 let bodies = world.overlap_capsule(&own.settings.capsule(), feet, &filter);
@@ -58,6 +60,8 @@ impl KinematicCharacterController {
     fn height_fits(&self, height: f32) -> bool {
         self.query("height_fits", -1, |query| {
             let height = Rule::Positive.check(query.name, height)?;
+            let feet = query.binding.character.borrow().data().state.position;
+            query.discover_capsule(feet, Vec3::ZERO, height);
             Ok(query.run(|world, own, filter| {
                 let capsule = Capsule::new(own.settings.radius, height, own.settings.up_direction);
                 world.fits(&capsule, own.data().state.position, &filter)
@@ -83,8 +87,8 @@ impl KinematicCharacterController {
         KCCSpaceState::of(self.binding.clone())
     }
 
-    /// Reads the whole level again before the next tick. Call it after changing a shape straight on PhysicsServer3D,
-    /// which the engine does not announce. It takes about as long as the first reading did.
+    /// Reads the whole level again before the next tick. Call it for queries to see at once a change that is far from
+    /// every character, and that the engine does not announce. It takes about as long as the first reading did.
     #[func]
     fn refresh_collision(&self) {
         self.binding.with(|binding| binding.life.space().iter().for_each(|space| space.inbox.refresh_all()));
@@ -140,12 +144,21 @@ impl Query<'_> {
     /// Checks the ends of a ray, and has the mirror read what is on it, which may be far from every character.
     fn ray(&self, from: Vector3, to: Vector3) -> Result<[Vec3; 2], InvalidValue> {
         let ray = [self.point(from)?, self.point(to)?];
-        self.discover_along(ray);
+        self.discover(ray, 0.0);
         Ok(ray)
     }
 
-    pub fn discover_along(&self, ray: [Vec3; 2]) {
-        self.space.discover_along(ray, self.mask, &self.binding.node);
+    /// Has the mirror read what a ball of this radius could meet on its way between two points.
+    pub fn discover(&self, path: [Vec3; 2], radius: f32) {
+        self.space.discover(Region { path, radius }, self.mask, &self.binding.node);
+    }
+
+    /// The same for the character's capsule, made at least so tall.
+    fn discover_capsule(&self, feet: Vec3, motion: Vec3, height: f32) {
+        let capsule = self.binding.character.borrow().settings.capsule();
+        let radius = capsule.height.max(height) * 0.5;
+        let center = feet + capsule.up * radius;
+        self.discover([center, center + motion], radius.max(capsule.radius));
     }
 
     /// Asks the world, with the one filter that all queries share.
@@ -153,7 +166,7 @@ impl Query<'_> {
         let character = self.binding.character.borrow();
         let mut filter = character.filter(self.binding.body.get());
         filter.mask = self.mask;
-        ask(&self.space.world.borrow(), &character, filter)
+        ask(&self.space.newest(), &character, filter)
     }
 
     fn crowd_as_seen(&self) -> Crowd {
@@ -174,7 +187,7 @@ impl Query<'_> {
     fn describe(&self, hit: Option<Hit>) -> VarDictionary {
         let mut result = VarDictionary::new();
         if let Some(hit) = hit {
-            let tag = self.space.world.borrow().body(hit.body).map_or(0, |body| body.tag);
+            let tag = self.space.newest().body(hit.body).map_or(0, |body| body.tag);
             self.space.inbox.note_asked(tag);
             result.set("collider", &object_of(tag).to_variant());
             result.set("position", hit.point.engine());

@@ -45,7 +45,7 @@ impl KCCSpaceState {
             let from = parameters::position("`from`", ray.get_from())?;
             let to = parameters::position("`to`", ray.get_to())?;
             parameters::line("the ray", to - from, MAX_RAY)?;
-            query.discover_along([from, to]);
+            query.discover([from, to], 0.0);
             let (areas, bodies) = (ray.is_collide_with_areas_enabled(), ray.is_collide_with_bodies_enabled());
             let selection = Selection::new(query, areas, bodies, &ray.get_exclude())?;
             let sides = RaySides {
@@ -141,13 +141,14 @@ fn selection_of(query: &Query, shape: &PhysicsShapeQueryParameters3D) -> Result<
 fn cast(query: &Query, shape: &PhysicsShapeQueryParameters3D) -> Result<Option<Hit>, String> {
     let (volume, center) = parameters::volume(shape)?;
     let motion = parameters::line("`motion`", Vec3::core(shape.get_motion()), MAX_MOTION)?;
-    query.discover_along([center, center + motion]);
+    query.discover([center, center + motion], volume.radius());
     Ok(selection_of(query, shape)?
         .run(query, |world, filter| world.cast_volume(&volume, center, motion, filter)))
 }
 
 fn overlaps(query: &Query, shape: &PhysicsShapeQueryParameters3D) -> Result<Vec<Overlap>, String> {
     let (volume, center) = parameters::volume(shape)?;
+    query.discover([center; 2], volume.radius());
     Ok(selection_of(query, shape)?.run(query, |world, filter| world.overlap_volume(&volume, center, filter)))
 }
 
@@ -170,7 +171,7 @@ fn describe_overlap(query: &Query, overlap: &Overlap) -> VarDictionary {
 
 /// Names a body as the engine does, and has the mirror read it again before the next tick.
 fn describe_body(query: &Query, body: BodyId) -> VarDictionary {
-    let tag = query.space.world.borrow().body(body).map_or(0, |body| body.tag);
+    let tag = query.space.newest().body(body).map_or(0, |body| body.tag);
     query.space.inbox.note_asked(tag);
     let mut result = VarDictionary::new();
     result.set("collider", &object_of(tag).to_variant());

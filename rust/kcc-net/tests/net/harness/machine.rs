@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use kcc_core::collision::Shifted;
 use kcc_core::glam::Vec3;
 use kcc_core::{Character, PeerId, Tick};
-use kcc_net::{Carrier, CharacterId, Config, Member, Notice, Session, Stepping};
+use kcc_net::{Carrier, CharacterId, Config, Member, Notice, Session, Stepping, WorldId};
 
 use super::stage::{Actor, Stage};
 
@@ -78,8 +79,21 @@ impl Machine {
         let mut character = template.character.clone();
         character.local_peer = self.peer;
         character.spawn(template.position, self.session.tick(), self.config.tick_rate);
+        character.set_world_origin(self.stage.world.origin());
+        self.session.set_world(template.id, WorldId::default(), self.stage.world.origin());
         self.stage.add(template.id, character, template.member.clone());
         self.session.register(template.id, template.member.clone());
+    }
+
+    /// Shifts the world and all that is in it.
+    pub fn shift(&mut self, offset: Vec3) {
+        self.stage.world.shift(offset, |_| Shifted::Along);
+        let origin = self.stage.world.origin();
+        for Actor { character, .. } in self.stage.actors.values_mut() {
+            character.shift(offset);
+            character.set_world_origin(origin);
+        }
+        self.session.shift(WorldId::default(), origin);
     }
 
     pub fn despawn(&mut self, id: CharacterId) {
@@ -99,6 +113,11 @@ impl Machine {
         for (&id, actor) in &self.stage.actors {
             self.session.register(id, actor.member.clone());
         }
+    }
+
+    pub fn set_time_scale(&mut self, scale: f32) {
+        self.session.set_time_scale(scale);
+        self.stage.tick_seconds = (scale / self.config.tick_rate as f32).max(f32::EPSILON);
     }
 
     pub fn actor(&mut self, id: CharacterId) -> &mut Actor {

@@ -90,6 +90,18 @@ impl Match {
         game
     }
 
+    /// A player and a bot that stand on a ferry, three seconds into the match.
+    pub fn on_ferry(conditions: LinkConditions, config: Config, change: impl Fn(&mut Template)) -> Self {
+        let mut game = Self::new(1, config);
+        game.join(conditions);
+        game.machines().for_each(|machine| machine.stage.add_ferry());
+        for template in [Template::new(PLAYER, CLIENT), Template::new(BOT, PeerId::NONE)] {
+            game.spawn(&template.with(|it| it.position.y = 2.6).with(&change));
+        }
+        game.run(3 * config.tick_rate);
+        game
+    }
+
     pub fn join(&mut self, conditions: LinkConditions) -> PeerId {
         let index = self.clients.len() as u32;
         let (peer, seed) = (PeerId(CLIENT.0 + index), self.seed * 1000 + u64::from(index) * 2);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kcc_core::character::{InputDraft, Pass};
 use kcc_core::collision::{Body, BodyKind, Travel};
-use kcc_core::data::{EventKind, Key, Value};
+use kcc_core::data::{EventKind, Key, TickRate, Value};
 use kcc_core::glam::{Affine3A, Vec3};
 use kcc_core::tick::Crowd;
 use kcc_core::{
@@ -46,10 +46,13 @@ pub struct Stage {
     pub sent: Vec<(PeerId, Vec<u8>)>,
     /// The times for which the session has had the platforms moved, in seconds.
     pub platform_times: Vec<f64>,
+    /// The latest time that it has given for each tick.
+    pub tick_times: BTreeMap<Tick, f64>,
     pub begun: Vec<(Tick, Pass)>,
     pub extrapolated_ticks: usize,
     pub tick_seconds: f32,
     platform: Option<Platform>,
+    ferry: Option<BodyId>,
     scratch: Scratch,
 }
 
@@ -72,9 +75,14 @@ pub fn shots(character: &Character) -> i64 {
     }
 }
 
+fn ferry_pose(seconds: f64) -> Affine3A {
+    Affine3A::from_translation(Vec3::new(4.0 * seconds.sin() as f32, 2.0, 0.0))
+}
+
 impl Stage {
     pub fn new(tick_rate: u32) -> Self {
         let mut stage = Self { tick_seconds: 1.0 / tick_rate as f32, ..Self::default() };
+        stage.world.set_tick_rate(TickRate::new(tick_rate));
         let floor = Shape::cuboid(Vec3::new(2000.0, 1.0, 2000.0)).unwrap();
         stage.world.insert(Body::default(), Affine3A::from_translation(Vec3::Y * -0.5), vec![floor.into()]);
         stage
@@ -82,11 +90,20 @@ impl Stage {
 
     /// Adds a wide slab whose top is half a metre above its origin.
     pub fn add_platform(&mut self, pose: impl Fn(Tick) -> Affine3A + 'static) {
-        let slab = Shape::cuboid(Vec3::new(40.0, 1.0, 40.0)).unwrap();
-        let body =
-            self.world.insert(Body::new(BodyKind::Kinematic), pose(self.world.tick()), vec![slab.into()]);
-        self.world.set_name(body, Some("Platform".into()));
+        let body = self.add_slab(pose(self.world.tick()));
         self.platform = Some(Platform { body, pose: Box::new(pose) });
+    }
+
+    /// Adds such a slab that sways with the session's time.
+    pub fn add_ferry(&mut self) {
+        self.ferry = Some(self.add_slab(ferry_pose(0.0)));
+    }
+
+    fn add_slab(&mut self, pose: Affine3A) -> BodyId {
+        let slab = Shape::cuboid(Vec3::new(40.0, 1.0, 40.0)).unwrap();
+        let body = self.world.insert(Body::new(BodyKind::Kinematic), pose, vec![slab.into()]);
+        self.world.set_name(body, Some("Platform".into()));
+        body
     }
 
     pub fn add(&mut self, id: CharacterId, character: Character, member: Member) {
@@ -128,8 +145,16 @@ impl Game for Stage {
         if let Some(Platform { body, pose }) = &self.platform
             && pass == Pass::Forward
         {
+            let origin = Affine3A::from_translation(self.world.origin().as_vec3());
+            let pose = |tick| origin * pose(tick);
             self.world.set_past_transform(*body, tick - 1, pose(tick - 1));
             self.world.set_transform(*body, pose(tick), Travel::Swept);
+        }
+        if let (Pass::Forward, Some(&seconds)) = (pass, self.platform_times.last()) {
+            self.tick_times.insert(tick, seconds);
+            self.ferry
+                .into_iter()
+                .for_each(|body| self.world.set_transform(body, ferry_pose(seconds), Travel::Swept));
         }
         let mut crowd = Crowd::default();
         for (id, actor) in &self.actors {
@@ -144,6 +169,16 @@ impl Game for Stage {
 
     fn move_platforms(&mut self, past: &[(Tick, f64)], seconds: f64) {
         self.platform_times.extend(past.iter().map(|each| each.1).chain([seconds]));
+        self.retime_platforms(past);
+    }
+
+    fn retime_platforms(&mut self, past: &[(Tick, f64)]) {
+        for &(tick, seconds) in past {
+            self.tick_times.insert(tick, seconds);
+            self.ferry
+                .into_iter()
+                .for_each(|body| self.world.set_past_transform(body, tick, ferry_pose(seconds)));
+        }
     }
 
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass) {
@@ -173,6 +208,11 @@ impl Game for Stage {
 
     fn anchor_pose(&mut self, _: CharacterId, body: &Name, tick: Tick) -> Option<Affine3A> {
         self.world.pose_at(self.world.find(body)?, tick)
+    }
+
+    fn hits_level(&mut self, id: CharacterId, from: Vec3, to: Vec3) -> bool {
+        let Actor { character, body, .. } = &self.actors[&id];
+        self.world.cast_ray(from, to, &character.filter(Some(*body))).is_some()
     }
 
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool {
