@@ -46,7 +46,7 @@ const _KCC_LOCAL_CONTROL := preload("local_control.gd")
 		_kcc_read_actions(value)
 
 ## Whether there are floors and ceilings, or only walls.
-@export_enum("Grounded", "Floating") var motion_mode := MOTION_MODE_GROUNDED:
+@export_enum("Grounded", "Floating") var motion_mode: int = MOTION_MODE_GROUNDED:
 	get:
 		return _kcc_get_setting("motion_mode")
 	set(value):
@@ -109,7 +109,7 @@ const _KCC_LOCAL_CONTROL := preload("local_control.gd")
 
 ## What is added to [member velocity] on leaving a moving platform.
 @export_enum("Add Velocity", "Add Upward Velocity", "Do Nothing")
-var platform_on_leave := PLATFORM_ON_LEAVE_ADD_VELOCITY:
+var platform_on_leave: int = PLATFORM_ON_LEAVE_ADD_VELOCITY:
 	get:
 		return _kcc_get_setting("platform_on_leave")
 	set(value):

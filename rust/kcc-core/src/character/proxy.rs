@@ -65,6 +65,9 @@ impl Character {
             && data.state.position.distance(self.render.state.position)
                 >= self.local.teleport_threshold.max(TOUCH);
         data.has_teleported = !is_first && (has_teleported || is_cut);
+        if data.has_teleported {
+            self.smoothing.cut();
+        }
         data.tick = reached.tick;
         data.alpha = share.min(1.0);
         (data.delta_time, data.update_delta_time) = (tick_seconds, tick_seconds);

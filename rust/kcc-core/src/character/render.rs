@@ -116,7 +116,7 @@ impl Character {
             let behind = if is_predicted || fixed.has_teleported { 0.0 } else { 1.0 - frame.alpha };
             (place + self.base_stride() * behind, self.base_stride())
         };
-        let was_carried = fixed.platform_delta != Vec3::ZERO || fixed.has_teleported;
+        let was_carried = fixed.platform_delta != Vec3::ZERO;
         self.smoothing.carry(offset, Some(&anchor.body), stride, was_carried);
         offset
     }

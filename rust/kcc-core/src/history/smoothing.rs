@@ -39,7 +39,8 @@ pub(crate) struct Smoothing {
     /// How far the drawn height lags on stairs, at the last two ticks.
     stairs: [f32; 2],
     /// The offset that followed a movement base in the last frame, and the base, if it came from that one's pose.
-    carried: (Vec3, Option<Name>),
+    /// There is none before the first frame, or the first after a teleport.
+    carried: Option<(Vec3, Option<Name>)>,
     /// How far a proxy has gone since its place on its base was known, and in how many ticks.
     pub beyond_anchor: (Vec3, f32),
     /// The turn that is drawn at once: asked for since the last tick, and made by that tick.
@@ -67,6 +68,11 @@ impl Smoothing {
         (self.error, self.look_error, self.held) = Default::default();
     }
 
+    /// Forgets how the character was drawn before a teleport.
+    pub fn cut(&mut self) {
+        *self = Self { shown_turns: self.shown_turns, beyond_anchor: self.beyond_anchor, ..Self::default() };
+    }
+
     pub fn slip(&mut self, offset: Vec3) {
         self.slip += offset;
     }
@@ -88,8 +94,7 @@ impl Smoothing {
     ) {
         self.shown_turns = [Look::default(), self.shown_turns[0]];
         if fixed.has_teleported {
-            *self = Self { shown_turns: self.shown_turns, ..Self::default() };
-            return;
+            return self.cut();
         }
         if self.stairs != [0.0; 2] || fixed.step_rise != 0.0 {
             self.stairs[0] = self.stairs[1];
@@ -156,9 +161,10 @@ impl Smoothing {
     /// source, and the jump is faded.
     #[inline]
     pub fn carry(&mut self, offset: Vec3, base: Option<&Name>, stride: Vec3, was_carried: bool) {
-        if base != self.carried.1.as_ref() {
-            let jump = self.carried.0 - offset;
-            let is_seamless = match (&self.carried.1, base) {
+        let carried = self.carried.get_or_insert_with(|| (offset, base.cloned()));
+        if base != carried.1.as_ref() {
+            let jump = carried.0 - offset;
+            let is_seamless = match (&carried.1, base) {
                 // Ground that begins to move has been underfoot all along.
                 (None, _) => was_carried,
                 // Two parts of one ship are drawn with the same offset, which varies within a tick.
@@ -168,9 +174,9 @@ impl Smoothing {
             if !is_seamless {
                 self.slip += jump;
             }
-            self.carried.1 = base.cloned();
+            carried.1 = base.cloned();
         }
-        self.carried.0 = offset;
+        carried.0 = offset;
     }
 
     /// Anti-jitter: the drawn position follows only once the real one is further off than the tolerance.

@@ -1,6 +1,7 @@
 //! Characters in levels, driven through the public API in both CCD modes.
 
 mod accuracy;
+mod bases;
 mod commands;
 mod contacts;
 mod corners;
@@ -22,6 +23,7 @@ mod random_levels;
 mod scene;
 mod script_moves;
 mod seams;
+mod seats;
 mod slopes;
 mod spawning;
 mod speed;

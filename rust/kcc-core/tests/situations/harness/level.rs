@@ -44,6 +44,13 @@ impl Level {
         self.body(BodyKind::Kinematic, self.build.shape(size), pose)
     }
 
+    /// A mover that has a name, and so can be a movement base.
+    pub fn deck(&mut self, size: Vec3, pose: Affine3A) -> BodyId {
+        let body = self.mover(size, pose);
+        self.world.set_name(body, Some("Deck".into()));
+        body
+    }
+
     /// Sweeps a body to a pose in the next tick.
     pub fn drive(&mut self, body: BodyId, pose: Affine3A) {
         self.world.set_transform(body, pose, Travel::Swept);

@@ -50,6 +50,13 @@ impl Rig {
         ));
     }
 
+    /// Names the characters, so that one can be the movement base of another.
+    pub fn name_characters(&mut self) {
+        for (index, &body) in self.bodies.iter().enumerate() {
+            self.level.world.set_name(body, Some(format!("Character{index}").as_str().into()));
+        }
+    }
+
     /// Replaces the characters by one that has dropped from just above a point.
     pub fn start(&mut self, feet: impl Into<Vec3>) {
         self.characters.clear();

@@ -1,6 +1,7 @@
 //! A server, its clients, and a bad link each way between them.
 
 mod load;
+mod logic;
 mod machine;
 mod stage;
 
@@ -10,8 +11,8 @@ use kcc_core::glam::{Quat, Vec3};
 use kcc_core::{Command, Look, PeerId, Tick};
 use kcc_net::{BadLink, Carrier, CharacterId, Config, LinkConditions, encode_snapshot};
 pub use load::Offline;
+pub use logic::{AIM, FIRE, shots};
 pub use machine::{Machine, Template};
-pub use stage::{FIRE, shots};
 
 pub const PLAYER: CharacterId = CharacterId(0);
 pub const BOT: CharacterId = CharacterId(1);

@@ -1,19 +1,19 @@
 //! A small game for a session to run: a floor, perhaps a platform, and scripted characters.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use kcc_core::character::{InputDraft, Pass};
-use kcc_core::collision::{Body, BodyKind, Travel};
-use kcc_core::data::{EventKind, Key, TickRate, Value};
+use kcc_core::character::{Frame, InputDraft, Mount, Pass};
+use kcc_core::collision::{Body, BodyKind, Part, Travel};
+use kcc_core::data::{EventKind, TickRate};
 use kcc_core::glam::{Affine3A, Vec3};
 use kcc_core::tick::Crowd;
 use kcc_core::{
-    Behavior, BodyId, Character, Command, Context, Input, Name, PeerId, Scratch, Shape, Tick, Update, World,
+    BodyId, Character, Context, Input, Name, PeerId, Processor, Scratch, Shape, Tick, Update, World,
 };
 use kcc_net::{CharacterId, Game, Member};
 
-/// A button whose presses each character counts in the variable of the same key, and announces as an event.
-pub const FIRE: Key = Key::of("fire");
+use super::logic::Logic;
 
 /// Fills in an input, given how many have been gathered, this one included.
 pub type Pilot = Box<dyn FnMut(u32, &mut InputDraft)>;
@@ -51,28 +51,16 @@ pub struct Stage {
     pub begun: Vec<(Tick, Pass)>,
     pub extrapolated_ticks: usize,
     pub tick_seconds: f32,
+    /// What every character does as its tick begins, and a processor that each has.
+    pub script: Option<fn(&mut Update)>,
+    pub processor: Option<Rc<dyn Processor>>,
     platform: Option<Platform>,
     ferry: Option<BodyId>,
     scratch: Scratch,
 }
 
-struct Shooter;
-
-impl Behavior for Shooter {
-    fn tick(&self, update: &mut Update) {
-        if update.character.input.pressed.contains(FIRE) {
-            let count = shots(update.character) + 1;
-            update.character.data_mut().state.set_variable(FIRE, Value::Int(count));
-            update.character.command(Command::EmitEvent("fired".into())).unwrap();
-        }
-    }
-}
-
-pub fn shots(character: &Character) -> i64 {
-    match character.fixed.state.variable(FIRE) {
-        Some(&Value::Int(count)) => count,
-        _ => 0,
-    }
+fn slab() -> Vec<Part> {
+    vec![Shape::cuboid(Vec3::new(40.0, 1.0, 40.0)).unwrap().into()]
 }
 
 fn ferry_pose(seconds: f64) -> Affine3A {
@@ -90,24 +78,47 @@ impl Stage {
 
     /// Adds a wide slab whose top is half a metre above its origin.
     pub fn add_platform(&mut self, pose: impl Fn(Tick) -> Affine3A + 'static) {
-        let body = self.add_slab(pose(self.world.tick()));
+        self.add_ship(slab(), pose);
+    }
+
+    /// Adds a platform of any build.
+    pub fn add_ship(&mut self, parts: Vec<Part>, pose: impl Fn(Tick) -> Affine3A + 'static) {
+        let body = self.add_mover(parts, pose(self.world.tick()));
         self.platform = Some(Platform { body, pose: Box::new(pose) });
     }
 
     /// Adds such a slab that sways with the session's time.
     pub fn add_ferry(&mut self) {
-        self.ferry = Some(self.add_slab(ferry_pose(0.0)));
+        self.ferry = Some(self.add_mover(slab(), ferry_pose(0.0)));
     }
 
-    fn add_slab(&mut self, pose: Affine3A) -> BodyId {
-        let slab = Shape::cuboid(Vec3::new(40.0, 1.0, 40.0)).unwrap();
-        let body = self.world.insert(Body::new(BodyKind::Kinematic), pose, vec![slab.into()]);
+    /// Where a character is drawn on the platform, in a frame halfway through the last tick.
+    pub fn draw_on_platform(&mut self, id: CharacterId) -> Vec3 {
+        let (body, tick) = (self.platform.as_ref().unwrap().body, self.world.tick());
+        let simulated = [tick - 1, tick].map(|tick| self.world.pose_at(body, tick).unwrap());
+        let [(_, from, start), (_, to, end)] = simulated.map(|pose| pose.to_scale_rotation_translation());
+        let drawn = Affine3A::from_rotation_translation(from.slerp(to, 0.5), start.midpoint(end));
+        let mount = self.actors[&id].character.base_in(&self.world).map(|base| {
+            let Some(below) = self.actors.values().find(|actor| actor.body == base) else {
+                return Mount { drawn, simulated };
+            };
+            let drawn = Affine3A::from_translation(below.character.render.state.position);
+            Mount { drawn, simulated: [Affine3A::IDENTITY; 2] }
+        });
+        let frame = Frame { number: tick.0.into(), alpha: 0.5, seconds: self.tick_seconds, mount };
+        let pose = self.actors.get_mut(&id).unwrap().character.render_update(&frame);
+        drawn.inverse().transform_point3(pose.position)
+    }
+
+    fn add_mover(&mut self, parts: Vec<Part>, pose: Affine3A) -> BodyId {
+        let body = self.world.insert(Body::new(BodyKind::Kinematic), pose, parts);
         self.world.set_name(body, Some("Platform".into()));
         body
     }
 
     pub fn add(&mut self, id: CharacterId, character: Character, member: Member) {
         let body = self.world.insert(Body::new(BodyKind::Character), Affine3A::IDENTITY, Vec::new());
+        self.world.set_name(body, Some(member.name.clone()));
         let (ticks, first_runs, events, cancelled, corrections) = Default::default();
         let actor = Actor {
             character,
@@ -184,16 +195,19 @@ impl Game for Stage {
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass) {
         assert_eq!(self.begun.last(), Some(&(tick, pass)));
         for id in ids {
-            let Some(actor) = self.actors.get_mut(id) else { continue };
+            let Some(mut actor) = self.actors.remove(id) else { continue };
             let context =
                 Context { body: Some(actor.body), pass, ..Context::new(&self.world, self.tick_seconds) };
-            actor.character.fixed_update(&context, &Shooter, &mut self.scratch);
+            let logic =
+                Logic { others: &self.actors, script: self.script, processor: self.processor.clone() };
+            actor.character.fixed_update(&context, &logic, &mut self.scratch);
             actor.ticks.push((tick, pass));
             if pass == Pass::Forward {
                 actor
                     .first_runs
                     .insert(tick, (actor.character.input.clone(), actor.character.fixed.state.position));
             }
+            self.actors.insert(*id, actor);
         }
     }
 
