@@ -13,6 +13,9 @@ class Scout:
 	var task: Callable
 	var answer: Variant
 
+	func _init() -> void:
+		unnetworked_properties = ["task", "answer"]
+
 	func _tick(_input: KCCInput, _delta: float) -> void:
 		if task:
 			answer = task.call()

@@ -69,8 +69,9 @@ func test_tiles_that_come_late_catch_one_of_many_bots() -> void:
 	add_child(camera)
 	var land := pool_for(camera, 12, 8)
 	for i: int in 40:
-		spawn(Vector3(i, 4, 0))
-	await ticks(40)
+		spawn(Vector3(i, land.height_at(i, 0) + 0.2, 0))
+	await ticks(20)
+	check(character.fixed_data.is_grounded, "it is at rest")
 	character.teleport(Vector3(900, land.height_at(900, 0) + 1.5, 0))
 	await ticks(20)
 	camera.position.x = 900.0

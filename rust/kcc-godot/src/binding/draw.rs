@@ -6,11 +6,11 @@ use kcc_core::cache::prefetch;
 use kcc_core::character::{Frame, Mount};
 use kcc_core::collision::BodyKind;
 use kcc_core::settings::RenderBehavior;
-use kcc_core::{Context, Role, Scratch, World};
+use kcc_core::{Context, Role, Scratch};
 
 use super::sync::NodeState;
 use super::{Binding, Parts, binding_of};
-use crate::engine::convert::{Bridged, object_of};
+use crate::engine::convert::object_of;
 
 impl Binding {
     /// The render update. `context` is that of the last tick. For a rider, returns the frame to give to
@@ -107,7 +107,7 @@ impl Binding {
                 simulated: [Affine3A::IDENTITY; 2],
             });
         }
-        let drawn = World::unscaled(Affine3A::core(node.get_global_transform_interpolated()))?;
+        let drawn = self.life.space()?.drawn_pose(body, &mut node)?;
         Some(Mount {
             drawn,
             simulated: [world.pose_at(body, context.tick - 1)?, world.pose_at(body, context.tick)?],

@@ -25,6 +25,11 @@ pub struct Member {
 }
 
 impl Member {
+    /// Its transform in the node's frame, if it rests there.
+    pub fn resting_place(&self, clock: u64) -> Option<Affine3A> {
+        self.place.filter(|place| place.1 <= clock).map(|place| place.0)
+    }
+
     /// The body's name, if that has changed. The node is in the tree.
     pub fn rename(
         &mut self,

@@ -31,7 +31,7 @@ use std::rc::Rc;
 
 pub use build::Region;
 use common::Common;
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 pub use inbox::Inbox;
 use indexmap::{IndexMap, IndexSet};
@@ -123,6 +123,12 @@ impl Mirror {
     /// The body that stands for a node.
     pub fn body_of(&self, node: InstanceId) -> Option<BodyId> {
         self.common.ids.get(&node).copied()
+    }
+
+    /// A body's transform in the frame of its node, unless it moves in that frame.
+    pub fn place_in_node(&self, body: BodyId) -> Option<Affine3A> {
+        let member = self.rids.rid(body).and_then(|rid| self.bodies.get(&Key::Server(rid))?.member.as_ref());
+        member.map_or(Some(Affine3A::IDENTITY), |member| member.resting_place(self.common.clock))
     }
 
     /// Looks for changes that the engine does not announce. Call it once a tick, inside the physics frame.

@@ -17,6 +17,7 @@ use super::geometry::is_in_range;
 use super::seats::{self, Seats};
 use super::shift::{LevelMove, NodeStep, Shift};
 use super::{Focus, Inbox, IsCharacter, Mirror, Region};
+use crate::engine::convert::Bridged;
 use crate::engine::paths::name_under;
 use crate::engine::threads;
 
@@ -149,6 +150,12 @@ impl Space {
     /// The engine's RID for a body. A GridMap or a CSG shape has none of its own.
     pub fn rid_of(&self, body: BodyId) -> Option<Rid> {
         self.mirror.borrow().rids.rid(body)
+    }
+
+    /// Where a body is drawn, given its node. That is not known of one that moves apart from the node.
+    pub fn drawn_pose(&self, body: BodyId, node: &mut Gd<Node3D>) -> Option<Affine3A> {
+        let place = self.mirror.try_borrow().ok()?.place_in_node(body)?;
+        World::unscaled(Affine3A::core(node.get_global_transform_interpolated()) * place)
     }
 
     /// The tags of some bodies, each once, leaving out those that are gone or have none.

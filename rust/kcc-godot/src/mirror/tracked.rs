@@ -43,6 +43,8 @@ pub(super) struct Tracked {
     pub is_counted: bool,
     pub parts: Parts,
     pub exceptions: Exceptions,
+    /// How it lies to its node, if it was made on the server.
+    pub member: Option<Box<Member>>,
     key: Key,
     source: Source,
     transform: Transform3D,
@@ -51,7 +53,6 @@ pub(super) struct Tracked {
     owner: Option<InstanceId>,
     /// Whether a processor's carrier may be among its children. Only then is it asked for its processor.
     may_carry: bool,
-    member: Option<Box<Member>>,
     can_move: bool,
     is_solid: bool,
     /// An origin shift that its node may not show yet, and the mirror's clock at that shift.
