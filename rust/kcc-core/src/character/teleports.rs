@@ -32,10 +32,15 @@ impl Teleports {
 }
 
 impl Character {
+    /// Where the last tick, or a correction of it, left the character.
+    pub(crate) fn last_position(&self) -> Vec3 {
+        self.history.latest().map_or(&self.fixed, |record| &record.data).state.position
+    }
+
     /// Starts from where the last tick ended, so that a write to the position since then is a placement.
     pub(super) fn begin_travel(&mut self) {
-        let last = self.history.latest().filter(|_| self.pass != Some(Pass::Render));
-        self.progress.travel_end = last.map_or(self.data(), |record| &record.data).state.position;
+        let is_render = self.pass == Some(Pass::Render);
+        self.progress.travel_end = if is_render { self.data().state.position } else { self.last_position() };
     }
 
     /// Changes the position in a way that is never a teleport.

@@ -109,6 +109,13 @@ impl History {
         self.records.iter_mut().for_each(|record| edit(&mut record.data));
     }
 
+    /// Changes where the newest record has the character.
+    pub(crate) fn move_latest(&mut self, position: Vec3) {
+        if let Some(record) = self.records.back_mut() {
+            record.data.state.position = position;
+        }
+    }
+
     /// Follows an origin shift.
     pub(crate) fn shift(&mut self, offset: Vec3) {
         self.edit_all(|data| data.shift(offset));

@@ -19,6 +19,7 @@ mod scenery;
 mod subject;
 
 pub use file::{Recording, RecordingError};
+use glam::Vec3;
 use rmpv::Value as Tree;
 use scenery::{Changes, SceneReader, SceneWriter};
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,10 @@ struct Entry {
     /// Only when it has changed. It starts as 60, at which a tick does what those of release 0.1.0 did at any rate.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tick_rate: Option<u32>,
+    /// Where the character was before a write to its position since the last tick. That tells such a write from a
+    /// correction or an origin shift, which `before` holds in the same form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    placed_from: Option<Vec3>,
     /// The number of the character's own body.
     body: Option<u64>,
     world: Changes,
@@ -70,6 +75,8 @@ impl Recorder {
         let rate = character.tick_rate();
         let tick_rate = (std::mem::replace(&mut self.tick_rate, rate) != rate).then(|| rate.per_second());
         let (world, before) = (self.scene.changes(context.world), self.changes(character));
+        let placed_from =
+            Some(character.last_position()).filter(|&last| last != character.fixed.state.position);
         let body = context.body.map(scenery::number_of);
         let (tick, seconds) = (context.tick, context.tick_seconds);
         self.open = Some(Entry {
@@ -77,6 +84,7 @@ impl Recorder {
             seconds,
             movement_revision,
             tick_rate,
+            placed_from,
             body,
             world,
             before,
@@ -170,7 +178,7 @@ impl<'a> Replay<'a> {
         if !std::mem::replace(&mut self.is_begun, true) {
             // Settings that are newer than the file take their defaults.
             *character = Character::default();
-            character.spawn(glam::Vec3::ZERO, entry.tick - 1, TickRate::default().per_second());
+            character.spawn(Vec3::ZERO, entry.tick - 1, TickRate::default().per_second());
         }
         if let Some(rate) = entry.tick_rate {
             character.set_tick_rate(TickRate::new(rate));
@@ -178,6 +186,7 @@ impl<'a> Replay<'a> {
         self.scene.apply(entry.world, entry.tick, world, tag_of).ok_or(RecordingError::Damaged)?;
         let start = Subject::of(character).changed(&entry.before).filter(|_| entry.seconds > 0.0);
         start.ok_or(RecordingError::Damaged)?.give_to(character);
+        character.history.move_latest(entry.placed_from.unwrap_or(character.fixed.state.position));
         subject::merge(&mut self.recorded, &entry.before);
         subject::merge(&mut self.recorded, &entry.after);
         Ok(Some(Cue { body: entry.body.and_then(|number| self.scene.id_of(number)), seconds: entry.seconds }))

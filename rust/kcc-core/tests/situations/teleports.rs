@@ -2,8 +2,9 @@
 
 use kcc_core::character::Frame;
 use kcc_core::glam::Vec3;
+use kcc_core::recording::{Recorder, Recording, Replay};
 use kcc_core::settings::{BodyShape, ProxyMode};
-use kcc_core::{Behavior, Character, Command, LocalSettings, Update};
+use kcc_core::{Behavior, Character, Command, LocalSettings, Scratch, Update, World};
 
 use crate::harness::*;
 
@@ -126,5 +127,40 @@ fn a_correction_glides_unless_it_reveals_a_teleport() {
         flush("error", owner.smooth_correction(prediction).x + 5.0);
         let drawn = owner.render_update(&Frame { alpha: 1.0, ..Frame::default() }).position.x;
         within("drawn", drawn, if cause == "push" { -0.01..=0.01 } else { 4.99..=5.01 });
+    });
+}
+
+#[test]
+fn a_replay_tells_a_write_to_the_position_from_a_correction_and_from_its_start() {
+    each_mode(|rig| {
+        start(rig);
+        rig.cover(Vec3::X * 30.0, 10.0);
+        let mut recorder = Recorder::default();
+        for cause in ["start", "write", "correction"] {
+            let character = &mut rig.characters[0];
+            let mut snapshot = character.snapshot();
+            snapshot.state.position.z += 3.0;
+            match cause {
+                "write" => character.fixed.state = snapshot.state,
+                "correction" => character.restore(&snapshot),
+                _ => {}
+            }
+            rig.tick_with(|character, context, scratch| {
+                recorder.begin_tick(character, context);
+                character.fixed_update(context, &(), scratch);
+                recorder.end_tick(character);
+            });
+        }
+
+        let recording = Recording::from_bytes(&recorder.finish().to_bytes()).unwrap();
+        let (mut replay, mut world, mut character) =
+            (Replay::new(&recording), World::default(), Character::default());
+        let mut teleports = Vec::new();
+        while let Some(cue) = replay.prepare(&mut world, &mut character, |_| 0).unwrap() {
+            character.fixed_update(&cue.context(&world), &(), &mut Scratch::default());
+            assert_eq!(replay.compare(&character), None);
+            teleports.push(character.fixed.has_teleported);
+        }
+        assert_eq!(teleports, [false, true, false]);
     });
 }

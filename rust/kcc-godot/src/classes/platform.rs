@@ -11,7 +11,7 @@ use crate::runner::{Platform, Runtime};
 /// A platform whose pose is a function of the tick, so that riding it is predicted exactly and sends nothing.
 ///
 /// It may follow a path, spin, play an animation, or all of these; or a script may override `_get_pose`. Give it
-/// collision shapes as you would any body.
+/// collision shapes as you would any body. Its time follows the server's `Engine.time_scale`.
 #[derive(GodotClass)]
 #[class(init, base = AnimatableBody3D)]
 pub struct KCCPlatform {
