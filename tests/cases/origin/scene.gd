@@ -165,7 +165,8 @@ func _build_level() -> void:
 	if has_terrain:
 		_level.add_child(Terrain.new())
 	var area := Area3D.new()
-	Build.with_box(area, _level, Vector3(-9, 0, -5), Vector3(9, 2, -3))
+	# It is clear of the tiles, which rounding would move in and out of it.
+	Build.with_box(area, _level, Vector3(-9, 0.5, -5), Vector3(9, 2, -3))
 	area.body_entered.connect(_note_signal.bind("entered the area").unbind(1))
 	area.body_exited.connect(_note_signal.bind("left the area").unbind(1))
 
