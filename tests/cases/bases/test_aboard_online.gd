@@ -80,6 +80,8 @@ func test_a_shot_at_a_rider_hits_from_the_deck_and_from_the_bank() -> void:
 			on_client.aim = target.position + Vector3.UP * 0.9
 			await ticks(10)
 		await ticks(20)
-		var hit: Array = on_server.results.map(func(it: Array) -> Variant: return it[0].get("collider"))
+		var hit: Array = on_server.results.map(
+			func(it: Array) -> Variant: return it[0].get("collider")
+		)
 		check_eq(hit.count(network.server.get_node("Target")), 8, "hits from %s" % stand)
 		network.free()

@@ -118,6 +118,9 @@ impl Character {
         };
         let was_carried = fixed.platform_delta != Vec3::ZERO;
         self.smoothing.carry(offset, Some(&anchor.body), stride, was_carried);
+        if fixed.state.is_attached() {
+            self.smoothing.drop_slip();
+        }
         offset
     }
 

@@ -43,7 +43,7 @@ pub use outline::Line;
 pub use pose::Travel;
 pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
-pub(crate) use sheets::Place;
+pub(crate) use sheets::{Passage, Place};
 pub(crate) use stored::{ShapeIdentity, StoredShape};
 pub(crate) use sweep::{MAX_TURN, Path};
 #[doc(hidden)]

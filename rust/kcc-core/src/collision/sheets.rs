@@ -26,6 +26,18 @@ pub(crate) struct Place<'a> {
     pub time: f32,
 }
 
+/// How a capsule comes to overlap the backs of one-sided triangles.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Passage {
+    /// It overlaps none.
+    #[default]
+    Clear,
+    /// It is passing through sheets, of which the most level has this normal.
+    Through(Vec3),
+    /// It was put inside a closed mesh, whose faces have to push it out.
+    Buried,
+}
+
 impl Candidate {
     fn one_sided(&self) -> Option<&Triangle> {
         match &self.primitive {
@@ -38,35 +50,36 @@ impl Candidate {
 }
 
 impl Neighborhood {
-    /// Leaves out the sheets that the capsule is passing through, as far as `reach` from it, and returns the normal of
-    /// the most level one, or zero. `passing` is the last such answer.
+    /// Leaves out the sheets that the capsule is passing through, as far as `reach` from it. `last` is the last answer.
     #[inline]
-    pub fn leave_out_sheets(&mut self, place: Place, reach: impl Fn() -> f32, passing: Vec3) -> Vec3 {
+    pub fn leave_out_sheets(&mut self, place: Place, reach: impl Fn() -> f32, last: Passage) -> Passage {
         if self.has_passed_sheets() {
             self.candidates.append(&mut self.passed);
         }
         let is_entered = |index| {
             self.height_over(index, place).is_some_and(|height| height < SEAM) && self.overlaps(index, place)
         };
-        if passing == Vec3::ZERO && !(0..self.candidates.len() as u32).any(is_entered) {
-            return Vec3::ZERO;
+        match last {
+            Passage::Through(normal) => self.take_out_sheets(place, reach(), normal),
+            _ if !(0..self.candidates.len() as u32).any(is_entered) => Passage::Clear,
+            Passage::Clear => self.take_out_sheets(place, reach(), Vec3::ZERO),
+            Passage::Buried => Passage::Buried,
         }
-        self.take_out_sheets(place, reach(), passing)
     }
 
     #[cold]
-    fn take_out_sheets(&mut self, place: Place, reach: f32, passing: Vec3) -> Vec3 {
-        let mut sheet = self.entered(place, passing);
+    fn take_out_sheets(&mut self, place: Place, reach: f32, passing: Vec3) -> Passage {
+        let Some(mut sheet) = self.entered(place, passing) else { return Passage::Buried };
         let rank = |normal: &Vec3| (normal.dot(place.capsule.up), normal.to_array());
         let normals = sheet.iter().filter_map(|&index| Some(self.triangle(index)?.normal));
         let Some(normal) = normals.reduce(|best, next| if rank(&next) > rank(&best) { next } else { best })
         else {
-            return Vec3::ZERO;
+            return Passage::Clear;
         };
         self.spread(&mut sheet, place, reach);
         sheet.sort_unstable();
         self.passed.extend(sheet.iter().rev().map(|&index| self.candidates.remove(index as usize)));
-        normal
+        Passage::Through(normal)
     }
 
     /// Whether any sheet has been left out.
@@ -119,9 +132,10 @@ impl Neighborhood {
         self.clearance(index, place.capsule, place.feet, place.time, 0.0).is_some_and(|gap| gap < -TOUCH)
     }
 
-    /// The triangles that the capsule overlaps from behind, or still overlaps on its way through.
-    fn entered(&self, place: Place, passing: Vec3) -> Indices {
-        let (mut entered, mut is_buried) = (Indices::new(), false);
+    /// The triangles that the capsule overlaps from behind, or still overlaps on its way through. `None` if it
+    /// is buried.
+    fn entered(&self, place: Place, passing: Vec3) -> Option<Indices> {
+        let (mut entered, mut touched) = (Indices::new(), Indices::new());
         for index in 0..self.candidates.len() as u32 {
             let Some(triangle) = self.triangle(index).filter(|_| self.overlaps(index, place)) else {
                 continue;
@@ -131,13 +145,22 @@ impl Neighborhood {
             {
                 entered.push(index);
             } else {
-                is_buried = true;
+                touched.push(index);
             }
         }
         // One that was put inside a solid mesh has not come from behind, and has to be pushed out.
         let normals = entered.iter().filter_map(|&index| Some(self.triangle(index)?.normal));
-        is_buried |= normals.clone().any(|one| normals.clone().any(|other| one.dot(other) < -ALIGNED));
-        if is_buried && passing == Vec3::ZERO { Indices::new() } else { entered }
+        // An axis that crosses a sheet meets the edges of the other triangles of it side on.
+        let is_of_sheet = |&index: &u32| {
+            let axis = self.axis_for(index, place.capsule, place.feet, place.time);
+            self.triangle(index).is_some_and(|triangle| {
+                triangle.height_of(axis.a.midpoint(axis.b)) < 0.0
+                    && normals.clone().any(|normal| normal.dot(triangle.normal) > ALIGNED)
+            })
+        };
+        let is_buried = !touched.iter().all(is_of_sheet)
+            || normals.clone().any(|one| normals.clone().any(|other| one.dot(other) < -ALIGNED));
+        (!is_buried || entered.is_empty() || passing != Vec3::ZERO).then_some(entered)
     }
 
     /// Adds the triangles that continue a sheet, whose edges would otherwise be walls inside it.

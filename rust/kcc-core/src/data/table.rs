@@ -119,6 +119,8 @@ macro_rules! with_state {
                 placements: u32 = 0, to: AllProxies, blend: Earlier, rank: 95, compare: Exact;
                 /// The normal of the one-sided surface that it has entered from behind and is still in, or zero.
                 passed_sheet: Vec3 = Vec3::ZERO, to: FullProxies, blend: Earlier, rank: 107, compare: Within(ANGLE_TOLERANCE);
+                /// Whether it was put inside a closed mesh, and still overlaps the backs of its faces.
+                is_in_mesh: bool = false, to: FullProxies, blend: Earlier, rank: 108, compare: Exact;
                 /// The sum of the world's origin shifts, rounded.
                 world_origin_high: Vec3 = Vec3::ZERO, to: AllProxies, blend: Later, rank: 86, compare: Exact;
                 /// What that rounding has left out, which matters after a long journey.

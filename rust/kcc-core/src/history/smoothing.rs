@@ -179,6 +179,11 @@ impl Smoothing {
         carried.0 = offset;
     }
 
+    /// Keeps a character in a seat from gliding there, or within it.
+    pub fn drop_slip(&mut self) {
+        self.slip = Vec3::ZERO;
+    }
+
     /// Anti-jitter: the drawn position follows only once the real one is further off than the tolerance.
     pub fn steady(&mut self, position: Vec3, tolerance: Vec2, up: Vec3) -> Vec3 {
         if tolerance == Vec2::ZERO {

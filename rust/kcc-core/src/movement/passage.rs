@@ -5,25 +5,25 @@
 use glam::Vec3;
 
 use super::{Movable, Mover};
-use crate::collision::{Place, TOUCH};
+use crate::collision::{Passage, Place, TOUCH};
+use crate::data::State;
 
 impl<C: Movable> Mover<'_, C> {
     /// Decides which surfaces a stride passes through. The neighbourhood must cover it.
     #[inline]
     pub(super) fn pass_sheets(&mut self, stride: Vec3) {
-        let before = self.character.data().state.passed_sheet();
+        let before = self.character.data().state.passage();
         let after = self.leave_out_sheets(before, stride);
         if after != before {
-            self.character.data_mut().state.set_passed_sheet(after);
+            self.character.data_mut().state.set_passage(after);
         }
     }
 
     /// Takes the surface that the last move ended in out of a new neighbourhood, so that nothing takes it for ground.
     #[inline]
     pub(super) fn resume_passage(&mut self) {
-        let passing = self.character.data().state.passed_sheet();
-        if passing != Vec3::ZERO {
-            self.leave_out_sheets(passing, Vec3::ZERO);
+        if let passage @ Passage::Through(_) = self.character.data().state.passage() {
+            self.leave_out_sheets(passage, Vec3::ZERO);
         }
     }
 
@@ -36,12 +36,28 @@ impl<C: Movable> Mover<'_, C> {
     }
 
     #[inline]
-    fn leave_out_sheets(&mut self, passing: Vec3, stride: Vec3) -> Vec3 {
+    fn leave_out_sheets(&mut self, last: Passage, stride: Vec3) -> Passage {
         // A character that has been put here may be in another surface, and not from behind.
-        let is_placed = passing != Vec3::ZERO && self.character.placement().length() > TOUCH;
+        let is_placed = matches!(last, Passage::Through(_)) && self.character.placement().length() > TOUCH;
         let walk = &*self.walk;
         let place = Place { capsule: &walk.capsule, feet: walk.feet, time: walk.time };
         let reach = || stride.length() + walk.mover_reach + walk.capsule.radius;
-        self.scratch.near.leave_out_sheets(place, reach, if is_placed { Vec3::ZERO } else { passing })
+        self.scratch.near.leave_out_sheets(place, reach, if is_placed { Passage::Clear } else { last })
+    }
+}
+
+impl State {
+    #[inline]
+    fn passage(&self) -> Passage {
+        match self.passed_sheet() {
+            Vec3::ZERO if self.is_in_mesh() => Passage::Buried,
+            Vec3::ZERO => Passage::Clear,
+            normal => Passage::Through(normal),
+        }
+    }
+
+    fn set_passage(&mut self, passage: Passage) {
+        self.set_passed_sheet(if let Passage::Through(normal) = passage { normal } else { Vec3::ZERO });
+        self.set_is_in_mesh(passage == Passage::Buried);
     }
 }

@@ -11,7 +11,7 @@ use crate::random_levels::{enter, furnish, level, play};
 use crate::scene::{self, Scene};
 
 /// Changes whenever movement does. It must be the same in every build and on every machine.
-const GOLDEN_HASH: u64 = 2_683_681_818_160_098_081;
+const GOLDEN_HASH: u64 = 13_131_999_697_885_876_706;
 
 fn mix(hash: u64, state: &State) -> u64 {
     let normal = state.ground.map_or(Vec3::ZERO, |ground| ground.normal);

@@ -71,7 +71,9 @@ fn a_sheet_that_comes_down_over_a_character_leaves_it_alone_until_it_rises_again
         );
         rig.start(Vec3::ZERO);
         let height = |tick: f32| (2.5 - speed * tick * DT).max(-0.2);
-        let trace = rig.run(180, |rig, tick| rig.level.drive(lift, at(vec3(tick * 0.01, height(tick), 0.0))));
+        // It stops drifting above the floor, as it is ground, and would carry, in the moment that it is flush with that.
+        let pose = |height: f32| at(vec3((2.5 - height).min(1.8), height, 0.0));
+        let trace = rig.run(180, |rig, tick| rig.level.drive(lift, pose(height(tick))));
         flush("distance moved", trace.most(Vec3::length));
         rig.run(60, |rig, tick| rig.level.drive(lift, at(vec3(1.8, tick * 0.02 - 0.2, 0.0))));
         flush("height on the lift", rig.feet().y - 1.0);

@@ -161,6 +161,6 @@ fn a_replay_tells_a_write_to_the_position_from_a_correction_and_from_its_start()
             assert_eq!(replay.compare(&character), None);
             teleports.push(character.fixed.has_teleported);
         }
-        assert_eq!(teleports, [false, true, false]);
+        expect("only the write is a teleport", teleports == [false, true, false]);
     });
 }

@@ -120,7 +120,10 @@ fn begin_snapshot_packet(epoch: Option<Epoch>) -> Packer {
 #[test]
 fn an_epoch_keeps_its_bytes() {
     let epoch = Epoch { start: TICK - 3, time: 4321.7, scale: 0.3 };
-    assert_pinned(begin_snapshot_packet(Some(epoch)).finish(), "d14834af0605000000224e0000244c8513000033333333b3e1b0409a99993e00");
+    assert_pinned(
+        begin_snapshot_packet(Some(epoch)).finish(),
+        "d14834af0605000000224e0000244c8513000033333333b3e1b0409a99993e00",
+    );
 }
 
 #[test]

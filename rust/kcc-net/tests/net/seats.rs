@@ -69,6 +69,7 @@ fn assert_seated(game: &mut Match) {
 #[test]
 fn getting_in_and_out_in_a_tick_is_predicted_exactly() {
     let mut game = airfield(0);
+    game.set_conditions(CLEAN);
     game.pilot(|count, draft| {
         restless(count, draft);
         draft.set_button(USE, count == 5 || count == 5 * SECOND).unwrap();

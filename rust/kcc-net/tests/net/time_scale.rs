@@ -50,6 +50,8 @@ fn a_scale_that_changes_in_every_tick_leaves_the_rider_in_its_place() {
     let mut game = Match::on_ferry(LOSSY, Config::default(), |_| {});
     let place = |machine: &mut Machine| machine.character(PLAYER).fixed.state.anchor.as_ref().unwrap().offset;
     let (start, mut drawn) = (place(game.client()), game.client().session.draw_platforms(1.0, 0.0));
+    // Nothing has been drawn yet, so the corrections of joining are still to be smoothed away.
+    game.client().character(PLAYER).render_update(&Frame { alpha: 1.0, seconds: 10.0, ..Frame::default() });
     for frame in 0..3 * SECOND {
         let scale = (1.0 - frame as f32 / 40.0).max(0.2);
         game.machines().for_each(|machine| machine.set_time_scale(scale));
