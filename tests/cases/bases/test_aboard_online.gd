@@ -1,7 +1,7 @@
 extends "res://cases/network/match_case.gd"
 ## Riders are drawn, predicted and shot at where they are on their base.
 
-const Shooter := preload("res://cases/network/test_lag_compensation.gd").Shooter
+const LagCompensation := preload("res://cases/network/test_lag_compensation.gd")
 
 
 class Ferry:
@@ -73,7 +73,7 @@ func test_a_jumper_keeps_its_spot_on_a_deck_that_a_synchronizer_copies_over_a_lo
 
 func test_a_shot_at_a_rider_hits_from_the_deck_and_from_the_bank() -> void:
 	for stand: Vector3 in [Vector3.UP * 0.5, Vector3(15, 0, 20)]:
-		await start({"script": Shooter, "position": stand}, add_ferry_with_target)
+		await start({"script": LagCompensation.Shooter, "position": stand}, add_ferry_with_target)
 		for shot: int in 8:
 			await drawn()
 			var target: Node3D = network.clients[0].get_node("Target")

@@ -1,5 +1,5 @@
 extends SubViewport
-## A world with walkers, a ship and a platform, which shifts itself and notes what its characters do.
+## A world of walkers, a ship and a platform, which shifts itself and notes what they do.
 
 enum When { PHYSICS, PROCESS, DEFERRED, TICK }
 ## What is moved: the level's root and the characters, a parent of both, every body, or the root and
