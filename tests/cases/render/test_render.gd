@@ -144,13 +144,13 @@ func test_anti_jitter_holds_the_drawn_pose_within_its_distance() -> void:
 		check_near(seen.size, row[2], 0.003, "how far the drawn pose moves with %s" % [row])
 
 
-func test_a_move_past_the_teleport_threshold_is_not_interpolated() -> void:
+func test_a_delta_past_the_teleport_threshold_is_not_interpolated() -> void:
 	var character := await walker({"teleport_threshold": 0.3})
-	character.is_walking = true
-	await ticks(2)
-	for frame: int in 4:
+	character.add_external_delta(Vector3.RIGHT * 0.4)
+	await ticks(1)
+	for frame: int in 3:
 		await drawn()
-		check_eq(character.position, character.fixed_data.target_position, "40 cm a tick")
+		check_near(character.position, Vector3.RIGHT * 0.4, 1e-5, "drawn position")
 
 
 func test_a_teleport_is_not_interpolated_however_short() -> void:

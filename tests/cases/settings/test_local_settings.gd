@@ -14,15 +14,17 @@ func walker(properties := {}) -> KinematicCharacterController:
 	return character
 
 
-func test_teleport_threshold_marks_a_fast_move_and_leaves_collision_alone() -> void:
+func test_teleport_threshold_marks_a_long_delta_and_leaves_collision_alone() -> void:
 	Build.box(self, Vector3(5, 0, -5), Vector3(5.02, 3, 5))
 	var character := await walker({"kinematic_speed": 30.0})
 	character.set_input_direction(Vector3.RIGHT)
-	await ticks(1)
-	check(not character.fixed_data.has_teleported, "half a metre is a move")
 	character.teleport_threshold = 0.4
 	await ticks(1)
-	check(character.fixed_data.has_teleported, "and now a teleport")
+	check(not character.fixed_data.has_teleported, "half a metre of walking is a move")
+	character.add_external_delta(Vector3.RIGHT * 0.5)
+	await ticks(1)
+	check(character.fixed_data.has_teleported, "half a metre of delta is a teleport")
+	character.add_external_delta(Vector3.RIGHT * 9.0)
 	await ticks(20)
 	check_near(character.position.x, 4.65, 0.001, "the wall still stops it")
 

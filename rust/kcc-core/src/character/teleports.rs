@@ -1,8 +1,8 @@
 //! Telling travel, however fast, from being put somewhere else.
 //!
 //! A move notes how far it has taken the character. Whatever else has changed the position is a placement, and one of
-//! at least `teleport_threshold` is a teleport. Only the simulating machine can know that, so it counts them in the
-//! state.
+//! at least `teleport_threshold` is a teleport. So is an external delta that long, as no velocity explains it. Only the
+//! simulating machine can know that, so it counts them in the state.
 
 use glam::Vec3;
 
@@ -71,13 +71,15 @@ impl Character {
     /// Decides whether the update was a teleport.
     #[inline]
     pub(crate) fn end_travel(&mut self) {
-        let (placement, threshold) = (self.placement(), self.local.teleport_threshold);
-        if placement.length_squared() <= TOUCH * TOUCH {
-            return;
+        let (placement, start) = (self.placement(), self.progress.tick_start);
+        let (threshold, data) = (self.local.teleport_threshold.max(TOUCH), self.data_mut());
+        let is_far = |offset: Vec3| offset.length_squared() >= threshold * threshold;
+        if placement.length_squared() > TOUCH * TOUCH {
+            data.state.set_passed_sheet(Vec3::ZERO);
         }
-        let data = self.data_mut();
-        data.state.set_passed_sheet(Vec3::ZERO);
-        if !data.has_teleported && placement.length() >= threshold {
+        // A wall may have cut the delta short.
+        let is_displaced = is_far(data.external.delta) && is_far(data.state.position - start);
+        if !data.has_teleported && (is_far(placement) || is_displaced) {
             data.has_teleported = true;
             data.state.set_placements(data.state.placements().wrapping_add(1));
         }

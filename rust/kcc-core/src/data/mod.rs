@@ -96,7 +96,7 @@ pub struct Data {
     pub was_grounded: bool,
     /// Whether a jump began.
     pub has_jumped: bool,
-    /// Whether the character was teleported, or put at least `teleport_threshold` from where its move led.
+    /// Whether the character was teleported, or displaced by at least `teleport_threshold`. No speed counts.
     pub has_teleported: bool,
     /// Whether it climbed a step.
     pub is_stepping_up: bool,

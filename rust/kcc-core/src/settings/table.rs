@@ -105,9 +105,9 @@ macro_rules! with_settings {
             }
             local {
                 "Local" {
-                    /// A script or a processor that puts the character this many metres from where its move led
-                    /// has teleported it, which is drawn as a jump, not a glide. No speed is a teleport. Keep it
-                    /// the same on every peer.
+                    /// A script or a processor that displaces the character by this many metres in one tick, with a
+                    /// write to its position or an external delta, has teleported it. That is drawn as a jump,
+                    /// not a glide. No speed is a teleport. Keep it the same on every peer.
                     teleport_threshold: f32 = 1.0, Rule::NotNegative, Hint::Range(0.1, 20.0, "m");
                     /// The most pieces that a step is cut into when it runs into an edge, and the most rounds of
                     /// depenetration for each. Lower is faster and less exact in corners. Keep it the same on

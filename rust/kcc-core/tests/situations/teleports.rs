@@ -40,7 +40,7 @@ impl Behavior for Aside {
 
 #[test]
 fn no_speed_push_or_carry_is_a_teleport() {
-    each(["walk", "fall", "ghost", "knock-back", "delta", "carry", "shove"], |rig, cause| {
+    each(["walk", "fall", "ghost", "knock-back", "carry", "shove"], |rig, cause| {
         start(rig);
         let mover = match cause {
             "carry" => rig.level.mover(vec3(9.0, 0.02, 9.0), at(Vec3::ZERO)),
@@ -60,7 +60,6 @@ fn no_speed_push_or_carry_is_a_teleport() {
                 "fall" => rig
                     .command(Command::SetDynamicVelocity(Vec3::Y * if tick < 5.0 { 200.0 } else { -200.0 })),
                 "knock-back" => rig.command(Command::AddExternalVelocity(Vec3::X * 90.0)),
-                "delta" => rig.command(Command::AddExternalDelta(Vec3::X * 4.0)),
                 _ => {}
             }
         });
@@ -100,6 +99,17 @@ fn a_placement_of_the_threshold_is_a_teleport_at_any_speed_and_for_any_proxy() {
 }
 
 #[test]
+fn an_external_delta_is_a_teleport_if_it_gets_as_far_as_the_threshold() {
+    each([(0.9, 9.0, false), (1.1, 9.0, true), (5.0, 1.0, false)], |rig, (metres, wall, is_teleport)| {
+        start(rig);
+        rig.level.mover(vec3(0.1, 9.0, 9.0), at(Vec3::X * wall));
+        rig.idle(2);
+        rig.command(Command::AddExternalDelta(Vec3::X * metres));
+        expect("a teleport", rig.idle(1).count(|data| data.has_teleported) == f32::from(is_teleport));
+    });
+}
+
+#[test]
 fn a_write_between_ticks_is_a_placement() {
     each_mode(|rig| {
         start(rig);
@@ -111,11 +121,12 @@ fn a_write_between_ticks_is_a_placement() {
 
 #[test]
 fn a_correction_glides_unless_it_reveals_a_teleport() {
-    each(["push", "placement", "teleport"], |rig, cause| {
+    each(["push", "delta", "placement", "teleport"], |rig, cause| {
         start(rig);
         let mut owner = rig.characters[0].clone();
         match cause {
-            "push" => rig.command(Command::AddExternalDelta(Vec3::X * 5.0)),
+            "push" => rig.command(Command::SetDynamicVelocity(Vec3::new(5.0, 0.01, 0.0) / DT)),
+            "delta" => rig.command(Command::AddExternalDelta(Vec3::X * 5.0)),
             "placement" => rig.characters[0].fixed.state.position.x += 5.0,
             _ => rig.command(Command::Teleport(Vec3::X * 5.0)),
         }

@@ -244,8 +244,8 @@ declare_class! {
         is_on_edge: bool = |data| data.state.ground.is_some_and(|ground| ground.on_edge);
         /// Whether a jump began in this update.
         has_jumped: bool = |data| data.has_jumped;
-        /// Whether the character was teleported in this update, or put at least `teleport_threshold` from where its
-        /// move led. No speed counts as a teleport.
+        /// Whether the character was teleported in this update, or displaced by at least `teleport_threshold`. No
+        /// speed counts as a teleport.
         has_teleported: bool = |data| data.has_teleported;
         /// Whether it climbed a step in this update.
         is_stepping_up: bool = |data| data.is_stepping_up;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use godot::classes::ProjectSettings;
+use godot::classes::{Engine, ProjectSettings};
 use godot::obj::Singleton;
 
 /// The engine reads the setting once, as it starts.
@@ -14,6 +14,11 @@ static IS_ON: LazyLock<bool> = LazyLock::new(|| {
 /// Whether physics has its own thread, and so cannot be queried outside the physics frame.
 pub fn is_on() -> bool {
     *IS_ON
+}
+
+/// Whether the direct states of bodies and spaces can be had just now.
+pub fn is_at_rest() -> bool {
+    !is_on() || Engine::singleton().is_in_physics_frame()
 }
 
 /// Lets the physics thread come to rest as a physics frame begins.

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 use godot::classes::{
-    BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
+    BoxShape3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
     PhysicsShapeQueryParameters3D, Shape3D, SphereShape3D,
 };
 use godot::prelude::*;
@@ -55,19 +55,26 @@ impl Lookup {
 
     /// Whether the engine can be asked just now. If not, every query finds nothing.
     pub fn is_open(&self) -> bool {
-        !physics_thread::is_on() || Engine::singleton().is_in_physics_frame()
+        physics_thread::is_at_rest()
     }
 
     /// Makes the engine's queries see all that has been done on the server. It needs a body that is not a rigid one.
     ///
-    /// Godot Physics puts off filing new and moved shapes until its step or the next impulse. With physics on its own
-    /// thread, a getter first runs the commands that are queued, which the direct states of bodies and spaces do not.
+    /// Godot Physics puts off filing new and moved shapes until its step or the next impulse.
     pub fn catch_up(&self, body: Option<Rid>) {
         let mut server = PhysicsServer3D::singleton();
         if let Some(body) = body.filter(|&body| server.body_get_space(body) == self.space) {
             server.body_apply_central_impulse(body, Vector3::ZERO);
         }
-        server.space_is_active(self.space);
+        self.flush();
+    }
+
+    /// With physics on its own thread, runs the commands that are queued for it. Any getter does that, but the direct
+    /// states of bodies and spaces do not.
+    pub fn flush(&self) {
+        if physics_thread::is_on() && self.is_open() {
+            PhysicsServer3D::singleton().space_is_active(self.space);
+        }
     }
 
     /// The first shape along a ray, from either side, that is not in one of the `known` bodies.
@@ -134,6 +141,7 @@ impl Lookup {
     }
 
     fn state(&self) -> Option<Gd<PhysicsDirectSpaceState3D>> {
+        self.flush();
         self.is_open().then(|| PhysicsServer3D::singleton().space_get_direct_state(self.space))?
     }
 

@@ -72,6 +72,7 @@ pub(super) struct Level {
 impl Mirror {
     /// Looks for a move of the level. It changes nothing, and costs the same at any size of level.
     pub(super) fn sample_level(&self) -> Option<LevelMove> {
+        self.common.lookup.flush();
         let still: SmallVec<[_; SAMPLE]> =
             self.sampled_fixtures().filter(|body| self.is_still(body)).collect();
         if !still.is_empty() {

@@ -2,8 +2,8 @@
 
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{
-    AnimatableBody3D, Area3D, ConcavePolygonShape3D, CsgShape3D, Engine, GridMap, PhysicsBody3D,
-    PhysicsServer3D, StaticBody3D,
+    AnimatableBody3D, Area3D, ConcavePolygonShape3D, CsgShape3D, GridMap, PhysicsBody3D, PhysicsServer3D,
+    StaticBody3D,
 };
 use godot::prelude::*;
 use kcc_core::collision::{Body, BodyKind};
@@ -103,13 +103,14 @@ impl Source {
         }
     }
 
-    /// Whether it can still be read. Every other method needs that.
+    /// Whether it can be read. Every other method needs that. A server's body cannot while the physics thread runs.
     pub fn is_alive(&self) -> bool {
         match self {
             Self::Body(node, _) | Self::Character(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Area(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Csg(node) => node.is_instance_valid() && node.is_inside_tree(),
             Self::Grid(node) => node.is_instance_valid() && node.is_inside_tree(),
+            Self::Server(..) if !physics_thread::is_at_rest() => false,
             // This is the one getter that does not log an error for a freed body.
             Self::Server(rid, _) => PhysicsServer3D::singleton().body_get_direct_state(*rid).is_some(),
         }
@@ -119,9 +120,6 @@ impl Source {
     /// frame. Returns whether the source can be read just now.
     pub fn catch_up(&self) -> bool {
         if let Self::Server(..) = self {
-            if physics_thread::is_on() && !Engine::singleton().is_in_physics_frame() {
-                return false;
-            }
             let node = self.node().and_then(|node| node.try_cast::<Node3D>().ok());
             node.filter(|node| node.is_inside_tree())
                 .iter_mut()

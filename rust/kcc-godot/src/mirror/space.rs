@@ -350,6 +350,7 @@ impl Space {
         if threads::is_main()
             && let (Ok(mut mirror), Some(mut world)) = (self.mirror.try_borrow_mut(), self.world_mut())
         {
+            mirror.common.lookup.flush();
             edit(&mut mirror, &mut world);
         }
     }

@@ -12,8 +12,8 @@ use super::member::Member;
 use super::parts::{Due, Outcome, Parts, Subject};
 use super::source::{Source, bits_of};
 use crate::engine::convert::Bridged;
-use crate::engine::log;
 use crate::engine::paths::name_under;
+use crate::engine::{log, physics_thread};
 use crate::script::{carried_processor, carrier_of};
 
 /// A moving body that gets further than this in one tick has been put there, and hits nothing on the way. In metres.
@@ -213,7 +213,7 @@ impl Tracked {
     /// Compares everything, or as many of its shapes as the budget allows. Returns false if the source is gone.
     pub fn check(&mut self, common: &mut Common, world: &mut World) -> bool {
         if !self.source.is_alive() {
-            return false;
+            return matches!(self.source, Source::Server(..)) && !physics_thread::is_at_rest();
         }
         let is_new = std::mem::replace(&mut self.checked_at, common.clock) == 0;
         if !is_new {
