@@ -222,7 +222,7 @@ impl Space {
 
     /// Looks for a move of the whole level that the world has not followed yet. One made during a sleep is no shift.
     pub fn sample_level(&self) -> Option<LevelMove> {
-        if !threads::is_main() || self.is_asleep() || self.is_waking.get() {
+        if !threads::is_main() || !self.is_in_use() || self.is_asleep() || self.is_waking.get() {
             return None;
         }
         self.mirror.try_borrow().ok().filter(|mirror| mirror.unchecked == 0)?.sample_level()
@@ -350,7 +350,9 @@ impl Space {
         if threads::is_main()
             && let (Ok(mut mirror), Some(mut world)) = (self.mirror.try_borrow_mut(), self.world_mut())
         {
-            mirror.common.lookup.flush();
+            if self.is_in_use() {
+                mirror.common.lookup.flush();
+            }
             edit(&mut mirror, &mut world);
         }
     }

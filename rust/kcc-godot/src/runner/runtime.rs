@@ -102,6 +102,8 @@ impl Runtime {
             Inbox::visit_tree(root.clone().upcast(), |node| {
                 Inbox::collider_of(node).iter().for_each(|collider| self.note_collider(node, collider));
             });
+            // The script languages end before the extension does, and a multiplayer peer may have a script.
+            listen(root.clone().upcast(), "tree_exited", |_, _| Self::stop());
             listen(root.upcast(), "window_input", |runtime, arguments| runtime.note_input(arguments[0]));
         }
     }
