@@ -15,7 +15,9 @@ pub(crate) struct SleepKey {
     /// Which parts of the velocities are negative zeros, which a tick may make positive.
     pub signs: [u32; 2],
     pub settings: (Settings, LocalSettings),
-    pub added: (AddedState, (AddedSettings, AddedLocalSettings)),
+    pub added_local: AddedLocalSettings,
+    /// `None` for a state with no variables, in which all these are at their defaults.
+    pub added: Option<(AddedState, AddedSettings)>,
     pub overrides: (Vec3, Features, BuiltIns),
     pub seconds: f32,
     pub body: Option<BodyId>,

@@ -48,6 +48,7 @@ pub use signals::{Announcement, SignalNames};
 pub use sync::Parts;
 
 use crate::engine::log::Log;
+use crate::engine::node_handle::NodeHandle;
 
 /// The node's properties that are not settings of the core.
 #[derive(Clone)]
@@ -77,7 +78,7 @@ pub enum View {
 /// One controller. Each cell is borrowed briefly, and never across a call into a script.
 pub struct Binding {
     /// The node. It is alive for as long as the character is spawned.
-    pub node: Gd<AnimatableBody3D>,
+    pub node: NodeHandle,
     pub log: Arc<Log>,
     pub character: cell::CharacterCell,
     pub options: RefCell<Options>,
@@ -133,7 +134,7 @@ impl Binding {
             collider: Default::default(),
             character_body: Default::default(),
             actions: Default::default(),
-            node,
+            node: NodeHandle::new(node),
             log,
         })
     }

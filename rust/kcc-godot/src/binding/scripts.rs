@@ -1,6 +1,6 @@
 //! The objects through which a character talks to its scripts, each made when it is first needed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ use crate::script::{InputHandle, NodeScript};
 pub struct Scripts {
     log: Arc<Log>,
     node_script: RefCell<Option<Rc<NodeScript>>>,
+    is_plain: Cell<bool>,
     gathered: OnceCell<InputHandle>,
     applied: OnceCell<InputHandle>,
     /// The node's `fixed_data` and `render_data`. They refer to the binding, so they are let go on despawning.
@@ -25,13 +26,14 @@ pub struct Scripts {
 
 impl Scripts {
     pub(super) fn new(log: Arc<Log>) -> Self {
-        let (node_script, gathered, applied, data) = Default::default();
-        Self { log, node_script, gathered, applied, data }
+        let (node_script, is_plain, gathered, applied, data) = Default::default();
+        Self { log, node_script, is_plain, gathered, applied, data }
     }
 
     /// The script or the node's options have changed.
     pub fn invalidate(&self) {
         self.node_script.take();
+        self.is_plain.set(false);
     }
 
     pub(super) fn release_data(&self) {
@@ -51,12 +53,14 @@ impl Scripts {
         let (object, log) = (node.clone().upcast(), self.log.clone());
         let script = Rc::new(NodeScript::new(object, log, &networked_properties, &unnetworked_properties));
         self.node_script.replace(Some(script.clone()));
+        self.is_plain.set(!script.is_attached && script.properties.is_empty());
         script
     }
 
-    /// Whether the node may have a script, which a write to its transform could notify.
-    pub fn may_be_attached(&self) -> bool {
-        self.node_script.borrow().as_ref().is_none_or(|script| script.is_attached)
+    /// Whether the node is known to have no script and no networked property. A crowd's passes ask this first, as the
+    /// script's description is elsewhere in memory.
+    pub fn is_plain(&self) -> bool {
+        self.is_plain.get()
     }
 
     /// The input that `_gather_input` fills in.

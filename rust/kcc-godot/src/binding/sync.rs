@@ -51,7 +51,7 @@ pub(super) struct NodeState<'a> {
 
 impl NodeState<'_> {
     /// Parts of the running update or, outside one, of the last tick.
-    #[inline]
+    #[inline(always)]
     pub fn of(character: &Character, parts: Parts) -> Self {
         let (settings, state) = (&character.settings, &character.data().state);
         let is_body = parts.contains(Parts::BODY) && character.moved_by_script();
@@ -93,6 +93,7 @@ impl NodeState<'_> {
 impl Binding {
     /// Takes into the character what scripts have written to the node. Only the main thread may read a node, so on
     /// another the writes wait for the next tick.
+    #[inline(always)]
     pub fn read_node(&self, parts: Parts) {
         if !threads::is_main() {
             return;
@@ -101,7 +102,9 @@ impl Binding {
         if parts.contains(Parts::BODY) && self.character_body.is_on() && self.life.is_spawned() {
             self.read_body();
         }
+        let is_alive = || self.life.is_spawned() || self.node.is_instance_valid();
         if parts.contains(Parts::LOCKS)
+            && is_alive()
             && let Some(axes) = self.collider.read_locks(&self.node)
         {
             self.character.borrow_mut().set_locked_axes(axes).ok();
@@ -113,6 +116,7 @@ impl Binding {
             }
         }
         if parts.contains(Parts::LAYERS)
+            && is_alive()
             && let Some([layer, mask]) = self.collider.read_layers(&self.node)
         {
             let settings = &mut self.character.borrow_mut().settings;
@@ -129,6 +133,7 @@ impl Binding {
     }
 
     /// Gives the node whatever it does not have yet.
+    #[inline(always)]
     pub(super) fn write_node(&self, state: NodeState) {
         if let Some(pose) = state.pose {
             self.transform.write(&self.node, pose);
@@ -162,6 +167,7 @@ impl Binding {
     }
 
     /// Writes parts of the character as it is now.
+    #[inline(always)]
     pub fn write_parts(&self, parts: Parts) {
         let state = NodeState::of(&self.character.borrow(), parts);
         self.write_node(state);

@@ -35,7 +35,7 @@ impl Binding {
             self.ignores.follow(&space, &self.character);
         }
         self.modifiers.check(|| self.character.borrow().role() == Role::Remote, &self.log);
-        let is_paused = !self.node.can_process();
+        let is_paused = !self.node.with(|node| node.can_process());
         self.is_disabled
             .set(is_paused && PhysicsServer3D::singleton().body_get_space(self.node.get_rid()).is_invalid());
         // Online, a character with no input authority is a bot, and not the host's to steer.
@@ -71,19 +71,22 @@ impl Binding {
     /// Runs a tick for as far as it needs scripts. Returns true if the rest is left to the batch, which also begins the
     /// tick of a character that has no script to run at all.
     pub fn start_tick(&self, context: &Context, scratch: &mut Scratch) -> bool {
-        let script = self.script();
         let is_checked = context.pass == Pass::Forward && self.options.borrow().sync_test;
         // Other characters' scripts must not come between the parts of a tick that is recorded.
         let moves_now = is_checked
-            || script.collides_with.is_some()
-            || script.tick_after_move.is_some()
             || self.character_body.is_on()
             || self.processors.has_local(&self.options)
             || self.recorders.is_recording();
-        let has_logic = script.tick.is_some() || !script.properties.is_empty();
-        if !moves_now && !has_logic && !has_processor_interactions(&self.character.borrow()) {
+        let needs_scripts = moves_now || has_processor_interactions(&self.character.borrow());
+        if !needs_scripts && self.scripts.is_plain() {
             return true;
         }
+        let script = self.script();
+        let has_move_hook = script.collides_with.is_some() || script.tick_after_move.is_some();
+        if !needs_scripts && !has_move_hook && script.tick.is_none() && script.properties.is_empty() {
+            return true;
+        }
+        let moves_now = moves_now || has_move_hook;
         self.read_node(Parts::VARIABLES);
         self.recorders.begin_tick(&self.character.borrow(), context);
         let is_suspended = self.updating(|| {
@@ -111,7 +114,7 @@ impl Binding {
     /// Does the engine calls of [`Self::finish_tick`] ahead of it, while the batch has the character borrowed. That is
     /// only safe for a node with no script.
     pub fn show_tick_early(&self, character: &Character, server: &mut PhysicsServer3D) {
-        if !self.scripts.may_be_attached() {
+        if self.scripts.is_plain() {
             let body = Some((server, character.fixed.has_teleported));
             self.write_node(NodeState { body, ..NodeState::of(character, Parts::TRANSFORM) });
         }

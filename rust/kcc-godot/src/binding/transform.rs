@@ -11,6 +11,7 @@ use kcc_core::settings::Rule;
 
 use crate::engine::convert::{Bridged, transform_of};
 use crate::engine::log::Log;
+use crate::engine::node_handle::NodeHandle;
 
 /// Converting a transform to its parent's space and back changes it by up to this share of its size.
 const ROUNDING: f32 = 4.0e-6;
@@ -31,8 +32,6 @@ pub(super) struct NodeTransform {
     /// Its local transform at that time. A script's write changes this; a parent's move does not.
     local: Cell<Transform3D>,
     has_spatial_parent: Cell<bool>,
-    /// A handle for writing. gdext checks an object at each clone and each upcast, and this one needs neither.
-    writer: Cell<Option<Gd<Node3D>>>,
     /// The node's body on the physics server, and the pose that it was last given.
     body: Cell<Option<Rid>>,
     body_pose: Cell<Option<Pose>>,
@@ -57,13 +56,8 @@ impl NodeTransform {
     }
 
     /// What has been written since the last pose. A meaningless write is logged and undone.
-    pub fn read(
-        &self,
-        node: &Gd<AnimatableBody3D>,
-        is_unticked: impl Fn() -> bool,
-        log: &Log,
-    ) -> Option<Edit> {
-        let (known, local) = (self.pose.get(), node.get_transform());
+    pub fn read(&self, node: &NodeHandle, is_unticked: impl Fn() -> bool, log: &Log) -> Option<Edit> {
+        let (known, local) = (self.pose.get(), node.with(|node| node.get_transform()));
         // Until its first tick a character is still being put in place, perhaps by moving its parent.
         if known.is_some() && local == self.local.get() && !(self.has_spatial_parent.get() && is_unticked()) {
             return None;
@@ -86,25 +80,27 @@ impl NodeTransform {
     }
 
     /// Gives the node a pose, unless it has it already.
-    pub fn write(&self, node: &Gd<AnimatableBody3D>, pose: Pose) {
+    pub fn write(&self, node: &NodeHandle, pose: Pose) {
         let is_same = self.pose.get() == Some(pose);
         if is_same && !self.has_spatial_parent.get() {
             return;
         }
         let transform = transform_of(pose);
-        if is_same && matches!(differences(node.get_global_transform(), transform), (false, false)) {
+        if is_same
+            && matches!(differences(node.with(|node| node.get_global_transform()), transform), (false, false))
+        {
             return;
         }
         self.pose.set(Some(pose));
-        let mut node = self.writer.take().unwrap_or_else(|| node.clone().upcast());
-        if self.has_spatial_parent.get() {
-            node.set_global_transform(transform);
-            self.local.set(node.get_transform());
-        } else {
-            self.local.set(transform);
-            node.set_transform(transform);
-        }
-        self.writer.set(Some(node));
+        node.with(|node| {
+            if self.has_spatial_parent.get() {
+                node.set_global_transform(transform);
+                self.local.set(node.get_transform());
+            } else {
+                self.local.set(transform);
+                node.set_transform(transform);
+            }
+        });
     }
 
     /// Where the node was last known to be.

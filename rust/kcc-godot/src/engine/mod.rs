@@ -2,6 +2,7 @@
 
 pub mod convert;
 pub mod log;
+pub mod node_handle;
 pub mod paths;
 pub mod physics_thread;
 pub mod project_settings;

@@ -135,7 +135,8 @@ impl Simulation {
         self.spaces.all().iter().for_each(|space| space.inbox.note(node.clone()));
         let (is_parent, id) = (node.get_child_count() > 0, node.instance_id());
         for binding in self.roster.all().iter() {
-            if binding.node.instance_id_unchecked() == id || is_parent && node.is_ancestor_of(&binding.node) {
+            if binding.node.instance_id_unchecked() == id || is_parent && node.is_ancestor_of(&*binding.node)
+            {
                 self.roster.mark_changed(binding);
             }
         }

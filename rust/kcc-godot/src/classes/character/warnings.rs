@@ -28,7 +28,7 @@ const NOT_PORTED: &str = "The script has no _tick, so the character never moves.
     _tick(input, delta).";
 
 pub fn of(binding: &Binding) -> PackedStringArray {
-    let node = &binding.node;
+    let node = &*binding.node;
     let basis = if node.is_inside_tree() { node.get_global_basis() } else { node.get_basis() };
     let collides = binding.character.borrow().settings.shape != BodyShape::None;
     let is_shape = |child: Gd<Node>| {

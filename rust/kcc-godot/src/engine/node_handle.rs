@@ -1,0 +1,54 @@
+//! A handle to a character's node, for the calls that are made for every character in every frame.
+
+use std::cell::Cell;
+use std::ops::Deref;
+
+use godot::classes::AnimatableBody3D;
+use godot::prelude::*;
+use self_cell::{MutBorrow, self_cell};
+
+type Target<'a> = &'a mut AnimatableBody3D;
+
+self_cell!(
+    struct Dereferenced {
+        owner: MutBorrow<Gd<AnimatableBody3D>>,
+        #[covariant]
+        dependent: Target,
+    }
+);
+
+/// gdext checks that an object is alive when its handle is dereferenced, and again in each method, which takes longer
+/// than most of these methods do. This keeps the dereferenced handle, and so leaves only the second check.
+pub struct NodeHandle {
+    node: Gd<AnimatableBody3D>,
+    /// Made when it is first needed. A script that a call notifies finds it taken, and makes another.
+    kept: Cell<Option<Dereferenced>>,
+}
+
+impl NodeHandle {
+    pub fn new(node: Gd<AnimatableBody3D>) -> Self {
+        Self { node, kept: Cell::default() }
+    }
+
+    /// Calls the node's methods.
+    #[inline]
+    pub fn with<T>(&self, calls: impl FnOnce(&mut AnimatableBody3D) -> T) -> T {
+        let mut kept = self.kept.take().unwrap_or_else(|| self.dereference());
+        let result = kept.with_dependent_mut(|_, node| calls(node));
+        self.kept.set(Some(kept));
+        result
+    }
+
+    #[cold]
+    fn dereference(&self) -> Dereferenced {
+        Dereferenced::new(MutBorrow::new(self.node.clone()), |node| &mut **node.borrow_mut())
+    }
+}
+
+impl Deref for NodeHandle {
+    type Target = Gd<AnimatableBody3D>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.node
+    }
+}
