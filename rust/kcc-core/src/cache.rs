@@ -12,6 +12,12 @@ pub fn prefetch<T>(value: &T) {
     }
 }
 
+/// Starts to bring the line with a value's first byte into the cache.
+#[inline]
+pub(crate) fn prefetch_start<T>(value: &T) {
+    branches::prefetch_read_data::<T, 0>(value);
+}
+
 /// Visits each item while the next is on its way. `target` says where an item's data is.
 #[inline]
 pub fn each_prefetched<T, U>(mut items: &mut [T], target: impl Fn(&T) -> &U, mut visit: impl FnMut(&mut T)) {

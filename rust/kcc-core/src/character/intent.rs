@@ -81,6 +81,16 @@ impl Character {
         input
     }
 
+    /// Sets [`Self::input`] to what [`Self::take_input`] makes of an unchanged draft, without making the draft.
+    #[doc(hidden)]
+    #[inline]
+    pub fn take_commanded_input(&mut self) {
+        let kept = Intent { direction: self.intent.direction, ..Intent::default() };
+        let Intent { direction, turn, pressed, teleport, .. } = std::mem::replace(&mut self.intent, kept);
+        let (direction, aim) = (direction.clamp_length_max(1.0), self.fixed.state.aim.wrapping_add(turn));
+        self.input = Input { direction, aim, pressed, teleport, ..Input::default() };
+    }
+
     /// Where the character will look once the next tick has applied the commands given so far.
     pub fn intended_look(&self) -> Look {
         self.fixed.state.look.turned(self.intent.turn)
@@ -103,5 +113,23 @@ impl Character {
             self.smoothing.show_turn(self.intended_look().turn_to(look));
         }
         self.intent.turn = self.fixed.state.look.turn_to(look);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commanded_input_is_that_of_an_unchanged_draft() {
+        let mut direct = Character::default();
+        direct.intent.direction = Vec3::new(3.0, 0.0, 1.0);
+        (direct.intent.turn, direct.intent.teleport) = (Look::new(0.2, -1.0), Some(Vec3::ONE));
+        direct.intent.pressed.set(Key::JUMP, true).unwrap();
+        let mut drafted = direct.clone();
+        for _ in 0..2 {
+            direct.take_commanded_input();
+            assert_eq!(direct.input, drafted.take_input(drafted.draft_input()));
+        }
     }
 }

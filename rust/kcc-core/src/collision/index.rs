@@ -8,6 +8,7 @@ use slotmap::SlotMap;
 use super::Bounds;
 use super::partition::{BucketId, Partition, Place};
 use super::tree::Tree;
+use crate::cache::prefetch_start;
 
 /// A bucket with more items than this is split in two.
 const BUCKET_SIZE: usize = 1024;
@@ -118,7 +119,10 @@ impl<T> Index<T> {
             }
         };
         let (top, ids) = &self.top;
-        top.visit(bounds, |number| self.buckets[ids[number as usize]].tree.visit(bounds, &mut consider));
+        let fetch = |slot: u32| prefetch_start(&self.items[slot as usize]);
+        top.visit(bounds, drop, |number| {
+            self.buckets[ids[number as usize]].tree.visit(bounds, fetch, &mut consider)
+        });
         self.loose.iter().copied().for_each(consider);
     }
 

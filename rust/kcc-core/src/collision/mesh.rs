@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::Bounds;
 use super::primitives::{Triangle, Vec3x3};
 use super::tree::Tree;
+use crate::cache::prefetch_start;
 use crate::values::MAX_MAGNITUDE;
 
 /// Triangles to a leaf of the tree. Neighbours in a mesh's list are nearly always neighbours in space.
@@ -53,8 +54,10 @@ impl Mesh {
 
     /// Visits the triangles whose boxes touch the given one.
     pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut([Vec3; 3])) {
-        self.tree.visit(bounds, |run| {
-            for &corners in &self.triangles[(run / LEAF_SIZE) as usize..][..=(run % LEAF_SIZE) as usize] {
+        let leaf = |run: u32| &self.triangles[(run / LEAF_SIZE) as usize..][..=(run % LEAF_SIZE) as usize];
+        let fetch = |run| leaf(run).iter().for_each(prefetch_start);
+        self.tree.visit(bounds, fetch, |run| {
+            for &corners in leaf(run) {
                 if bounds.touches_triangle(corners) {
                     visit(corners);
                 }

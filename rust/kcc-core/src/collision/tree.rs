@@ -4,16 +4,19 @@ use glam::Vec3;
 use wide::f32x4;
 
 use super::Bounds;
+use crate::cache::prefetch_start;
 
 const LANES: usize = 4;
 /// Marks a child as an item's number rather than a node's.
 const ITEM: u32 = 1 << 31;
 /// An insertion that would go deeper than this is refused. No built tree is deeper than 16.
 const MAX_DEPTH: usize = 20;
+/// How many items a search finds before it visits them.
+const FOUND_AHEAD: usize = 16;
 
 /// Four children and their boxes, axis by axis. An unused lane has an empty box.
 #[derive(Clone, Debug)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 struct Node {
     min: [[f32; LANES]; 3],
     max: [[f32; LANES]; 3],
@@ -26,6 +29,13 @@ impl Node {
         max: [[f32::NEG_INFINITY; LANES]; 3],
         children: [ITEM; LANES],
     };
+
+    /// Asks for both of its cache lines.
+    #[inline]
+    fn prefetch(&self) {
+        prefetch_start(self);
+        prefetch_start(&self.children);
+    }
 
     fn bounds(&self, lane: usize) -> Bounds {
         Bounds { min: self.min.map(|axis| axis[lane]).into(), max: self.max.map(|axis| axis[lane]).into() }
@@ -91,28 +101,36 @@ impl Tree {
         false
     }
 
-    /// Visits the items whose boxes touch the given one, in no particular order.
+    /// Visits the items whose boxes touch the given one, in no particular order. `fetch` is told of each some time
+    /// before its visit, so that the waits for their memory can overlap.
     #[inline]
-    pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut(u32)) {
+    pub fn visit(&self, bounds: Bounds, fetch: impl Fn(u32), mut visit: impl FnMut(u32)) {
         // An endless box would touch the unused lanes too.
         let bounds = Bounds { min: bounds.min.max(Vec3::MIN), max: bounds.max.min(Vec3::MAX) };
         // Each level of the way down leaves at most three siblings waiting.
         let mut waiting = [0_u32; MAX_DEPTH * LANES];
         let mut count = usize::from(!self.nodes.is_empty());
         while count > 0 {
-            count -= 1;
-            let node = &self.nodes[waiting[count] as usize];
-            let mut lanes = node.touching(bounds);
-            while lanes != 0 {
-                let child = node.children[lanes.trailing_zeros() as usize % LANES];
-                lanes &= lanes - 1;
-                if child & ITEM == 0 {
-                    waiting[count] = child;
-                    count += 1;
-                } else {
-                    visit(child & !ITEM);
+            let (mut found, mut found_count) = ([0_u32; FOUND_AHEAD], 0);
+            while count > 0 && found_count + LANES <= FOUND_AHEAD {
+                count -= 1;
+                let node = &self.nodes[waiting[count] as usize];
+                let mut lanes = node.touching(bounds);
+                while lanes != 0 {
+                    let child = node.children[lanes.trailing_zeros() as usize % LANES];
+                    lanes &= lanes - 1;
+                    if child & ITEM == 0 {
+                        self.nodes[child as usize].prefetch();
+                        waiting[count] = child;
+                        count += 1;
+                    } else {
+                        fetch(child & !ITEM);
+                        found[found_count] = child & !ITEM;
+                        found_count += 1;
+                    }
                 }
             }
+            found[..found_count].iter().copied().for_each(&mut visit);
         }
     }
 

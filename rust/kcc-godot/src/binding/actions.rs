@@ -57,6 +57,11 @@ impl Actions {
         }
     }
 
+    /// Whether the Input Map drives the character in this frame.
+    pub(super) fn is_on(&self) -> bool {
+        self.is_on.get()
+    }
+
     /// Adds the held actions to an input and, if it is a tick's, the presses and releases.
     #[inline]
     pub(super) fn add_to(&self, input: &mut Input, is_tick: bool, scripts: &Scripts, log: &Log) {

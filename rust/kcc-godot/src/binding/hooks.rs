@@ -25,11 +25,7 @@ impl Binding {
     }
 
     fn gather(&self) -> InputDraft {
-        let draft = self.character.borrow().draft_input();
-        if self.scripts.is_plain() {
-            return draft;
-        }
-        let script = self.script();
+        let (script, draft) = (self.script(), self.character.borrow().draft_input());
         let Some(method) = &script.gather_input else { return draft };
         let (look, direction, input) = (draft.look, draft.input.direction, self.scripts.gathered_input());
         script.call(method, std::slice::from_ref(input.holding(draft)));

@@ -57,6 +57,9 @@ impl Binding {
 
     /// Makes the input of the next tick.
     pub fn gather_input(&self) {
+        if self.scripts.is_plain() && !self.actions.is_on() {
+            return self.character.borrow_mut().take_commanded_input();
+        }
         let draft = self.draft_input(true);
         let mut character = self.character.borrow_mut();
         character.input = character.take_input(draft);
