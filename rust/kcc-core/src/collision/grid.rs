@@ -1,6 +1,6 @@
 //! Finding things that move every tick.
 
-use glam::IVec3;
+use glam::{IVec3, Vec3A};
 
 use super::Bounds;
 
@@ -8,11 +8,15 @@ use super::Bounds;
 const CELL: f32 = 2.0;
 /// A box over more cells than this is tested directly, which is cheaper than visiting them.
 const MAX_CELLS: i64 = 27;
+/// How many items a search finds before it visits them.
+const FOUND_AHEAD: usize = 16;
+const ALL_AXES: u32 = 0b111;
 
 /// A hash grid that is refilled every tick, in linear time and without allocating.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
-    boxes: Vec<Bounds>,
+    /// The lowest and the highest corner of each item.
+    boxes: Vec<[Vec3A; 2]>,
     /// The first entry of each bucket, plus one; zero if it is empty.
     buckets: Vec<u32>,
     entries: Vec<Entry>,
@@ -22,6 +26,8 @@ pub(super) struct Grid {
 #[derive(Clone, Debug)]
 struct Entry {
     cell: IVec3,
+    /// The axes on which this is the lowest of the item's cells, as bits.
+    starts: u32,
     item: u32,
     next: u32,
 }
@@ -30,19 +36,19 @@ impl Grid {
     /// Replaces the contents. Items are numbered in the order given.
     pub fn fill(&mut self, boxes: impl Iterator<Item = Bounds>) {
         self.boxes.clear();
-        self.boxes.extend(boxes.map(Bounds::padded));
+        self.boxes.extend(boxes.map(|bounds| corners(bounds.padded())));
         self.entries.clear();
         self.large.clear();
         self.buckets.clear();
         self.buckets.resize((self.boxes.len() * 8).next_power_of_two(), 0);
-        for (item, &bounds) in (0..).zip(&self.boxes) {
-            let Some(cells) = cells(bounds) else {
+        for (item, &[min, max]) in (0..).zip(&self.boxes) {
+            let Some(cells) = cells(Bounds { min: min.into(), max: max.into() }) else {
                 self.large.push(item);
                 continue;
             };
-            for cell in cells {
+            for (cell, starts) in cells {
                 let bucket = hash(cell) & (self.buckets.len() - 1);
-                self.entries.push(Entry { cell, item, next: self.buckets[bucket] });
+                self.entries.push(Entry { cell, starts, item, next: self.buckets[bucket] });
                 self.buckets[bucket] = self.entries.len() as u32;
             }
         }
@@ -53,26 +59,34 @@ impl Grid {
         if self.boxes.is_empty() {
             return;
         }
-        let touches = |item: &usize| self.boxes[*item].intersects(bounds);
+        let [min, max] = corners(bounds);
+        let touches = |&item: &usize| (self.boxes[item][0].cmple(max) & min.cmple(self.boxes[item][1])).all();
         let Some(cells) = cells(bounds) else {
             return (0..self.boxes.len()).filter(touches).for_each(visit);
         };
-        for cell in cells {
+        // Which entries count cannot be predicted, so they are picked without a branch.
+        let (mut found, mut count) = ([0; FOUND_AHEAD], 0);
+        for (cell, starts) in cells {
             let mut link = self.buckets[hash(cell) & (self.buckets.len() - 1)];
             while let Some(entry) = link.checked_sub(1).map(|index| &self.entries[index as usize]) {
-                let item = entry.item as usize;
-                // Of the cells that two boxes share, only the one with their overlap's lowest corner reports.
-                if entry.cell == cell
-                    && touches(&item)
-                    && cell_of(self.boxes[item].min.max(bounds.min)) == cell
-                {
-                    visit(item);
+                // Of the cells that two boxes share, only the lowest reports.
+                let reports = (entry.cell.cmpeq(cell).bitmask() & (entry.starts | starts)) == ALL_AXES;
+                found[count] = entry.item as usize;
+                count += usize::from(reports & touches(&found[count]));
+                if count == FOUND_AHEAD {
+                    found.into_iter().for_each(&mut visit);
+                    count = 0;
                 }
                 link = entry.next;
             }
         }
+        found[..count].iter().copied().for_each(&mut visit);
         self.large.iter().map(|&item| item as usize).filter(touches).for_each(visit);
     }
+}
+
+fn corners(bounds: Bounds) -> [Vec3A; 2] {
+    [bounds.min.into(), bounds.max.into()]
 }
 
 fn cell_of(point: glam::Vec3) -> IVec3 {
@@ -80,7 +94,8 @@ fn cell_of(point: glam::Vec3) -> IVec3 {
     (point / CELL).as_ivec3()
 }
 
-fn cells(bounds: Bounds) -> Option<impl Iterator<Item = IVec3>> {
+/// The cells of a box, each with the axes on which it is the lowest.
+fn cells(bounds: Bounds) -> Option<impl Iterator<Item = (IVec3, u32)>> {
     let (low, high) = (cell_of(bounds.min), cell_of(bounds.max));
     let size = (high.as_i64vec3() - low.as_i64vec3() + 1)
         .clamp(glam::I64Vec3::ZERO, glam::I64Vec3::splat(MAX_CELLS + 1));
@@ -92,7 +107,7 @@ fn cells(bounds: Bounds) -> Option<impl Iterator<Item = IVec3>> {
             (false, true) => IVec3::new(low.x, cell.y + 1, cell.z),
             (false, false) => low.with_z(cell.z.wrapping_add(1)),
         };
-        cell
+        (cell, cell.cmpeq(low).bitmask())
     };
     (size.element_product() <= MAX_CELLS).then(|| (0..size.element_product()).map(step))
 }

@@ -57,6 +57,8 @@ pub struct History {
     records: VecDeque<Record>,
     /// The ticks that changed the local state, which few do, each with the result.
     local_states: VecDeque<(Tick, LocalState)>,
+    /// The settings that were last recorded. Records share them for as long as they do not change.
+    settings: Option<Arc<Settings>>,
     limit: usize,
     /// Kept beside the records, as it is asked for several times a frame and they are seldom in the cache.
     latest_tick: Option<Tick>,
@@ -122,22 +124,28 @@ impl History {
         self.local_states.iter_mut().for_each(|entry| entry.1.shift(offset));
     }
 
-    /// Prefetches the record that the next one will replace, which has not been touched for a second.
-    pub(crate) fn prefetch_oldest(&self) {
+    /// Prefetches what the next record is compared with, and the one that it will replace.
+    pub(crate) fn prefetch_next(&self) {
         self.records.front().into_iter().for_each(prefetch);
+        self.settings.as_deref().into_iter().for_each(prefetch);
     }
 
     /// Makes this the newest record, forgetting any of the same tick or later.
     pub(crate) fn record(&mut self, data: &Data, settings: &Settings) {
         self.forget_from(data.tick);
-        let settings = match self.latest() {
-            Some(latest) if *latest.settings == *settings => latest.settings.clone(),
-            _ => Arc::new(*settings),
-        };
-        if self.records.len() >= self.limit {
-            self.records.pop_front();
+        self.settings.take_if(|shared| **shared != *settings);
+        let shared = self.settings.get_or_insert_with(|| Arc::new(*settings));
+        if self.records.len() < self.limit.max(1) {
+            self.records.push_back(Record { data: data.clone(), settings: shared.clone() });
+        } else {
+            // Writing over the oldest record saves counting a reference up and down, which is slow.
+            let oldest = &mut self.records[0];
+            oldest.data.clone_from(data);
+            if !Arc::ptr_eq(&oldest.settings, shared) {
+                oldest.settings = shared.clone();
+            }
+            self.records.rotate_left(1);
         }
-        self.records.push_back(Record { data: data.clone(), settings });
         self.latest_tick = Some(data.tick);
     }
 

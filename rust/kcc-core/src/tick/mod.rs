@@ -18,6 +18,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub use crowd::Crowd;
 
+use crate::cache::prefetch;
 use crate::character::{Character, Phase};
 use crate::data::{Context, Data, Pass};
 use crate::movement::Scratch;
@@ -38,7 +39,8 @@ impl Character {
     /// Begins a tick. Commands take effect at once from now on, so the game's own logic can follow.
     #[doc(hidden)]
     pub fn begin_tick(&mut self, context: &Context, behavior: &dyn Behavior) {
-        self.history.prefetch_oldest();
+        self.history.prefetch_next();
+        self.sleep.as_deref().into_iter().for_each(prefetch);
         self.pushes.clear();
         self.begin_update(context, context.tick_seconds, |this| behavior.load(this));
     }
