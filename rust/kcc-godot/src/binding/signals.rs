@@ -128,7 +128,7 @@ impl Announcement {
             Signal::Corrected(_) => corrected,
             Signal::ViewChanged(_) => view_changed,
         };
-        if !binding.life.is_spawned() || !binding.node.has_connections(name) {
+        if !binding.life.is_spawned() || !binding.node.with(|node| node.has_connections(name)) {
             return;
         }
         let argument = match signal {

@@ -23,8 +23,11 @@ impl Binding {
 
     /// Takes in what scripts have done to the node. Returns whether its stepping has changed.
     pub fn prepare_tick(&self, is_offline: bool) -> bool {
-        // Asking for the locks is slow, so once it has ticked they are read after `_tick`, and otherwise in rotation.
         let is_new = self.body.get().is_none();
+        if is_new {
+            self.node.keep();
+        }
+        // Asking for the locks is slow, so once it has ticked they are read after `_tick`, and otherwise in rotation.
         self.read_node(
             Parts::TRANSFORM
                 | Parts::LAYERS

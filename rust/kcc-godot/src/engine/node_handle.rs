@@ -21,7 +21,7 @@ self_cell!(
 /// than most of these methods do. This keeps the dereferenced handle, and so leaves only the second check.
 pub struct NodeHandle {
     node: Gd<AnimatableBody3D>,
-    /// Made when it is first needed. A script that a call notifies finds it taken, and makes another.
+    /// It is taken for each call, so a script that the call notifies does without.
     kept: Cell<Option<Dereferenced>>,
 }
 
@@ -30,18 +30,20 @@ impl NodeHandle {
         Self { node, kept: Cell::default() }
     }
 
+    /// Makes the calls cheap from now on. When that is done for a whole crowd at once, what is kept lies close together
+    /// in memory.
+    pub fn keep(&self) {
+        self.kept
+            .set(Some(Dereferenced::new(MutBorrow::new(self.node.clone()), |node| &mut **node.borrow_mut())));
+    }
+
     /// Calls the node's methods.
     #[inline]
     pub fn with<T>(&self, calls: impl FnOnce(&mut AnimatableBody3D) -> T) -> T {
-        let mut kept = self.kept.take().unwrap_or_else(|| self.dereference());
+        let Some(mut kept) = self.kept.take() else { return calls(&mut self.node.clone()) };
         let result = kept.with_dependent_mut(|_, node| calls(node));
         self.kept.set(Some(kept));
         result
-    }
-
-    #[cold]
-    fn dereference(&self) -> Dereferenced {
-        Dereferenced::new(MutBorrow::new(self.node.clone()), |node| &mut **node.borrow_mut())
     }
 }
 
