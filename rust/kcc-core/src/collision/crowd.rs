@@ -79,7 +79,7 @@ impl Crowd {
         );
     }
 
-    pub fn visit(&self, bounds: Bounds, mask: u32, mut visit: impl FnMut(&CrowdMember)) {
+    pub fn visit<'a>(&'a self, bounds: Bounds, mask: u32, mut visit: impl FnMut(&'a CrowdMember)) {
         if self.layers & mask == 0 {
             return;
         }

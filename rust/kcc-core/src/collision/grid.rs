@@ -1,6 +1,7 @@
 //! Finding things that move every tick.
 
-use glam::{IVec3, Vec3A};
+use glam::{IVec3, Vec3};
+use wide::f32x4;
 
 use super::Bounds;
 
@@ -16,7 +17,7 @@ const ALL_AXES: u32 = 0b111;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
     /// The lowest and the highest corner of each item.
-    boxes: Vec<[Vec3A; 2]>,
+    boxes: Vec<[f32x4; 2]>,
     /// The first entry of each bucket, plus one; zero if it is empty.
     buckets: Vec<u32>,
     entries: Vec<Entry>,
@@ -41,8 +42,9 @@ impl Grid {
         self.large.clear();
         self.buckets.clear();
         self.buckets.resize((self.boxes.len() * 8).next_power_of_two(), 0);
-        for (item, &[min, max]) in (0..).zip(&self.boxes) {
-            let Some(cells) = cells(Bounds { min: min.into(), max: max.into() }) else {
+        for (item, corners) in (0..).zip(&self.boxes) {
+            let [min, max] = corners.map(|corner| Vec3::from_slice(&corner.to_array()));
+            let Some(cells) = cells(Bounds { min, max }) else {
                 self.large.push(item);
                 continue;
             };
@@ -60,7 +62,8 @@ impl Grid {
             return;
         }
         let [min, max] = corners(bounds);
-        let touches = |&item: &usize| (self.boxes[item][0].cmple(max) & min.cmple(self.boxes[item][1])).all();
+        let touches =
+            |&item: &usize| (self.boxes[item][0].simd_le(max) & min.simd_le(self.boxes[item][1])).all();
         let Some(cells) = cells(bounds) else {
             return (0..self.boxes.len()).filter(touches).for_each(visit);
         };
@@ -85,11 +88,11 @@ impl Grid {
     }
 }
 
-fn corners(bounds: Bounds) -> [Vec3A; 2] {
-    [bounds.min.into(), bounds.max.into()]
+fn corners(bounds: Bounds) -> [f32x4; 2] {
+    [bounds.min, bounds.max].map(|corner| corner.extend(0.0).to_array().into())
 }
 
-fn cell_of(point: glam::Vec3) -> IVec3 {
+fn cell_of(point: Vec3) -> IVec3 {
     // Truncation makes the cells at zero twice as wide, which does no harm and is faster than flooring.
     (point / CELL).as_ivec3()
 }

@@ -1,6 +1,7 @@
 //! The few primitives around one move, and the capsule's contacts with them.
 
 use glam::{Affine3A, Vec3, Vec3A};
+use smallvec::SmallVec;
 
 use super::crowd::{heading, members_within};
 use super::form::Sink;
@@ -8,6 +9,7 @@ use super::pose::{Motion, invert_rigid};
 use super::primitives::{Facets, Primitive, Ray, RayHit, Segment, Triangle};
 use super::world::Placed;
 use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, World};
+use crate::cache::prefetch_start;
 
 /// Where a primitive came from. When not all can be obeyed, the earlier kinds win.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,11 +104,15 @@ impl Neighborhood {
             }
         });
         let crowd_bounds = filter.character.map_or(in_world, |own| own.concern(in_world).swept(filter.carry));
-        let add = |member: &CrowdMember| self.add_character(world, member, filter);
+        let mut near = SmallVec::<[&CrowdMember; 32]>::new();
+        let add = |member| near.push(member);
         match filter.crowd {
             None => world.crowd.visit(crowd_bounds, filter.mask, add),
             Some(members) => members_within(members, crowd_bounds, filter.mask).for_each(add),
         }
+        let bodies = near.iter().filter_map(|member| world.bodies.get(member.body));
+        bodies.for_each(|placed| prefetch_start(&placed.body.exceptions));
+        near.iter().for_each(|member| self.add_character(world, member, filter));
         if self.has_passed_sheets() {
             self.keep_sheets_out();
         }

@@ -73,7 +73,11 @@ impl Signals {
         if touched.iter().map(|entry| &entry.0).eq(bodies) {
             return;
         }
-        let now = bodies.iter().map(|&body| (body, world.body(body).map_or(0, |body| body.tag))).collect();
+        let entry = |&body: &BodyId| {
+            let known = touched.iter().find(|entry| entry.0 == body).copied();
+            known.unwrap_or_else(|| (body, world.body(body).map_or(0, |body| body.tag)))
+        };
+        let now = bodies.iter().map(entry).collect();
         let before = std::mem::replace(&mut *touched, now);
         only_in(&before, &touched).map(Signal::Exited).for_each(&mut announce);
         only_in(&touched, &before).map(Signal::Entered).for_each(&mut announce);

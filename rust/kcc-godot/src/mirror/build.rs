@@ -42,6 +42,7 @@ pub struct Region {
 impl Mirror {
     /// Gets ready for the first character after a time with none, in which nothing was polled.
     pub(super) fn wake(&mut self, world: &mut World) {
+        self.make_room(world);
         self.common.clock += 1;
         (self.common.woke_at, self.unchecked) = (self.common.clock, self.bodies.len());
         self.follow_moving(world);
@@ -71,6 +72,7 @@ impl Mirror {
     /// Does one frame's share of the reading, in a space with so many characters.
     pub(super) fn read_share(&mut self, characters: usize, world: &mut World) {
         let (began, mut count) = (Instant::now(), 0);
+        self.make_room(world);
         while count < characters * BODIES_PER_CHARACTER || began.elapsed() < FRAME_BUDGET {
             let next = self.inbox.urgent.borrow_mut().pop().or_else(|| self.inbox.backlog.borrow_mut().pop());
             match next {
@@ -82,6 +84,18 @@ impl Mirror {
         }
         self.link_exceptions(world);
         self.index.settle();
+    }
+
+    /// Grows the tables for all that is waiting, while they are small. Growing a full one takes as long as a frame.
+    fn make_room(&mut self, world: &mut World) {
+        let waiting = self.inbox.backlog.borrow().len();
+        // Some to spare, for what comes while the level is read.
+        let count = waiting + waiting / 8;
+        self.bodies.reserve(count);
+        self.rids.reserve(count);
+        self.common.ids.reserve(count);
+        self.level.fixtures.reserve(count);
+        world.reserve_names(count);
     }
 
     pub(super) fn read_backlog(&mut self, world: &mut World) {

@@ -13,6 +13,10 @@ pub struct Rids {
 }
 
 impl Rids {
+    pub fn reserve(&mut self, count: usize) {
+        self.bodies.reserve(count);
+    }
+
     pub fn insert(&mut self, rid: Option<Rid>, body: BodyId) {
         if let Some(rid) = rid {
             self.bodies.insert(rid, body);

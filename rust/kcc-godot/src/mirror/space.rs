@@ -179,6 +179,8 @@ impl Space {
             self.edit(|mirror, world| {
                 if self.is_waking.take() {
                     mirror.wake(world);
+                    // This frame has enough to do round the new character.
+                    self.read_in.set(Some(Engine::singleton().get_process_frames()));
                 }
                 mirror.read_urgent(world);
             });

@@ -32,6 +32,12 @@ impl World {
         self.bodies.get(id)?.collider.as_ref()
     }
 
+    /// Makes room for more names. A table that grows has to file all that it holds again, which stalls a large level.
+    #[doc(hidden)]
+    pub fn reserve_names(&mut self, count: usize) {
+        self.names.sole.reserve(count);
+    }
+
     /// Names a body, or takes its name away.
     pub fn set_name(&mut self, id: BodyId, name: Option<Name>) {
         let Some(placed) = self.bodies.get_mut(id) else { return };
