@@ -42,11 +42,13 @@ func measure_bodies() -> void:
 	for z: int in TILES_ACROSS:
 		for x: int in TILES_ACROSS:
 			Build.with_shape(StaticBody3D.new(), root, tile, Vector3(x * 4, -0.5, z * 4))
+	await until_read()
 	var without := await time_tick()
 	var by_body := await time_tick_with_body() - without
 	var start := Vector3(100, 0, 100)
 	var character := Build.character(root, start)
 	character.set_input_direction(Vector3(0.6, 0, 0.8))
+	await until_read()
 	var extra := await time_tick() - without
 	var speed := character.position.distance_to(start) / (WARM_UP_TICKS + TIMED_TICKS) * 60
 	var fallen := int(character.position.y < -0.1)
@@ -65,6 +67,14 @@ func time_tick_with_body() -> float:
 	var time := await time_tick()
 	body.free()
 	return time
+
+
+## Waits until the addon has read the level, which it does over many frames.
+func until_read() -> void:
+	await physics_frame
+	await physics_frame
+	while Performance.get_custom_monitor("KCC/colliders_waiting") > 0.0:
+		await physics_frame
 
 
 func time_tick() -> float:
@@ -90,8 +100,9 @@ func measure_mesh() -> void:
 	var engine_hit := root.world_3d.direct_space_state.intersect_ray(query)
 	var engine_ms := (Time.get_ticks_usec() - began) / 1000.0
 
-	await physics_frame
+	# The addon reads a level ahead, so the clock starts before the next frame.
 	began = Time.get_ticks_usec()
+	await physics_frame
 	var mirror_hit := Build.character(root, from).cast_ray(from, to)
 	await physics_frame
 	var mirror_ms := (Time.get_ticks_usec() - began) / 1000.0

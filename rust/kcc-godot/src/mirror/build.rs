@@ -17,7 +17,7 @@ use super::source::Source;
 use super::{Focus, Key, Mirror};
 
 /// For how long a drawn frame reads.
-const FRAME_BUDGET: Duration = Duration::from_micros(2500);
+const FRAME_BUDGET: Duration = Duration::from_millis(2);
 /// In a space with characters, up to this many waiting bodies are read at once.
 const SMALL_BATCH: usize = 128;
 /// Each character has the engine asked in every tick until all is read, so a frame reads at least this many for each.

@@ -195,9 +195,12 @@ impl Space {
 
     /// Reads some of what is waiting, once in a drawn frame.
     pub fn build_ahead(&self) {
-        let frame = || Some(Engine::singleton().get_process_frames());
-        if self.waiting() > 0 && self.read_in.replace(frame()) != frame() {
-            self.ensure_built();
+        if self.waiting() == 0 {
+            return;
+        }
+        self.ensure_built();
+        let frame = Some(Engine::singleton().get_process_frames());
+        if self.read_in.replace(frame) != frame {
             self.edit(|mirror, world| {
                 mirror.read_share(if self.is_asleep() { 0 } else { self.characters.get() }, world);
                 if self.is_asleep() {
