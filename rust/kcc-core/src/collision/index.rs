@@ -14,6 +14,8 @@ use crate::cache::prefetch_start;
 const BUCKET_SIZE: usize = 1024;
 /// A bucket's tree is built anew after this many changes, or changes to a quarter of its items if that is more.
 const REBUILD_AFTER: usize = 32;
+/// A bucket that an item outgrows takes this share of its size as well, since the tree of buckets is built anew each time.
+const HEADROOM: f32 = 0.125;
 
 /// A set of boxed items. New items wait in a list until [`Self::settle`], so that loading a level builds good trees.
 #[derive(Clone, Debug)]
@@ -144,7 +146,9 @@ impl<T> Index<T> {
             && *changes < REBUILD_AFTER.max(slots.len() / 4)
             && slots[held..].iter().all(|&slot| {
                 let Some((_, Some(added))) = self.items[slot as usize] else { return false };
-                *bounds = bounds.union(added);
+                if !bounds.contains(added) {
+                    *bounds = bounds.union(added.grown(bounds.half().max_element() * HEADROOM));
+                }
                 tree.insert(slot, added)
             })
     }

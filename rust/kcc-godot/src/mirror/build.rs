@@ -14,6 +14,7 @@ use kcc_core::collision::Bounds;
 use super::lookup::Found;
 use super::parts::Due;
 use super::source::Source;
+use super::spatial_index::rids_of;
 use super::{Focus, Key, Mirror};
 
 /// For how long a drawn frame reads.
@@ -176,7 +177,7 @@ impl Mirror {
         if !(self.common.lookup.is_open() && bounds.half().cmple(Vec3::splat(MAX_WIDTH * 0.5)).all()) {
             return None;
         }
-        let mut known = self.index.within(bounds).into_iter().filter_map(|entry| entry.rid).collect();
+        let mut known = rids_of(self.index.within(bounds));
         let found = self.common.lookup.in_box(bounds, u32::MAX, &mut known);
         (known.len() + found.len() < MAX_FOUND).then(|| found.into_iter().collect())
     }

@@ -197,8 +197,9 @@ impl Mirror {
         }
         let mut search =
             Search { lookup: &mut self.common.lookup, index: &mut self.index, found: IndexSet::new() };
-        self.probe.run(foci, &mut search);
+        let waiting = self.probe.run(foci, &mut search);
         search.found.into_iter().for_each(|hit| self.admit(hit, world));
+        waiting.into_iter().for_each(|focus| self.read_around(focus, world));
     }
 
     /// Reads the body that the engine finds first along a ray, which no character may have been near lately.

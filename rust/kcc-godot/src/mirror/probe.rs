@@ -15,7 +15,7 @@ use slotmap::SecondaryMap;
 
 use super::Focus;
 use super::lookup::{Found, Lookup};
-use super::spatial_index::SpatialIndex;
+use super::spatial_index::{SpatialIndex, rids_of};
 
 /// The side of a cube, in metres. Godot Physics gives up on a query with more than 2,048 shapes round it.
 const CELL: f32 = 8.0;
@@ -30,6 +30,10 @@ const SWEEP_TICKS: u64 = 600;
 /// For how many ticks a character that has been put somewhere has all its corners probed. The engine does not show
 /// that a node has moved until the end of the frame.
 const ARRIVAL_TICKS: u8 = 2;
+
+/// What a character may spend in a tick on the corners of a cube that it has come to, in the unit of [`BUDGET`]. In a
+/// dense level the other corners wait for the next ticks.
+const ARRIVAL_BUDGET: i64 = 800;
 
 /// A corner's list of known bodies may grow to twice its first length, and this many more.
 const EXCLUSION_SLACK: usize = 32;
@@ -59,6 +63,8 @@ struct Occupancy {
     center: Vec3,
     /// How many more ticks of its arrival are to come.
     arriving: u8,
+    /// A bit for each corner that has yet to be probed for it.
+    due: u8,
 }
 
 impl Occupancy {
@@ -93,8 +99,8 @@ impl Probe {
         self.generation += 1;
     }
 
-    /// Probes where characters are new, and elsewhere in rotation.
-    pub fn run(&mut self, foci: &[Focus], search: &mut Search) {
+    /// Probes where characters are new, and elsewhere in rotation. Returns the characters whose cubes are not done.
+    pub fn run<'a>(&mut self, foci: &'a [Focus], search: &mut Search) -> Vec<&'a Focus> {
         let mask = foci.iter().fold(self.mask, |mask, focus| mask | focus.mask);
         if std::mem::replace(&mut self.mask, mask) != mask {
             self.restart();
@@ -104,7 +110,7 @@ impl Probe {
             self.corners.retain(|_, corner| std::mem::take(&mut corner.is_used));
         }
 
-        foci.iter().for_each(|focus| self.follow(focus, search));
+        let waiting = foci.iter().filter(|focus| !self.follow(focus, search)).collect();
         self.credit = (self.credit + BUDGET).min(BUDGET);
         while self.credit > 0 && !foci.is_empty() {
             // The players have every other turn to themselves.
@@ -116,32 +122,39 @@ impl Probe {
             let corner = player.flatten().unwrap_or_else(|| corner_in_turn(foci, &mut self.crowd_turn));
             self.credit -= QUERY_COST + self.probe(corner, search);
         }
+        waiting
     }
 
-    fn follow(&mut self, focus: &Focus, search: &mut Search) {
-        let arriving = match self.occupied.get(focus.body) {
-            Some(stay) if !focus.has_jumped && stay.arriving == 0 && stay.holds(focus.center) => return,
-            Some(stay) if !focus.has_jumped => stay.arriving,
-            _ => ARRIVAL_TICKS,
-        };
-        let cell = cell_of(focus.center);
-        self.occupied.insert(
-            focus.body,
-            Occupancy { center: cell.as_vec3() * CELL, arriving: arriving.saturating_sub(1) },
-        );
-        for place in corners_of(cell) {
-            match self.corners.get_mut(&place) {
-                Some(corner) if arriving == 0 => corner.is_used = true,
-                _ => drop(self.probe(place, search)),
-            }
+    /// Returns whether all the corners of the character's cube have been probed.
+    fn follow(&mut self, focus: &Focus, search: &mut Search) -> bool {
+        let old = self.occupied.get(focus.body).copied().filter(|_| !focus.has_jumped);
+        let stays = old.filter(|old| old.holds(focus.center));
+        if stays.is_some_and(|old| (old.arriving, old.due) == (0, 0)) {
+            return true;
         }
+        let (cell, arriving) = (cell_of(focus.center), old.map_or(ARRIVAL_TICKS, |old| old.arriving));
+        // One that has walked in from a finished cube has been near the known corners all along.
+        let trusts_known = arriving == 0 && old.is_some_and(|old| old.due == 0);
+        let mut due = stays.filter(|_| arriving == 0).map_or(u8::MAX, |old| old.due);
+        let mut spent = 0;
+        for (bit, place) in corners_of(cell).into_iter().enumerate() {
+            match self.corners.get_mut(&place) {
+                Some(corner) if trusts_known || due & 1 << bit == 0 => corner.is_used = true,
+                _ if spent >= ARRIVAL_BUDGET => continue,
+                _ => spent += self.probe(place, search),
+            }
+            due &= !(1 << bit);
+        }
+        let center = cell.as_vec3() * CELL;
+        self.occupied.insert(focus.body, Occupancy { center, arriving: arriving.saturating_sub(1), due });
+        due == 0
     }
 
     /// Probes from a corner, at most once a tick. Returns how many bodies the engine had to pass over.
     fn probe(&mut self, place: IVec3, search: &mut Search) -> i64 {
         let center = (place.as_vec3() - 0.5) * CELL;
         let mut fresh = || Corner {
-            seen: search.index.near(center, PROBE_RADIUS).filter_map(|entry| entry.rid).collect(),
+            seen: rids_of(search.index.near(center, PROBE_RADIUS)),
             limit: usize::MAX,
             generation: self.generation,
             probed_at: 0,

@@ -56,3 +56,8 @@ impl SpatialIndex {
         self.within(Bounds::around(point, Vec3::splat(distance))).into_iter().filter(is_near)
     }
 }
+
+/// The engine's bodies among some entries. The array is filled in one go, which is many times faster than item by item.
+pub(super) fn rids_of(entries: impl IntoIterator<Item = Entry>) -> Array<Rid> {
+    Array::from(entries.into_iter().filter_map(|entry| entry.rid).collect::<Vec<_>>().as_slice())
+}
