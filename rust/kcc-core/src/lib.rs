@@ -16,6 +16,7 @@
 //! | `history` | past ticks, error smoothing, and announcing events once |
 //! | `movement` | turning a wanted move into a possible one |
 //! | [`character`] | one character: commands, rollback, and the pose to draw |
+//! | `entity` | a door, a pick-up or a rocket: its state, its past and its spawn |
 //! | [`processors`] | the stages of a tick, and the built-in behaviour that runs in them |
 //! | `tick` | the order of a tick, and the crowd that it is run among |
 //! | [`recording`] | keeping a character's ticks in a file, and running them again |
@@ -27,6 +28,8 @@ pub mod cache;
 pub mod character;
 pub mod collision;
 pub mod data;
+#[doc(hidden)]
+pub mod entity;
 mod history;
 mod movement;
 pub mod processors;

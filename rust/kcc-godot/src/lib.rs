@@ -8,9 +8,9 @@
 //! | `engine` | conversions, logging, paths, project settings and threads |
 //! | `script` | calling a script, and reading its variables |
 //! | `mirror` | a copy of the engine's colliders in the core's world |
-//! | `binding` | keeping one node and its core character alike |
+//! | `binding` | keeping each node and its core character or entity alike |
 //! | `transport` | packets in and out |
-//! | `runner` | the order of a frame, for all characters |
+//! | `runner` | the order of a frame, for all characters and entities |
 //! | `classes` | what scripts see |
 //! | `editor` | the gizmo, the icon and the script template |
 //! | `entry` | starting and stopping with the engine |

@@ -2,14 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use kcc_core::{PeerId, Tick};
+use kcc_core::data::Moment;
+use kcc_core::{Character, PeerId, Tick};
 
 use crate::config::Config;
 use crate::game::{CharacterId, Game, Member, Stepping};
 use crate::notice::{Notice, Notices};
+use crate::schedule::Schedule;
 use crate::stats::Stats;
 use crate::timeline::{Epoch, Timeline};
 use crate::wire::{Greeting, PROTOCOL_VERSION, Refusal};
+
+/// In a game of up to this many characters, each counts as a player.
+const FEW_CHARACTERS: usize = 8;
 
 /// A registered character.
 #[derive(Debug)]
@@ -28,19 +33,24 @@ pub(crate) struct Context {
     pub tick: Tick,
     pub timeline: Timeline,
     pub registry: BTreeMap<CharacterId, Registration>,
+    pub entities: Schedule,
+    /// The time at which the last frame drew what this machine simulates.
+    pub drawn_at: Option<Moment>,
     pub stats: Stats,
     pub notices: Notices,
 }
 
 impl Context {
     pub fn new(config: Config, tick: Tick) -> Self {
-        let (registry, stats, notices) = Default::default();
+        let (registry, entities, drawn_at, stats, notices) = Default::default();
         Self {
             config: config.sanitized(),
             frame: 0,
             tick,
             timeline: Timeline::new(Epoch::UNSCALED),
             registry,
+            entities,
+            drawn_at,
             stats,
             notices,
         }
@@ -58,6 +68,27 @@ impl Context {
 
     pub fn is_paused(&self, id: CharacterId) -> bool {
         self.registry.get(&id).is_none_or(|registration| registration.member.stepping == Stepping::Paused)
+    }
+
+    /// Characters race for entities, so in a game that has any they run in an order that is the same on every peer.
+    pub fn put_in_order(&self, batch: &mut [CharacterId]) {
+        if !self.entities.is_empty() {
+            batch
+                .sort_by_cached_key(|id| self.registry.get(id).map(|registration| &registration.member.name));
+        }
+    }
+
+    /// Records the entities' forward tick.
+    pub fn end_entities_tick<G: Game>(&mut self, game: &mut G) {
+        let is_few = self.registry.len() <= FEW_CHARACTERS;
+        let position = |character: &mut Character| {
+            (is_few || character.settings.input_authority != PeerId::NONE)
+                .then_some(character.fixed.state.position)
+        };
+        let players = |game: &mut G| {
+            self.registry.keys().filter_map(|&id| game.with_character(id, position)?).collect()
+        };
+        self.entities.end_tick(game, self.tick, players);
     }
 
     /// Counts a dropped packet, and reports it unless an honest peer could have sent it.

@@ -2,11 +2,16 @@
 
 use glam::{Affine3A, Vec3};
 use kcc_core::character::Pass;
-use kcc_core::{Character, Name, PeerId, Tick};
+use kcc_core::entity::{Entity, Spawn};
+use kcc_core::{Character, Name, PeerId, State, Tick};
 
 /// The game's own handle for a character. It is never sent to another peer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CharacterId(pub u64);
+
+/// The game's own handle for an entity. It must differ from that of every character.
+#[doc(hidden)]
+pub use CharacterId as EntityId;
 
 /// The game's own handle for one of its worlds, each of which has an origin. It is never sent to another peer.
 #[doc(hidden)]
@@ -93,6 +98,46 @@ pub trait Game {
     fn hits_level(&mut self, id: CharacterId, from: Vec3, to: Vec3) -> bool {
         let _ = (id, from, to);
         false
+    }
+
+    /// Lends an entity, if it still exists.
+    #[doc(hidden)]
+    fn with_entity<R>(&mut self, id: EntityId, action: impl FnOnce(&mut Entity) -> R) -> Option<R> {
+        let _ = (id, action);
+        None
+    }
+
+    /// The entities that have come, gone, been renamed or been woken since the last call. The game forgets one once it
+    /// [is over](Entity::is_over), and keeps it until then even if it has despawned.
+    #[doc(hidden)]
+    fn take_entity_changes(&mut self) -> Vec<EntityId> {
+        Vec::new()
+    }
+
+    /// In this order, runs the logic of those of these entities that [run](Entity::runs) in a tick that has begun. Then
+    /// puts all their bodies in the world, for the characters to meet.
+    #[doc(hidden)]
+    fn tick_entities(&mut self, ids: &[EntityId], tick: Tick, pass: Pass) {
+        let _ = (ids, tick, pass);
+    }
+
+    /// Takes into these entities' states all that a tick has written to them, or undoes it for those that are not
+    /// [in that tick](Entity::is_in_tick).
+    #[doc(hidden)]
+    fn read_entities(&mut self, ids: &[EntityId], tick: Tick, pass: Pass) {
+        let _ = (ids, tick, pass);
+    }
+
+    /// Follows a rollback of these entities, each of which has gone back to its own [tick](Entity::tick).
+    #[doc(hidden)]
+    fn restore_entities(&mut self, ids: &[EntityId]) {
+        let _ = ids;
+    }
+
+    /// Makes the [unborn](Entity::unborn) entity of a spawn that the server has sent, if it can.
+    #[doc(hidden)]
+    fn make_entity(&mut self, spawn: &Spawn, state: &State) {
+        let _ = (spawn, state);
     }
 
     /// Whether a character is relevant to a peer. A peer is sent nothing about one that is not.

@@ -15,9 +15,10 @@
 //! | `timeline` | the game's time at each tick, under a time scale |
 //! | `wire` | the packet formats |
 //! | `notice` | warnings and errors for the game to log |
+//! | `schedule` | the entities, and which of them a tick looks at |
 //! | `context` | what a server and a client both keep: options, registered characters, figures and notices |
-//! | `server` | buffers inputs, and sends each client snapshots of the characters that are relevant to it |
-//! | `client` | synchronizes its clocks, predicts its own characters, and interpolates the rest |
+//! | `server` | buffers inputs, and sends each client snapshots of the characters and entities that are relevant to it |
+//! | `client` | synchronizes its clocks, predicts its own characters and the entities near them, and interpolates the rest |
 //! | `platform_clock` | the time of platforms that move with the tick |
 //! | `session` | the public calls, and the order of a frame |
 
@@ -28,6 +29,7 @@ mod context;
 mod game;
 mod notice;
 mod platform_clock;
+mod schedule;
 mod server;
 mod session;
 mod stats;
@@ -36,9 +38,9 @@ mod wire;
 
 pub use bad_link::{BadLink, LinkConditions};
 pub use config::Config;
-#[doc(hidden)]
-pub use game::WorldId;
 pub use game::{Carrier, CharacterId, Game, Member, Stepping};
+#[doc(hidden)]
+pub use game::{EntityId, WorldId};
 pub use notice::Notice;
 pub use session::Session;
 pub use stats::Stats;

@@ -262,8 +262,14 @@ impl Session {
 
     /// Moves a client's proxies to a drawn frame, `alpha` of the way from one physics frame to the next.
     pub fn draw_proxies(&mut self, game: &mut impl Game, alpha: f32) {
+        let tick = self.context.tick;
+        self.context.drawn_at = Some(if alpha >= 1.0 {
+            Moment { tick, share: 0.0 }
+        } else {
+            Moment { tick: tick - 1, share: alpha.max(0.0) }
+        });
         if let Side::Client(client) = &mut self.side {
-            client.draw_proxies(&self.context, game, alpha);
+            client.draw_proxies(&mut self.context, game, alpha);
         }
     }
 
@@ -295,11 +301,11 @@ impl Session {
         }
     }
 
-    /// On a client, the newest snapshot of a character that has arrived. It is meant for debugging tools.
+    /// On a client, the newest snapshot of a character or an entity that has arrived. It is meant for debugging tools.
     pub fn newest_snapshot(&self, id: CharacterId) -> Option<&Snapshot> {
         match &self.side {
             Side::Server(_) => None,
-            Side::Client(client) => client.newest_snapshot(id),
+            Side::Client(client) => client.newest_snapshot(&self.context, id),
         }
     }
 
@@ -358,12 +364,15 @@ impl Session {
         self.batch.clear();
         self.batch
             .extend(self.context.registry.iter().filter(|entry| takes_part(entry.1)).map(|entry| *entry.0));
+        self.context.put_in_order(&mut self.batch);
         self.run(game);
+        self.context.end_entities_tick(game);
     }
 
     /// Runs the forward tick of the batch, beginning that tick if it has not begun.
     fn run(&mut self, game: &mut impl Game) {
-        if std::mem::replace(&mut self.phase, Phase::Running) == Phase::Due {
+        let is_first = std::mem::replace(&mut self.phase, Phase::Running) == Phase::Due;
+        if is_first {
             if let Side::Server(_) = self.side {
                 self.context.timeline.set_scale(self.context.tick, self.time_scale);
             }
@@ -378,6 +387,12 @@ impl Session {
         match &mut self.side {
             Side::Server(server) => server.prepare_inputs(&self.context, game, &self.batch),
             Side::Client(client) => client.prepare_inputs(&mut self.context, game, &mut self.batch),
+        }
+        if is_first {
+            self.context.entities.begin_tick(game, self.context.tick);
+            if let Side::Client(client) = &mut self.side {
+                client.simulate_neighbors(&self.context, game);
+            }
         }
         if !self.batch.is_empty() {
             game.simulate(&self.batch, self.context.tick, Pass::Forward);

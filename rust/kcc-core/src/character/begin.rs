@@ -15,7 +15,7 @@ impl Character {
         self.progress.tick_start = self.data().state.position;
         self.begin_travel();
         self.progress.interactions = self.data().state.interactions.clone();
-        self.progress.applied = Default::default();
+        (self.progress.applied, self.progress.draws) = Default::default();
         self.progress.filter_answers.clear();
         (self.progress.phase, self.progress.body) = (Phase::Begun, context.body);
         self.reset_data(context, seconds);

@@ -84,7 +84,9 @@ impl Command {
         }
     }
 
-    fn validate(&self) -> Result<(), CommandError> {
+    /// Checks its argument.
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), CommandError> {
         match self {
             Self::SetInputDirection(vector)
             | Self::Jump(vector)

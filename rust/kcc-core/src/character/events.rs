@@ -1,11 +1,8 @@
 //! Emitting a script's signals as events, and telling the game of events and of those that did not happen.
 
 use super::{Character, Command, Role};
-use crate::data::{Event, EventKind, Snapshot};
+use crate::data::{CROWDED_TICKS, Event, EventKind, Snapshot};
 use crate::values::{Name, Signal};
-
-/// An event must stay in the state for this many ticks at 60 a second, or no snapshot might carry it.
-const CROWDED_TICKS: u32 = 6;
 
 /// Why a signal was not emitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,7 +12,7 @@ pub enum SignalError {
     TooLarge(usize),
     /// It would push an event out of the state before that has been sent.
     #[error(
-        "a character has room for {} events, and {} bytes of signals, in {CROWDED_TICKS} ticks or a tenth of a second, whichever is longer",
+        "there is room for {} events, and {} bytes of signals, in {CROWDED_TICKS} ticks or a tenth of a second, whichever is longer",
         Event::MAX,
         Event::MAX_SIGNAL_BYTES
     )]
@@ -26,14 +23,15 @@ pub enum SignalError {
 }
 
 impl Character {
-    /// Records a signal as an event, now or, on the server outside an update, in the next tick.
+    /// Records a signal as an event: now or, outside an update, in the coming tick. Only the server and an entity's
+    /// tick may do the second.
     #[doc(hidden)]
-    pub fn emit_signal(&mut self, signal: &Signal) -> Result<(), SignalError> {
+    pub fn emit_signal(&mut self, signal: &Signal, is_from_entity: bool) -> Result<(), SignalError> {
         let (name, is_updating) = (signal.pack(), self.pass.is_some());
         if name.as_str().len() > Signal::MAX_BYTES {
             return Err(SignalError::TooLarge(name.as_str().len()));
         }
-        if !is_updating && !self.role().has_state_authority() {
+        if !is_updating && !is_from_entity && !self.role().has_state_authority() {
             return Err(SignalError::NotAuthority);
         }
         let waiting = self.queue.commands().iter().filter_map(|command| match command {
@@ -41,16 +39,15 @@ impl Character {
             _ => None,
         });
         let coming: Vec<_> = waiting.chain([&name]).cloned().map(EventKind::Custom).collect();
-        let (now, events) = (self.data().tick + u32::from(!is_updating), &self.data().state.events);
-        let recent = events.iter().filter(|event| event.tick + self.tick_rate.stretch(CROWDED_TICKS) > now);
-        if !Event::fit(recent.map(|event| &event.kind).chain(&coming)) {
+        let now = self.data().tick + u32::from(!is_updating);
+        if !self.data().state.has_room_for(&coming, now, self.tick_rate) {
             return Err(SignalError::Crowded);
         }
         if is_updating {
             self.apply(Command::EmitEvent(name));
             return Ok(());
         }
-        self.enqueue(Command::EmitEvent(name)).map_err(|_| SignalError::Crowded)
+        self.command_from_entity(Command::EmitEvent(name)).map_err(|_| SignalError::Crowded)
     }
 
     /// Reports the events that the game has not heard of yet. Call it after a frame's ticks and corrections.

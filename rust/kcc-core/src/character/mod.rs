@@ -5,6 +5,7 @@ mod base;
 mod begin;
 mod commands;
 mod contacts;
+mod entities;
 mod events;
 mod intent;
 mod interactions;
@@ -22,6 +23,8 @@ mod teleports;
 pub use base::ServerBase;
 pub(crate) use base::{BaseMove, shared_velocity};
 pub use commands::{Command, CommandError};
+#[doc(hidden)]
+pub use entities::Checkpoint;
 #[doc(hidden)]
 pub use events::SignalError;
 use glam::{Quat, Vec3};
@@ -89,6 +92,9 @@ pub struct Character {
     /// On a client whose copy of a movement base is out of step, what the server has said of that base.
     #[doc(hidden)]
     pub server_base: Option<Box<ServerBase>>,
+    /// The time at which its player's machine drew what it predicts, when the current input was made.
+    #[doc(hidden)]
+    pub drawn_at: Option<Moment>,
 
     tick_rate: TickRate,
     pub(crate) history: History,
@@ -124,6 +130,7 @@ impl Character {
             input: Input::default(),
             local_peer: PeerId::SERVER,
             server_base: None,
+            drawn_at: None,
             tick_rate: TickRate::default(),
             history: History::default(),
             pass: None,

@@ -8,7 +8,7 @@ use super::{BaseMove, Character};
 use crate::collision::{BodyId, World};
 use crate::data::{External, Pass};
 use crate::settings::Settings;
-use crate::values::{Interaction, Name, Shared};
+use crate::values::{Draws, Interaction, Name, Shared};
 
 /// Where an update is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +47,7 @@ pub(crate) struct Progress {
     pub base: BaseMove,
     /// What the game's collision filter has said of each body.
     pub filter_answers: SmallVec<[(BodyId, bool); 2]>,
+    pub draws: Draws,
 }
 
 impl Character {

@@ -12,7 +12,9 @@ const TURNING_REACH_SPEED: f32 = 2.0;
 const CHARACTER_REACH: f32 = 1.0;
 
 impl World {
-    pub(crate) fn is_character(&self, body: BodyId) -> bool {
+    /// Whether a body is a character's identity.
+    #[doc(hidden)]
+    pub fn is_character(&self, body: BodyId) -> bool {
         self.body(body).is_some_and(|body| body.kind == BodyKind::Character)
     }
 

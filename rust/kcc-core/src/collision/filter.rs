@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::world::Placed;
-use super::{BodyId, BodyKind, Bounds, CrowdMember, World};
+use super::{BodyId, BodyKind, Bounds, CrowdMember, Posed, World};
 use crate::values::{Interaction, InteractionKind};
 
 /// Which bodies a query sees.
@@ -38,6 +38,8 @@ pub struct Filter<'a> {
     pub(crate) carry: Vec3,
     /// The characters to meet instead of those that the world has.
     pub(crate) crowd: Option<&'a [CrowdMember]>,
+    /// The hitboxes to meet, and the movers to meet elsewhere than the world has them, in the order of their bodies.
+    pub(crate) posed: &'a [Posed],
 }
 
 impl Filter<'_> {
@@ -57,6 +59,7 @@ impl Filter<'_> {
             is_before_carry: false,
             carry: Vec3::ZERO,
             crowd: None,
+            posed: &[],
         }
     }
 
@@ -64,6 +67,7 @@ impl Filter<'_> {
         let body = &placed.body;
         let on_layer = body.layer & self.mask != 0;
         let is_seen = match body.kind {
+            BodyKind::Trigger if placed.is_hitbox => on_layer,
             BodyKind::Trigger => {
                 self.triggers && (on_layer || self.character.is_some_and(|own| own.layer & body.mask != 0))
             }

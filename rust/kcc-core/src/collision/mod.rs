@@ -41,6 +41,7 @@ pub use index::Index;
 pub(crate) use neighborhood::{Contact, Neighborhood, Source};
 pub use outline::Line;
 pub use pose::Travel;
+pub(crate) use pose::{blend_poses, invert_rigid};
 pub use queries::Hit;
 pub use shape::{Shape, ShapeError};
 pub(crate) use sheets::{Passage, Place};
@@ -53,7 +54,7 @@ pub use volume_queries::{Overlap, RaySides};
 #[doc(hidden)]
 pub use world::Shifted;
 pub use world::World;
-pub(crate) use world::{Placement, Revision};
+pub(crate) use world::{Placement, Posed, Revision};
 
 /// Gaps and overlaps smaller than this are rounding, in metres.
 pub(crate) const SLOP: f32 = 1.0e-4;

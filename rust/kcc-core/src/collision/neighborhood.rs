@@ -8,7 +8,7 @@ use super::form::Sink;
 use super::pose::{Motion, invert_rigid};
 use super::primitives::{Facets, Primitive, Ray, RayHit, Segment, Triangle};
 use super::world::Placed;
-use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, World};
+use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, Posed, World};
 use crate::cache::prefetch_start;
 
 /// Where a primitive came from. When not all can be obeyed, the earlier kinds win.
@@ -99,10 +99,16 @@ impl Neighborhood {
             }
         });
         world.visit_movers(in_world, |id, placed| {
-            if filter.admits(world, id, placed) {
+            let is_elsewhere = || filter.posed.binary_search_by_key(&id, |posed| posed.body).is_ok();
+            if filter.admits(world, id, placed) && !is_elsewhere() {
                 self.add(id, placed, 0..placed.forms.len(), filter);
             }
         });
+        for posed in filter.posed.iter().filter(|posed| posed.bounds.intersects(in_world)) {
+            if world.bodies.get(posed.body).is_some_and(|placed| filter.admits(world, posed.body, placed)) {
+                self.add_posed(world, posed, filter);
+            }
+        }
         let crowd_bounds = filter.character.map_or(in_world, |own| own.concern(in_world).swept(filter.carry));
         let mut near = SmallVec::<[&CrowdMember; 32]>::new();
         let add = |member| near.push(member);
@@ -115,6 +121,15 @@ impl Neighborhood {
         near.iter().for_each(|member| self.add_character(world, member, filter));
         if self.has_passed_sheets() {
             self.keep_sheets_out();
+        }
+    }
+
+    #[cold]
+    pub(super) fn add_posed(&mut self, world: &World, &Posed { body, pose, .. }: &Posed, filter: &Filter) {
+        if let Some(placed) = world.bodies.get(body) {
+            let mut placed = placed.clone();
+            (placed.pose, placed.motion) = (pose, None);
+            self.add(body, &placed, 0..placed.forms.len(), filter);
         }
     }
 

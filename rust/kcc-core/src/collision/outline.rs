@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec3;
 
 use super::primitives::{Cuboid, Cylinder, HalfSpace, Primitive, Round};
-use super::{Bounds, Capsule, Filter, Hit, Neighborhood, Source, World};
+use super::{Bounds, Capsule, Filter, Hit, Neighborhood, Posed, Source, World};
 
 /// Lines to a circle.
 const CIRCLE_LINES: u32 = 32;
@@ -27,14 +27,42 @@ impl Capsule {
 impl World {
     /// The edges of the shapes within `range` of a point along each axis. Of a mesh, only the near triangles.
     pub fn outline(&self, center: Vec3, range: f32, filter: &Filter) -> Vec<Line> {
-        let (mut near, mut pen) = (Neighborhood::default(), Pen::default());
+        let mut near = Neighborhood::default();
         near.reset(center);
         near.gather(
             self,
             Bounds::around(Vec3::ZERO, Vec3::splat(range)),
             &Filter { hollow_hulls: true, ..*filter },
         );
-        for candidate in &near.candidates {
+        near.outline(range)
+    }
+
+    /// The same for one body at a pose of its own.
+    pub(crate) fn outline_posed(&self, posed: &Posed, center: Vec3, range: f32) -> Vec<Line> {
+        let mut near = Neighborhood::default();
+        near.reset(center);
+        near.bounds = Bounds::around(Vec3::ZERO, Vec3::splat(range));
+        near.add_posed(self, posed, &Filter { hollow_hulls: true, ..Filter::new(0) });
+        near.outline(range)
+    }
+
+    /// The solids within `range` of a capsule, nearest first. Each hit's distance is the gap.
+    pub fn contacts(&self, capsule: &Capsule, feet: Vec3, range: f32, filter: &Filter) -> Vec<Hit> {
+        let (mut near, mut contacts) = (Neighborhood::default(), Vec::new());
+        near.reset(feet);
+        near.gather(self, capsule.bounds(Vec3::ZERO).grown(range), filter);
+        near.contacts(capsule, Vec3::ZERO, 1.0, range, &mut contacts);
+        let solids = contacts.into_iter().filter(|contact| contact.source != Source::Trigger);
+        solids
+            .map(|at| Hit { body: at.body, point: feet + at.point, normal: at.normal, distance: at.gap })
+            .collect()
+    }
+}
+
+impl Neighborhood {
+    fn outline(&self, range: f32) -> Vec<Line> {
+        let mut pen = Pen::default();
+        for candidate in &self.candidates {
             match &candidate.primitive {
                 Primitive::Triangle(triangle) => {
                     pen.polygon(&[0, 1, 2].map(|corner| triangle.corners.get(corner)))
@@ -48,19 +76,7 @@ impl World {
                 Primitive::HalfSpace(_) | Primitive::Polyhedron(_) => {}
             }
         }
-        pen.0.into_iter().map(|line| line.map(|end| end + center)).collect()
-    }
-
-    /// The solids within `range` of a capsule, nearest first. Each hit's distance is the gap.
-    pub fn contacts(&self, capsule: &Capsule, feet: Vec3, range: f32, filter: &Filter) -> Vec<Hit> {
-        let (mut near, mut contacts) = (Neighborhood::default(), Vec::new());
-        near.reset(feet);
-        near.gather(self, capsule.bounds(Vec3::ZERO).grown(range), filter);
-        near.contacts(capsule, Vec3::ZERO, 1.0, range, &mut contacts);
-        let solids = contacts.into_iter().filter(|contact| contact.source != Source::Trigger);
-        solids
-            .map(|at| Hit { body: at.body, point: feet + at.point, normal: at.normal, distance: at.gap })
-            .collect()
+        pen.0.into_iter().map(|line| line.map(|end| end + self.origin)).collect()
     }
 }
 

@@ -38,6 +38,17 @@ pub(super) fn split(transform: Affine3A) -> Option<(Affine3A, Mat3A)> {
     Some((Affine3A { matrix3: rotation, translation: transform.translation }, stretch))
 }
 
+/// The transform a share of the way from one to another.
+pub(crate) fn blend_poses(from: &Affine3A, to: &Affine3A, share: f32) -> Affine3A {
+    let translation = from.translation + (to.translation - from.translation) * share;
+    if from.matrix3 == to.matrix3 {
+        return Affine3A { translation, ..*from };
+    }
+    let [(from_scale, from, _), (to_scale, to, _)] = [from, to].map(Affine3A::to_scale_rotation_translation);
+    let (scale, rotation) = (from_scale.lerp(to_scale, share), from.slerp(to, share));
+    Affine3A::from_scale_rotation_translation(scale, rotation, translation.into())
+}
+
 /// The poses of a body in recent ticks, kept only for the ticks in which it moved.
 #[derive(Clone, Debug)]
 pub(super) struct Trail {
@@ -67,6 +78,10 @@ impl Trail {
             Ok(index) => self.moves[index] = (tick, pose, travel),
             Err(index) => self.moves.insert(index, (tick, pose, travel)),
         }
+    }
+
+    pub fn forget_after(&mut self, tick: Tick) {
+        self.moves.truncate(self.moves.partition_point(|entry| entry.0 <= tick));
     }
 
     /// Forgets the moves that are too old to matter, and all of them if time has gone backwards.

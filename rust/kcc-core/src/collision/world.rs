@@ -1,6 +1,7 @@
 //! The bodies that characters collide with, now and in the recent past.
 
 mod copy;
+mod driven;
 mod edits;
 mod names;
 mod shift;
@@ -8,6 +9,7 @@ mod shift;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use copy::Placement;
+pub(crate) use driven::Posed;
 use glam::{Affine3A, Mat3A, Vec3};
 pub use shift::Shifted;
 use slotmap::{SecondaryMap, SlotMap};
@@ -47,6 +49,7 @@ pub(super) struct Placed {
     name: Option<Name>,
     /// The name of the collider that it is, or is a member of.
     pub collider: Option<Name>,
+    pub is_hitbox: bool,
 }
 
 /// What only a change to a body reads.
@@ -96,6 +99,7 @@ impl World {
             forms: SmallVec::new(),
             name: None,
             collider: None,
+            is_hitbox: false,
         });
         let (stretch, trail) = (split.map(|split| split.1), Trail::new(pose));
         self.sources.insert(
@@ -275,7 +279,7 @@ impl World {
     fn file(&mut self, id: BodyId) {
         let (source, placed) = (&mut self.sources[id], &self.bodies[id]);
         source.slots.drain(..).for_each(|slot| self.still.remove(slot));
-        if source.is_mover {
+        if source.is_mover || placed.is_hitbox {
             return;
         }
         self.revision = Revision::fresh();

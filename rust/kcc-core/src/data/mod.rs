@@ -26,6 +26,7 @@ pub(crate) use contacts::Contacts;
 #[doc(hidden)]
 pub use contacts::{ContactSummary, MoveContact, Surface};
 pub use context::{Context, Pass};
+pub(crate) use events::CROWDED_TICKS;
 use glam::Vec3;
 #[doc(hidden)]
 pub use input::Strength;
@@ -132,10 +133,6 @@ impl Data {
 
     /// Notes that something happened in this tick.
     pub fn record(&mut self, kind: EventKind) {
-        let events = self.state.events.edit();
-        while !events.is_empty() && !Event::fit(events.iter().map(|event| &event.kind).chain([&kind])) {
-            events.remove(0);
-        }
-        events.push(Event { tick: self.tick, kind });
+        self.state.record_event(self.tick, kind);
     }
 }

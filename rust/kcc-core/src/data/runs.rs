@@ -170,7 +170,8 @@ impl State {
     }
 
     /// The key of the variable that an entry is a part of.
-    pub(crate) fn variable_of(&self, entry: Key) -> Key {
+    #[doc(hidden)]
+    pub fn variable_of(&self, entry: Key) -> Key {
         let starts =
             each_variable(&self.variables).filter(|entries| entries.iter().any(|each| each.0 == entry));
         starts.last().map_or(entry, |entries| entries[0].0)

@@ -53,6 +53,10 @@ pub(crate) struct Announcer {
 }
 
 impl Announcer {
+    pub fn new(rate: TickRate) -> Self {
+        Self { rate, ..Self::default() }
+    }
+
     /// Never announces these events, as they happened before this machine knew the character.
     pub fn skip(&mut self, events: &Shared<Event>) {
         let past = |event: &Event| Heard {
@@ -68,6 +72,11 @@ impl Announcer {
     pub fn confirm(&mut self, events: &Shared<Event>, tick: Tick) {
         self.has_server_changed |= self.server != *events;
         (self.server, self.confirmed) = (events.clone(), tick);
+    }
+
+    /// Says that the server will have no more events than it has had, so that no verdict needs to wait.
+    pub fn close(&mut self) {
+        (self.confirmed, self.has_server_changed) = (Tick(u32::MAX), true);
     }
 
     /// The character is not predicted, so no snapshot is compared with it.

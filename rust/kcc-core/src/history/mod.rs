@@ -2,12 +2,14 @@
 //! game has been told of.
 
 mod announcer;
+mod changes;
 mod smoothing;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub(crate) use announcer::Announcer;
+pub(crate) use changes::Changes;
 use glam::Vec3;
 pub use smoothing::SLIP_RATE;
 pub(crate) use smoothing::{Preview, Smoothing};

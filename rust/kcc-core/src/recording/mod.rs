@@ -18,6 +18,8 @@ mod file;
 mod scenery;
 mod subject;
 
+use std::collections::HashMap;
+
 pub use file::{Recording, RecordingError};
 use glam::Vec3;
 use rmpv::Value as Tree;
@@ -27,7 +29,7 @@ use subject::Subject;
 
 use crate::character::Character;
 use crate::collision::{BodyId, World};
-use crate::data::{Context, Pass};
+use crate::data::{Context, Pass, State};
 use crate::values::{Key, Name, Tick, TickRate};
 
 /// Goes up in each release that changes the result of any tick. Files of release 0.1.0 have none, which is 0.
@@ -51,6 +53,9 @@ struct Entry {
     /// The number of the character's own body.
     body: Option<u64>,
     world: Changes,
+    /// The entities whose state has changed since the last entry.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    entities: Vec<(Name, State)>,
     /// What had changed since the last entry as the tick began: input, commands, settings, a server's correction.
     before: Tree,
     /// What the tick changed.
@@ -66,9 +71,20 @@ pub struct Recorder {
     known: Option<Tree>,
     tick_rate: TickRate,
     open: Option<Entry>,
+    /// The entities of the last entry, and the changes to them that the next one is to have.
+    entities: HashMap<Name, State>,
+    changed_entities: Vec<(Name, State)>,
 }
 
 impl Recorder {
+    /// Notes the entities that the coming tick may read. Call it before [`Self::begin_tick`].
+    #[doc(hidden)]
+    pub fn note_entities(&mut self, entities: &[(Name, State)]) {
+        let changed = entities.iter().filter(|(name, state)| self.entities.get(name) != Some(state));
+        self.changed_entities = changed.cloned().collect();
+        self.entities = entities.iter().cloned().collect();
+    }
+
     /// Notes all that the tick will read.
     pub fn begin_tick(&mut self, character: &Character, context: &Context) {
         let movement_revision = (self.recording.tick_count() == 0).then_some(MOVEMENT_REVISION);
@@ -87,6 +103,7 @@ impl Recorder {
             placed_from,
             body,
             world,
+            entities: std::mem::take(&mut self.changed_entities),
             before,
             after: Tree::Nil,
         });
@@ -126,6 +143,7 @@ pub struct Replay<'a> {
     /// The character as the entries so far describe it. It lacks the fields that are newer than the file.
     recorded: Tree,
     is_begun: bool,
+    entities: HashMap<Name, State>,
 }
 
 /// A tick that is ready to run.
@@ -163,6 +181,7 @@ impl<'a> Replay<'a> {
             scene: SceneReader::default(),
             recorded: Tree::Nil,
             is_begun: false,
+            entities: HashMap::new(),
         }
     }
 
@@ -184,12 +203,24 @@ impl<'a> Replay<'a> {
             character.set_tick_rate(TickRate::new(rate));
         }
         self.scene.apply(entry.world, entry.tick, world, tag_of).ok_or(RecordingError::Damaged)?;
+        let is_sane =
+            |state: &State| state.transform().is_finite() && State::check_variables(&state.variables).is_ok();
+        if !entry.entities.iter().all(|entity| is_sane(&entity.1)) {
+            return Err(RecordingError::Damaged);
+        }
+        self.entities.extend(entry.entities);
         let start = Subject::of(character).changed(&entry.before).filter(|_| entry.seconds > 0.0);
         start.ok_or(RecordingError::Damaged)?.give_to(character);
         character.history.move_latest(entry.placed_from.unwrap_or(character.fixed.state.position));
         subject::merge(&mut self.recorded, &entry.before);
         subject::merge(&mut self.recorded, &entry.after);
         Ok(Some(Cue { body: entry.body.and_then(|number| self.scene.id_of(number)), seconds: entry.seconds }))
+    }
+
+    /// The state in which the tick that was last prepared found an entity.
+    #[doc(hidden)]
+    pub fn entity(&self, name: &Name) -> Option<&State> {
+        self.entities.get(name)
     }
 
     /// Compares the character with the recorded result of the tick that was last prepared.

@@ -1,6 +1,6 @@
 //! Which characters are in the way, and where: in a tick, or as one player saw them.
 
-use glam::Vec3;
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::character::{Character, Role};
 use crate::collision::{BodyId, Carry, CrowdMember, Filter, World};
@@ -18,6 +18,8 @@ pub struct Crowd {
     riders: Vec<Rider>,
     /// The characters that have just teleported, and so leave behind whoever stands on them.
     teleported: Vec<BodyId>,
+    /// Whether these characters are in the world already, so that the next to be added is of another tick.
+    has_entered: bool,
 }
 
 /// A member that has a movement base.
@@ -39,6 +41,7 @@ impl Crowd {
         body: BodyId,
         extrapolated: Option<Vec3>,
     ) -> Option<CrowdMember> {
+        self.start_afresh();
         let (index, state) = (self.members.len(), &character.fixed.state);
         let member = self.place(&character.settings, body, extrapolated.unwrap_or(state.position))?;
         if let Some(anchor) = state.anchor.clone() {
@@ -57,48 +60,71 @@ impl Crowd {
     /// on this machine sees the render data.
     ///
     /// A rider was seen at its past place on its base, wherever the player's machine had that base. That is known if
-    /// the viewer rides too, or if `is_predicted` says that every peer has the base at the pose of its own tick.
+    /// the viewer rides too, or if `is_predicted` says that the player has the base at the pose of its own tick.
+    ///
+    /// Returns where the character's origin was seen.
     pub fn add_as_seen(
         &mut self,
         (character, body): (&Character, BodyId),
         viewer: &Character,
         world: &World,
         is_predicted: impl Fn(BodyId) -> bool,
-    ) {
-        let view_time = viewer.input.seen.filter(|_| !viewer.role().gathers_input());
-        let (feet, settings, anchor) =
+    ) -> Affine3A {
+        let view_time = viewer.moment_seen(false);
+        let (feet, rotation, settings, anchor) =
             view_time.and_then(|moment| seen_at(character, moment)).unwrap_or_else(|| {
                 let drawn = &character.render.state;
-                (drawn.position, character.settings, drawn.anchor.clone())
+                (drawn.position, drawn.rotation(), character.settings, drawn.anchor.clone())
             });
         let on_base = anchor.and_then(|anchor| {
             let base = world.find(&anchor.body).filter(|&base| !world.is_character(base))?;
-            let place =
-                |ago: u32| Some(world.pose_at(base, world.tick() - ago)?.transform_point3(anchor.offset));
-            if viewer.fixed.state.base_velocity() != Vec3::ZERO {
+            let pose = if viewer.rides() {
                 // The player saw the base where the viewer's own place on it is.
-                place(viewer.is_before_carry().into())
-            } else if view_time.is_some() && is_predicted(base) {
-                // The frame before the input was drawn somewhere between these two ticks.
-                Some(place(1)?.midpoint(place(2)?))
+                world.pose_at(base, world.tick() - viewer.is_before_carry().into())
             } else {
-                None
-            }
+                let drawn_at = viewer.moment_seen(true).filter(|_| view_time.is_some() && is_predicted(base));
+                world.pose_at_moment(base, drawn_at?)
+            };
+            Some(pose?.transform_point3(anchor.offset))
         });
-        self.place(&settings, body, on_base.unwrap_or(feet));
+        let feet = on_base.unwrap_or(feet);
+        self.place(&settings, body, feet);
+        Affine3A::from_rotation_translation(rotation, feet + rotation * character.fixed.state.origin_offset())
     }
 
-    /// Puts the world at a tick, with these characters in it, and empties the crowd for the next.
+    /// Puts the world at a tick, with these characters in it. The next to be added starts a new crowd.
     pub fn begin_tick(&mut self, world: &mut World, tick: Tick, pass: Pass) {
+        self.start_afresh();
         if pass == Pass::Forward {
             world.advance(tick);
         } else {
             world.seek(tick);
         }
+        self.enter(world);
+    }
+
+    /// Takes in the moves that entities have [made](World::place) since the tick began, and carries their riders.
+    pub fn follow_entities(&mut self, world: &mut World) {
+        world.seek(world.tick());
+        self.enter(world);
+    }
+
+    pub(super) fn members(&self) -> &[CrowdMember] {
+        &self.members
+    }
+
+    fn enter(&mut self, world: &mut World) {
         let carries = self.carries(world);
-        world.set_carried_crowd(self.members.drain(..), carries);
-        self.riders.clear();
-        self.teleported.clear();
+        world.set_carried_crowd(self.members.iter().copied(), carries);
+        self.has_entered = true;
+    }
+
+    fn start_afresh(&mut self) {
+        if std::mem::take(&mut self.has_entered) {
+            self.members.clear();
+            self.riders.clear();
+            self.teleported.clear();
+        }
     }
 
     /// A view of the world for any query, in which these characters take the place of the world's own.
@@ -143,17 +169,17 @@ impl Crowd {
     }
 }
 
-/// A character's position, settings and place on its base, as a proxy of it was shown at a moment.
-fn seen_at(character: &Character, moment: Moment) -> Option<(Vec3, Settings, Option<Anchor>)> {
+/// A character's position, rotation, settings and place on its base, as a proxy of it was shown at a moment.
+fn seen_at(character: &Character, moment: Moment) -> Option<(Vec3, Quat, Settings, Option<Anchor>)> {
     let (feet, settings) = character.pose_at(moment)?;
     let data = |tick| character.history().get(tick).map(|record| &record.data);
-    let mut anchor = data(moment.tick)?.state.anchor.clone();
-    let later =
-        data(moment.tick + 1).filter(|data| !data.has_teleported).and_then(|data| data.state.anchor.as_ref());
+    let earlier = &data(moment.tick)?.state;
+    let later = data(moment.tick + 1).filter(|data| !data.has_teleported).map_or(earlier, |data| &data.state);
+    let mut anchor = earlier.anchor.clone();
     if let Some((anchor, later)) =
-        anchor.as_mut().zip(later).filter(|(anchor, later)| anchor.body == later.body)
+        anchor.as_mut().zip(later.anchor.as_ref()).filter(|(anchor, later)| anchor.body == later.body)
     {
         anchor.offset = anchor.offset.lerp(later.offset, moment.share);
     }
-    Some((feet, settings, anchor))
+    Some((feet, earlier.rotation().slerp(later.rotation(), moment.share), settings, anchor))
 }

@@ -13,10 +13,12 @@ mod crowd;
 mod render;
 mod script_move;
 mod sync_test;
+mod view;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub use crowd::Crowd;
+pub use view::View;
 
 use crate::cache::prefetch;
 use crate::character::{Character, Phase};

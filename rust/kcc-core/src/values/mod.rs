@@ -1,6 +1,7 @@
 //! Ids, names and plain values, which every other module builds on.
 
 mod composite;
+mod draws;
 mod ids;
 mod interaction;
 mod look;
@@ -10,6 +11,7 @@ mod tick_rate;
 mod value;
 
 pub use composite::{Composite, Form, Marker};
+pub(crate) use draws::Draws;
 pub use ids::{Key, Moment, Name, PeerId, Tick};
 pub use interaction::{Interaction, InteractionKind};
 pub use look::Look;

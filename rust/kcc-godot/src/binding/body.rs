@@ -31,7 +31,7 @@ pub fn is_body(node: &Gd<AnimatableBody3D>) -> bool {
 
 /// A tick's length as `_physics_process` is given it, in double precision. Rounded, a ported timer that should run out
 /// after 15 ticks could take 16.
-pub(super) fn engine_delta(seconds: f32) -> f64 {
+pub fn engine_delta(seconds: f32) -> f64 {
     let exact = f64::from(seconds.recip().round()).recip();
     if exact as f32 == seconds { exact } else { seconds.into() }
 }

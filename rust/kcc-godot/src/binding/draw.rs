@@ -3,7 +3,7 @@
 use glam::Affine3A;
 use godot::prelude::*;
 use kcc_core::cache::prefetch;
-use kcc_core::character::{Frame, Mount};
+use kcc_core::character::{Frame, Mount, Pass};
 use kcc_core::collision::BodyKind;
 use kcc_core::settings::RenderBehavior;
 use kcc_core::{Context, Role, Scratch};
@@ -86,8 +86,10 @@ impl Binding {
         }
         self.read_node(Parts::LAYERS | Parts::VARIABLES | Parts::BODY | Parts::LOCKS);
         self.updating(|| {
-            self.with_hooks(context.world, |character, hooks| {
-                character.predict_render(context, alpha, input, hooks, scratch)
+            self.with_trial(context.tick + 1, Pass::Render, || {
+                self.with_hooks(context.world, |character, hooks| {
+                    character.predict_render(context, alpha, input, hooks, scratch)
+                })
             })
         });
         self.write_parts(Parts::LAYERS | Parts::VARIABLES | Parts::BODY | Parts::LOCKS);

@@ -112,6 +112,9 @@ impl Behavior for Hooks<'_> {
         if self.binding.life.is_spawned() && !self.script.properties.is_empty() {
             self.binding.character.lend(character, || self.binding.read_node(Parts::VARIABLES));
         }
+        if self.binding.trial.borrow().is_some() {
+            self.binding.character.lend(character, || self.binding.end_trial());
+        }
     }
 
     fn local_processors(&self, visit: &mut dyn FnMut(Rc<dyn Processor>)) {

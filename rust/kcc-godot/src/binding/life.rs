@@ -13,7 +13,7 @@ use kcc_core::{Character, PeerId, Tick};
 use kcc_net::CharacterId;
 
 use super::ignores::Ignored;
-use super::{Binding, Parts, modifiers};
+use super::{Binding, Entities, Parts, modifiers};
 use crate::mirror::Space;
 
 /// The most functions that wait for a spawn.
@@ -25,6 +25,7 @@ pub struct Handle {
     /// The runner's simulation, which this layer only holds for it.
     pub simulation: Rc<dyn Any>,
     pub space: Rc<Space>,
+    pub entities: Rc<Entities>,
     pub id: CharacterId,
 }
 
@@ -75,6 +76,10 @@ impl Life {
 
     pub fn space(&self) -> Option<Rc<Space>> {
         self.handle.borrow().as_ref().map(|handle| handle.space.clone())
+    }
+
+    pub(super) fn entities(&self) -> Option<Rc<Entities>> {
+        self.handle.borrow().as_ref().map(|handle| handle.entities.clone())
     }
 
     pub fn is_in(&self, space: &Space) -> bool {

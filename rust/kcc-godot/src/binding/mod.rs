@@ -2,7 +2,7 @@
 //!
 //! A [`Binding`] is made of parts, each of which owns its state. [`sync`] is the one place where values cross between
 //! the node and the character. [`life`], [`tick`], [`draw`] and [`recording`] put the parts to work, and [`hooks`]
-//! shows the scripts to the core.
+//! shows the scripts to the core. [`entity`] does all that for the nodes of entities.
 
 pub mod actions;
 mod body;
@@ -11,6 +11,8 @@ pub mod child_shape;
 mod collider;
 mod concealment;
 mod draw;
+mod entity;
+mod entity_ties;
 mod hooks;
 mod ignores;
 mod interpolation;
@@ -32,20 +34,23 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use body::is_body;
+pub use body::{engine_delta, is_body};
 pub use collider::push_bodies;
 pub use concealment::Concealment;
+pub use entity::{BoundEntity, Entities, EntityBinding, EntityOptions, Owner, Phase, Running};
 use godot::classes::{AnimatableBody3D, Engine};
 use godot::prelude::*;
 use kcc_core::character::{CommandError, Pass};
+use kcc_core::collision::Line;
 use kcc_core::settings::BuiltIns;
 use kcc_core::{BodyId, Character, Command};
 use kcc_net::Stepping;
 pub use life::Handle;
 pub use recording::Verdict;
-pub use shared::{Bound, SharedBinding, binding_of};
+pub use shared::{Bound, Shared, SharedBinding, binding_of};
 pub use signals::{Announcement, SignalNames};
 pub use sync::Parts;
+pub use visibility::Visibility;
 
 use crate::engine::log::Log;
 use crate::engine::node_handle::NodeHandle;
@@ -107,10 +112,14 @@ pub struct Binding {
     teleport: Cell<shift::Teleport>,
     collider: collider::Collider,
     character_body: body::Body,
+    /// The entities as they were before the update that is running, if that is a trial.
+    trial: RefCell<Option<(entity::Trial, Rc<Entities>)>>,
+    /// What its last query as seen met, and where it looked, for the overlay.
+    pub last_seen: RefCell<Option<Box<(kcc_core::tick::View, Line)>>>,
 }
 
 impl Binding {
-    fn new(node: Gd<AnimatableBody3D>, log: Arc<Log>, options: Options) -> Rc<Self> {
+    pub fn new(node: Gd<AnimatableBody3D>, log: Arc<Log>, options: Options) -> Rc<Self> {
         Rc::new_cyclic(|this| Self {
             character: Default::default(),
             options: RefCell::new(options),
@@ -133,6 +142,8 @@ impl Binding {
             teleport: Cell::default(),
             collider: Default::default(),
             character_body: Default::default(),
+            trial: RefCell::default(),
+            last_seen: RefCell::default(),
             actions: Default::default(),
             node: NodeHandle::new(node),
             log,
@@ -170,7 +181,8 @@ impl Binding {
         if sets_velocity {
             self.read_node(Parts::BODY);
         }
-        let outcome = self.character.borrow_mut().command(command);
+        let give = if self.is_in_entity_tick() { Character::command_from_entity } else { Character::command };
+        let outcome = give(&mut self.character.borrow_mut(), command);
         if sets_velocity && self.character.borrow().pass().is_some() {
             self.write_parts(Parts::BODY);
         }

@@ -161,7 +161,7 @@ impl Instance {
                 [binding.node.to_variant(), binding.scripts.data(&binding.node, binding.current_view())];
             info.carrier.set(self.carrier.get());
             info.properties.invalidate();
-            info.properties.load(object, self.prefix, &variables, &binding.node);
+            info.properties.load(object, self.prefix, &variables, binding.node.instance_id_unchecked());
             let answer = self.script.call(method, &arguments);
             info.properties.save(object, self.prefix, |entries| {
                 binding.character.borrow_mut().data_mut().state.set_entries(entries)

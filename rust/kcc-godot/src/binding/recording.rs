@@ -8,7 +8,7 @@ use kcc_core::recording::{Difference, Recorder, Recording, Replay};
 use kcc_core::{Character, Context, Name, Scratch, Tick, World};
 use parking_lot::Mutex;
 
-use super::{Binding, Parts};
+use super::{Binding, Entities, Parts, Phase, Running};
 use crate::mirror::Space;
 
 /// The recorders that are running. Whoever started one owns it, and ends it by letting go.
@@ -28,13 +28,6 @@ impl Recorders {
         !recorders.is_empty()
     }
 
-    /// Only forward ticks are recorded.
-    pub(super) fn begin_tick(&self, character: &Character, context: &Context) {
-        if context.pass == Pass::Forward {
-            self.each(|recorder| recorder.begin_tick(character, context));
-        }
-    }
-
     pub(super) fn end_tick(&self, character: &Character, context: &Context) {
         if context.pass == Pass::Forward {
             self.each(|recorder| recorder.end_tick(character));
@@ -50,6 +43,18 @@ impl Recorders {
 pub type Verdict = Option<(Tick, Difference)>;
 
 impl Binding {
+    /// Gives the recorders all that a tick will read. Only forward ticks are recorded.
+    pub(super) fn record_start(&self, context: &Context) {
+        if context.pass == Pass::Forward && self.recorders.is_recording() {
+            let entities =
+                self.life.entities().map(|entities| entities.states(context.tick)).unwrap_or_default();
+            self.recorders.each(|recorder| {
+                recorder.note_entities(&entities);
+                recorder.begin_tick(&self.character.borrow(), context);
+            });
+        }
+    }
+
     /// Runs a recording's ticks with this character's scripts, and then puts everything back.
     pub fn replay(
         &self,
@@ -62,7 +67,10 @@ impl Binding {
         // The recorded world takes the mirror's place, so that the scripts' queries see it too.
         let (live, body, character) = (space.world.take(), self.body.get(), self.character.borrow().clone());
         let ignores = self.ignores.list.take();
-        let verdict = self.run_replay(recording, space, &live, scratch);
+        let entities = self.life.entities().unwrap_or_default();
+        let trial = entities.begin_trial(entities.all(), entities.clock().0 + 1);
+        let verdict = self.run_replay(recording, (space, &entities), &live, scratch);
+        entities.end_trial(trial);
         space.world.replace(live);
         if self.life.is_spawned() {
             self.body.set(body);
@@ -76,7 +84,7 @@ impl Binding {
     fn run_replay(
         &self,
         recording: &Recording,
-        space: &Space,
+        (space, entities): (&Space, &Entities),
         live: &World,
         scratch: &mut Scratch,
     ) -> Result<Verdict, String> {
@@ -89,9 +97,20 @@ impl Binding {
             let world = space.world.borrow();
             let context = cue.context(&world);
             self.body.set(context.body);
-            self.updating(|| {
-                self.with_hooks(&world, |character, hooks| character.fixed_update(&context, hooks, scratch))
-            });
+            entities.impose(context.tick, |name| replay.entity(name));
+            // Whatever a tick spawns is taken back at once, as the recording has what became of it.
+            let spawns = entities.begin_trial(Vec::new(), context.tick);
+            entities.during(
+                Running { tick: context.tick, pass: context.pass, phase: Phase::Characters },
+                || {
+                    self.updating(|| {
+                        self.with_hooks(&world, |character, hooks| {
+                            character.fixed_update(&context, hooks, scratch)
+                        })
+                    })
+                },
+            );
+            entities.end_trial(spawns);
             if !self.life.is_spawned() {
                 return Err("the character left the tree during the replay".to_owned());
             }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use godot::classes::AnimatableBody3D;
 use godot::prelude::*;
 
-use super::{Binding, Options};
+use super::Binding;
 use crate::engine::log::Log;
 use crate::engine::threads::{self, BUSY, GAME, Lock};
 
@@ -22,12 +22,19 @@ pub fn binding_of(node: &Gd<Node>) -> Option<SharedBinding> {
     Some(body.try_dynify::<dyn Bound>().ok()?.dyn_bind().binding())
 }
 
-/// Lets one thread at a time reach a [`Binding`].
-#[derive(Clone)]
-pub struct SharedBinding(Arc<Guarded>);
+pub type SharedBinding = Shared<Binding>;
 
-struct Guarded {
-    binding: Option<Rc<Binding>>,
+/// Lets one thread at a time reach the binding of a character or an entity.
+pub struct Shared<B>(Arc<Guarded<B>>);
+
+impl<B> Clone for Shared<B> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+struct Guarded<B> {
+    binding: Option<Rc<B>>,
     log: Arc<Log>,
     /// A node that has never been in the tree shares nothing with the game. It has a lock of its own, so that a thread
     /// which loads a scene never waits for the main one.
@@ -35,14 +42,10 @@ struct Guarded {
     has_spawned: AtomicBool,
 }
 
-impl SharedBinding {
-    #[allow(
-        clippy::arc_with_non_send_sync,
-        reason = "the engine shares it between threads, and the locks guard it"
-    )]
-    pub fn new(node: Gd<AnimatableBody3D>, options: Options) -> Self {
-        let log = Arc::new(Log::new(node.instance_id()));
-        let binding = Some(Binding::new(node, log.clone(), options));
+impl<B> Shared<B> {
+    pub fn new(node: InstanceId, make: impl FnOnce(Arc<Log>) -> Rc<B>) -> Self {
+        let log = Arc::new(Log::new(node));
+        let binding = Some(make(log.clone()));
         Self(Arc::new(Guarded { binding, log, own_lock: Lock::new(), has_spawned: AtomicBool::new(false) }))
     }
 
@@ -52,7 +55,7 @@ impl SharedBinding {
 
     /// Works on the binding. If the main thread is too busy to let this one in, it logs an error and gives the default.
     #[inline]
-    pub fn with<T: Default>(&self, action: impl FnOnce(&Rc<Binding>) -> T) -> T {
+    pub fn with<T: Default>(&self, action: impl FnOnce(&Rc<B>) -> T) -> T {
         match self.0.lock().enter().zip(self.0.binding.as_ref()) {
             Some((_guard, binding)) => action(binding),
             None => {
@@ -63,7 +66,7 @@ impl SharedBinding {
     }
 
     /// The same for a method that runs scripts or reads other nodes, which only the main thread may do.
-    pub fn on_main_thread<T: Default>(&self, method: &str, action: impl FnOnce(&Rc<Binding>) -> T) -> T {
+    pub fn on_main_thread<T: Default>(&self, method: &str, action: impl FnOnce(&Rc<B>) -> T) -> T {
         if threads::is_main() || !self.0.has_spawned.load(Ordering::Acquire) {
             return self.with(action);
         }
@@ -73,19 +76,19 @@ impl SharedBinding {
     }
 
     /// The same as the node enters the tree, from when on it shares the game's lock.
-    pub fn join_game(&self, action: impl FnOnce(&Rc<Binding>)) {
+    pub fn join_game(&self, action: impl FnOnce(&Rc<B>)) {
         self.with(|_| self.0.has_spawned.store(true, Ordering::Release));
         self.with(action);
     }
 }
 
-impl Guarded {
+impl<B> Guarded<B> {
     fn lock(&self) -> &Lock {
         if self.has_spawned.load(Ordering::Acquire) { &GAME } else { &self.own_lock }
     }
 }
 
-impl Drop for Guarded {
+impl<B> Drop for Guarded<B> {
     /// The runner may still count references to the binding, so even dropping one needs the lock.
     fn drop(&mut self) {
         let binding = self.binding.take();

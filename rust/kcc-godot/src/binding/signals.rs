@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::Binding;
 use crate::engine::convert::{Bridged, object_of};
 use crate::engine::threads;
-use crate::script::{declared_signal, emit_signal_event};
+use crate::script::{emit_cancelled, emit_event};
 
 enum Signal {
     Event(EventKind),
@@ -93,7 +93,7 @@ fn only_in<'a>(list: &'a [(BodyId, u64)], other: &'a [(BodyId, u64)]) -> impl It
 }
 
 /// The names of the signals, made once: looking one up costs more than emitting it to nobody.
-pub struct SignalNames([StringName; 9]);
+pub struct SignalNames([StringName; 7]);
 
 impl Default for SignalNames {
     fn default() -> Self {
@@ -101,8 +101,6 @@ impl Default for SignalNames {
             "jumped",
             "landed",
             "teleported",
-            "event_emitted",
-            "event_cancelled",
             "collision_entered",
             "collision_exited",
             "corrected",
@@ -116,32 +114,27 @@ impl Announcement {
     /// Emits the signal, unless an earlier handler has taken the node out of the game.
     pub fn emit(self, names: &SignalNames) {
         let Self(binding, signal) = self;
-        let [jumped, landed, teleported, event_emitted, cancelled, entered, exited, corrected, view_changed] =
-            &names.0;
+        let [jumped, landed, teleported, entered, exited, corrected, view_changed] = &names.0;
+        if !binding.life.is_spawned() {
+            return;
+        }
+        let node = || binding.node.clone().upcast();
         let name = match &signal {
-            Signal::Event(EventKind::Custom(name)) if data::Signal::is_packed(name) => {
-                return binding.emit_packed(name);
-            }
+            Signal::Event(EventKind::Custom(name)) => return emit_event(&node(), name, &binding.log),
+            Signal::Cancelled(name) => return emit_cancelled(&node(), name),
             Signal::Event(EventKind::Jumped) => jumped,
             Signal::Event(EventKind::Landed) => landed,
             Signal::Event(EventKind::Teleported) => teleported,
-            Signal::Event(EventKind::Custom(_)) => event_emitted,
-            Signal::Cancelled(_) => cancelled,
             Signal::Entered(_) => entered,
             Signal::Exited(_) => exited,
             Signal::Corrected(_) => corrected,
             Signal::ViewChanged(_) => view_changed,
         };
-        if !binding.life.is_spawned() || !binding.node.with(|node| node.has_connections(name)) {
+        if !binding.node.with(|node| node.has_connections(name)) {
             return;
         }
         let argument = match signal {
-            Signal::Event(EventKind::Custom(name)) => Some(StringName::from(name.as_str()).to_variant()),
-            Signal::Event(_) => None,
-            Signal::Cancelled(event) => {
-                let Some(name) = binding.event_name(&event) else { return };
-                Some(name.to_variant())
-            }
+            Signal::Event(_) | Signal::Cancelled(_) => None,
             Signal::Entered(tag) | Signal::Exited(tag) => Some(object_of(tag).to_variant()),
             Signal::Corrected(error) => Some(error.engine().to_variant()),
             Signal::ViewChanged(is_in_view) => Some(is_in_view.to_variant()),
@@ -162,23 +155,6 @@ impl Binding {
     /// Records one of the script's own signals as an event.
     pub fn emit_signal(&self, signal: &data::Signal) -> Result<(), SignalError> {
         self.life.touch();
-        self.character.borrow_mut().emit_signal(signal)
-    }
-
-    fn emit_packed(&self, packed: &Name) {
-        let emit = |signal| emit_signal_event(&self.node, &signal);
-        if self.life.is_spawned() && !data::Signal::unpack(packed).is_some_and(emit) {
-            let problem = "the server emitted a signal that this character's script does not declare";
-            self.log
-                .warn_once("unknown signal", format!("{problem}. Give it the same script on every peer."));
-        }
-    }
-
-    /// The name that a script knows one of its events by.
-    fn event_name(&self, event: &Name) -> Option<StringName> {
-        match data::Signal::unpack(event) {
-            Some(signal) => declared_signal(self.node.get_script(), signal.key).map(|declared| declared.0),
-            None => Some(event.as_str().into()),
-        }
+        self.character.borrow_mut().emit_signal(signal, self.is_in_entity_tick())
     }
 }

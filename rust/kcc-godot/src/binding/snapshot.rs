@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 
 use godot::prelude::*;
-use kcc_core::Tick;
+use kcc_core::data::Key;
+use kcc_core::{State, Tick};
 use kcc_net::SnapshotError;
 
 use super::Binding;
+use crate::engine::log::Log;
 
 #[derive(Default)]
 pub struct SnapshotProperty {
@@ -38,16 +40,24 @@ impl SnapshotProperty {
 }
 
 impl Binding {
-    /// Logs why the character cannot be sent. If it is too large, the message says what to make smaller.
+    /// Logs why the character cannot be sent.
     pub fn report_unsendable(&self, error: SnapshotError) {
-        let largest = kcc_net::largest_variable(&self.character.borrow().fixed.state);
-        let culprit =
-            largest.filter(|_| matches!(error, SnapshotError::TooLarge { .. })).and_then(|(key, bytes)| {
-                Some(format!(
-                    ". The largest networked property is \"{}\", at {bytes} bytes",
-                    self.variable_name(key)?
-                ))
-            });
-        self.log.error_once("snapshot", format!("it cannot be sent: {error}{}", culprit.unwrap_or_default()));
+        let state = self.character.borrow().fixed.state.clone();
+        report_unsendable(&self.log, error, &state, |key| self.variable_name(key));
     }
+}
+
+/// Logs why a state cannot be sent. If it is too large, the message says what to make smaller.
+pub(super) fn report_unsendable(
+    log: &Log,
+    error: SnapshotError,
+    state: &State,
+    name_of: impl Fn(Key) -> Option<String>,
+) {
+    let largest =
+        kcc_net::largest_variable(state).filter(|_| matches!(error, SnapshotError::TooLarge { .. }));
+    let culprit = largest.and_then(|(key, bytes)| {
+        Some(format!(". The largest networked property is \"{}\", at {bytes} bytes", name_of(key)?))
+    });
+    log.error_once("snapshot", format!("it cannot be sent: {error}{}", culprit.unwrap_or_default()));
 }

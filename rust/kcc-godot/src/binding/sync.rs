@@ -124,9 +124,11 @@ impl Binding {
         }
         if parts.contains(Parts::VARIABLES) {
             self.script().save(|entries| {
-                // Outside an update, only the server's writes count.
+                // Outside an update, only the server's writes count, and those of an entity's tick.
                 let mut character = self.character.borrow_mut();
-                let counts = character.pass().is_some() || character.role().has_state_authority();
+                let counts = character.pass().is_some()
+                    || character.role().has_state_authority()
+                    || self.is_in_entity_tick();
                 if counts { character.data_mut().state.set_entries(entries) } else { Ok(()) }
             });
         }
@@ -162,7 +164,7 @@ impl Binding {
             if state.overwrites {
                 script.properties.invalidate();
             }
-            script.load(&variables, &self.node);
+            script.load(&variables);
         }
     }
 

@@ -4,11 +4,12 @@ use godot::classes::PhysicsServer3D;
 use godot::obj::Singleton;
 use kcc_core::character::{Desync, Pass};
 use kcc_core::data::{InteractionKind, Key};
-use kcc_core::{Character, Context, Input, Role, Scratch};
+use kcc_core::{Character, Context, Input, Role, Scratch, Tick};
 use kcc_net::Stepping;
 
 use super::sync::NodeState;
 use super::{Binding, Concealment, Parts, push_bodies};
+use crate::engine::log::Log;
 use crate::script::NodeScript;
 
 impl Binding {
@@ -94,7 +95,7 @@ impl Binding {
         }
         let moves_now = moves_now || has_move_hook;
         self.read_node(Parts::VARIABLES);
-        self.recorders.begin_tick(&self.character.borrow(), context);
+        self.record_start(context);
         let is_suspended = self.updating(|| {
             if is_checked {
                 self.run_checked(context, scratch);
@@ -182,8 +183,10 @@ impl Binding {
 
     /// Runs a tick twice for `sync_test`.
     fn run_checked(&self, context: &Context, scratch: &mut Scratch) {
-        let outcome = self.with_hooks(context.world, |character, hooks| {
-            character.checked_fixed_update(context, hooks, scratch)
+        let outcome = self.with_trial(context.tick, context.pass, || {
+            self.with_hooks(context.world, |character, hooks| {
+                character.checked_fixed_update(context, hooks, scratch)
+            })
         });
         let field = match outcome {
             Err(Desync::Field(name)) if self.life.is_spawned() => name.to_owned(),
@@ -192,11 +195,17 @@ impl Binding {
             }
             _ => return,
         };
-        let advice = "Something that a hook reads is not rolled back: list it in networked_properties.";
-        let message =
-            format!("sync test: {field} differs when tick {} is run again. {advice}", context.tick.0);
-        self.log.error_once("sync_test", message);
+        report_desync(&self.log, &field, context.tick);
     }
+}
+
+/// Logs what `sync_test` has found.
+pub(super) fn report_desync(log: &Log, field: &str, tick: Tick) {
+    let advice = "Something that a hook reads is not rolled back: list it in networked_properties.";
+    log.error_once(
+        "sync_test",
+        format!("sync test: {field} differs when tick {} is run again. {advice}", tick.0),
+    );
 }
 
 fn has_processor_interactions(character: &Character) -> bool {

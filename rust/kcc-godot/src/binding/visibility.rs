@@ -1,4 +1,4 @@
-//! Which peers may know of a character, and what carries it to them.
+//! Which peers may know of a character or an entity, and what carries it to them.
 
 use godot::classes::MultiplayerSynchronizer;
 use godot::prelude::*;
@@ -21,7 +21,7 @@ impl Visibility {
     pub fn set(&mut self, peer: PeerId, is_visible: bool) -> Result<(), String> {
         self.show_to(peer);
         if !is_visible && self.hidden_from.len() >= MAX_HIDDEN {
-            return Err(format!("a character is hidden from at most {MAX_HIDDEN} peers"));
+            return Err(format!("a node is hidden from at most {MAX_HIDDEN} peers"));
         }
         self.hidden_from.extend((!is_visible).then_some(peer));
         Ok(())

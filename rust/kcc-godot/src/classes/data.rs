@@ -159,7 +159,7 @@ macro_rules! declare_class {
             #[func]
             fn get_networked_property(&self, name: GString) -> Variant {
                 let value = self.read(|data| data.state.composite(Key::of(&name.to_string())));
-                value.map(|value| self.binding.with(|binding| fresh_variant(&value, &binding.node))).unwrap_or_default()
+                value.map(|value| self.binding.with(|binding| fresh_variant(&value, binding.node.instance_id_unchecked()))).unwrap_or_default()
             }
         }
     }};

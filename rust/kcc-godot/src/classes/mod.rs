@@ -5,11 +5,16 @@ mod carrier;
 mod character;
 mod contact;
 mod data;
+mod entity;
 mod exposed;
+mod hitbox;
 mod platform;
 mod processor;
 mod processor_list;
+mod property_warnings;
+mod query;
 mod recording;
+mod shared_methods;
 mod space_state;
 
 pub use character::KinematicCharacterController;

@@ -81,7 +81,7 @@ impl KCCProcessor {
                     (binding.current_view() == View::Fixed, binding.character.borrow());
                 let state = if is_fixed { &character.fixed.state } else { &character.render.state };
                 let value = binding.processors.variable(&resource, &name, state).unwrap_or(initial);
-                Some(fresh_variant(&value, &binding.node))
+                Some(fresh_variant(&value, binding.node.instance_id_unchecked()))
             })
             .unwrap_or_default()
     }

@@ -14,7 +14,7 @@ use kcc_core::data::runs::Marks;
 use crate::script::{Listing, networkable_variables};
 
 const PROPERTY: &str = "networked_properties";
-const CLASSES: [&str; 2] = ["KinematicCharacterController", "KCCProcessor"];
+const CLASSES: [&str; 3] = ["KinematicCharacterController", "KCCEntity", "KCCProcessor"];
 /// Each mark with its column's heading and its tooltip.
 const COLUMNS: [(Marks, &str, &str); 2] = [
     (Marks::OWNER_ONLY, "Owner\nOnly", "Send it only to the player who controls the character."),

@@ -1,15 +1,16 @@
 //! What all the bodies of a mirror share.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use godot::classes::PhysicsServer3D;
 use godot::prelude::*;
 use kcc_core::BodyId;
 use kcc_core::collision::Bounds;
 
-use super::IsCharacter;
 use super::lookup::Lookup;
 use super::shapes::ShapeCache;
+use super::{Inbox, IsCharacter};
 
 /// The most places that are listed as having lost a shape. Any more are joined to the last.
 const MAX_LOSSES: usize = 64;
@@ -20,6 +21,7 @@ pub struct Common {
     /// The node that names are paths from.
     pub root: InstanceId,
     pub is_character: IsCharacter,
+    pub inbox: Rc<Inbox>,
     pub lookup: Lookup,
     pub shapes: ShapeCache,
     pub ids: HashMap<InstanceId, BodyId>,
@@ -34,10 +36,23 @@ pub struct Common {
 }
 
 impl Common {
-    pub fn new(space: Rid, root: InstanceId, is_character: IsCharacter) -> Self {
+    pub fn new(space: Rid, root: InstanceId, is_character: IsCharacter, inbox: Rc<Inbox>) -> Self {
         let (shapes, ids, losses, jumps) = Default::default();
         let (server, lookup) = (PhysicsServer3D::singleton(), Lookup::new(space));
-        Self { server, space, root, is_character, lookup, shapes, ids, clock: 1, woke_at: 0, losses, jumps }
+        Self {
+            server,
+            space,
+            root,
+            is_character,
+            inbox,
+            lookup,
+            shapes,
+            ids,
+            clock: 1,
+            woke_at: 0,
+            losses,
+            jumps,
+        }
     }
 
     pub fn note_loss(&mut self, bounds: Bounds) {

@@ -6,6 +6,8 @@ use godot::classes::{AnimatableBody3D, CollisionObject3D, CsgShape3D, Engine, Gr
 use godot::prelude::*;
 use indexmap::IndexSet;
 
+use super::driven::Drivers;
+
 /// The most nodes in a tick that are read again because a query has hit them.
 const MAX_ASKED: usize = 16;
 
@@ -21,6 +23,7 @@ pub struct Inbox {
     /// The nodes that queries have hit since the last tick.
     asked: RefCell<IndexSet<InstanceId>>,
     wants_refresh: Cell<bool>,
+    pub drivers: RefCell<Drivers>,
 }
 
 impl Inbox {

@@ -4,10 +4,11 @@
 //! disabled shapes, and cannot list the bodies that have no node. Those are [polled](poll) and [probed](probe) for,
 //! within a fixed budget a tick, so that the cost does not grow with the level. A level is [read](build) over many
 //! frames. Terrain is [scouted](scout) where characters are. Bodies that are [moved together](jumps) are followed at
-//! once, and a move of the whole level is an [origin shift](shift).
+//! once, and a move of the whole level is an [origin shift](shift). Entities [drive](driven) their own colliders.
 
 mod build;
 mod common;
+mod driven;
 mod exceptions;
 mod geometry;
 mod inbox;
@@ -31,6 +32,8 @@ use std::rc::Rc;
 
 pub use build::Region;
 use common::Common;
+use driven::Driver;
+pub use driven::{Placing, transform_under};
 use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 pub use inbox::Inbox;
@@ -105,11 +108,11 @@ impl Mirror {
     /// An empty mirror. Names are paths from `root`.
     pub fn new(space: Rid, root: InstanceId, is_character: IsCharacter, inbox: Rc<Inbox>) -> Self {
         Self {
+            common: Common::new(space, root, is_character, inbox.clone()),
             inbox,
             bodies: IndexMap::new(),
             rids: Rids::default(),
             index: SpatialIndex::default(),
-            common: Common::new(space, root, is_character),
             schedule: PollSchedule::default(),
             probe: Probe::default(),
             level: shift::Level::default(),
@@ -203,10 +206,10 @@ impl Mirror {
     }
 
     /// Reads the body that the engine finds first along a ray, which no character may have been near lately.
-    pub fn discover_along(&mut self, ray: [Vec3; 2], mask: u32, asker: Rid, world: &mut World) {
+    pub fn discover_along(&mut self, ray: [Vec3; 2], mask: u32, asker: Option<Rid>, world: &mut World) {
         if self.common.lookup.is_open() {
-            self.common.lookup.catch_up(Some(asker));
-            let hit = self.common.lookup.along(ray, mask, &array![asker]);
+            self.common.lookup.catch_up(asker);
+            let hit = self.common.lookup.along(ray, mask, &asker.into_iter().collect());
             self.read_found(Some(hit.into_iter().collect()), world);
         }
     }
@@ -278,7 +281,7 @@ impl Mirror {
             tracked.is_listed = true;
             self.schedule.moving.insert(key);
         }
-        if tracked.is_volatile {
+        if tracked.is_volatile && tracked.driver != Some(Driver::Hitbox) {
             self.schedule.volatile.insert(key);
         }
     }
@@ -287,6 +290,7 @@ impl Mirror {
         let Some(tracked) = self.bodies.swap_remove(&key) else { return };
         self.index.remove(tracked.indexed);
         self.rids.remove(tracked.id);
+        tracked.driver.into_iter().for_each(|driver| self.inbox.drivers.borrow_mut().release(driver, key));
         world.remove(tracked.id);
         self.schedule.moving.swap_remove(&key);
         self.schedule.volatile.swap_remove(&key);

@@ -182,7 +182,7 @@ fn common_move(bodies: &[&Tracked], is_alike: impl Fn(&Tracked, Vec3, Vec3) -> b
 
 /// Whether a body has gone along. One that moves may have made a tick's move as well, or be drawn behind by one.
 fn outcome_for(body: &Tracked, shift: &Shift, world: &World) -> Shifted {
-    let Some(by) = body.unseen_move() else { return Shifted::Along };
+    let Some(by) = body.unseen_move().filter(|_| body.driver.is_none()) else { return Shifted::Along };
     let poses = world.pose_at(body.id, world.tick() - 1).zip(world.pose_at(body.id, world.tick()));
     let stride = poses.map_or(Vec3::ZERO, |(start, end)| (end.translation - start.translation).into());
     let unexplained =

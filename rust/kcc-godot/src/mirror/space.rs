@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Affine3A, DVec3, Vec3};
-use godot::classes::{AnimatableBody3D, Engine, World3D};
+use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use kcc_core::character::Pass;
 use kcc_core::collision::Bounds;
@@ -16,7 +16,7 @@ use kcc_core::{BodyId, Character, Name, PeerId, Tick, World};
 use super::geometry::is_in_range;
 use super::seats::{self, Seats};
 use super::shift::{LevelMove, NodeStep, Shift};
-use super::{Focus, Inbox, IsCharacter, Mirror, Region};
+use super::{Focus, Inbox, IsCharacter, Mirror, Placing, Region};
 use crate::engine::convert::Bridged;
 use crate::engine::paths::name_under;
 use crate::engine::threads;
@@ -211,13 +211,29 @@ impl Space {
         }
     }
 
-    /// Reads what a query could meet and the mirror may lack.
-    pub fn discover(&self, region: Region, mask: u32, asker: &Gd<AnimatableBody3D>) {
-        self.read_first(region, Some(asker.get_rid()));
+    /// Reads what a query could meet and the mirror may lack. `asker` gives the body that asks, if it is one.
+    pub fn discover(&self, region: Region, mask: u32, asker: impl Fn() -> Option<Rid>) {
+        self.read_first(region, &asker);
         // A body that is read ahead of a shift would count as having moved by itself.
-        if self.sample_level().is_none() {
-            self.edit(|mirror, world| mirror.discover_along(region.path, mask, asker.get_rid(), world));
+        if self.world.try_borrow_mut().is_ok() && self.sample_level().is_none() {
+            self.edit(|mirror, world| mirror.discover_along(region.path, mask, asker(), world));
         }
+    }
+
+    /// Puts an entity's colliders in the world. Returns whether any has moved.
+    pub fn place_entity(&self, entity: InstanceId, placing: impl FnOnce() -> Placing) -> bool {
+        let mut has_moved = false;
+        if !self.inbox.drivers.borrow().colliders_of(entity).is_empty() {
+            let mut placing = placing();
+            placing.rereads |= self.inbox.drivers.borrow_mut().set_present(entity, placing.is_present);
+            self.edit(|mirror, world| has_moved = mirror.place_entity(entity, placing, world));
+        }
+        has_moved
+    }
+
+    /// Lets the characters of the running tick meet the colliders that entities have moved in it.
+    pub fn follow_entities(&self) {
+        self.crowd.borrow_mut().0.follow_entities(&mut self.world.borrow_mut());
     }
 
     /// The sum of the origin shifts so far.
@@ -251,7 +267,9 @@ impl Space {
             character.fixed.has_teleported.then(|| reach_of(&character, character.fixed.state.position))
         };
         if let Some(reach) = self.inbox.has_backlog().then(|| reach(character.borrow())).flatten() {
-            self.read_first(Region { path: [reach.center(); 2], radius: reach.half().max_element() }, None);
+            self.read_first(Region { path: [reach.center(); 2], radius: reach.half().max_element() }, || {
+                None
+            });
         }
     }
 
@@ -329,13 +347,13 @@ impl Space {
     }
 
     /// Reads the bodies of the backlog that are in a region. While a simulation is using the world, they go into a draft.
-    fn read_first(&self, region: Region, asker: Option<Rid>) {
+    fn read_first(&self, region: Region, asker: impl Fn() -> Option<Rid>) {
         if !self.inbox.has_backlog() || !threads::is_main() {
             return;
         }
         self.inbox.place_newest();
         let Ok(mut mirror) = self.mirror.try_borrow_mut() else { return };
-        mirror.common.lookup.catch_up(asker);
+        mirror.common.lookup.catch_up(asker());
         let mut found = mirror.unknown_along(region);
         found.iter_mut().for_each(|found| found.retain(|&hit| mirror.is_waiting(hit)));
         if found.as_ref().is_some_and(Vec::is_empty) {

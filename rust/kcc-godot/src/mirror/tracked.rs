@@ -7,6 +7,7 @@ use kcc_core::{BodyId, World};
 
 use super::Key;
 use super::common::Common;
+use super::driven::Driver;
 use super::exceptions::Exceptions;
 use super::member::Member;
 use super::parts::{Due, Outcome, Parts, Subject};
@@ -22,6 +23,8 @@ pub const MOVER_JUMP: f32 = 5.0;
 pub const STATIC_JUMP: f32 = 0.5;
 /// For how many ticks a static body that has moved is watched like a moving one.
 const WATCH_TICKS: u64 = 120;
+/// The same for an entity's body, which something else than its ticks may be moving.
+const STIRRED_TICKS: u64 = 3;
 
 /// Says whether a character could meet what is in a box, in this tick or in one that is simulated again.
 pub type Matters<'a> = &'a dyn Fn(Bounds) -> bool;
@@ -45,6 +48,7 @@ pub(super) struct Tracked {
     pub exceptions: Exceptions,
     /// How it lies to its node, if it was made on the server.
     pub member: Option<Box<Member>>,
+    pub driver: Option<Driver>,
     key: Key,
     source: Source,
     transform: Transform3D,
@@ -79,6 +83,7 @@ impl Tracked {
             parts: Parts::of(&source),
             exceptions: Exceptions::default(),
             member: matches!(key, Key::Server(_)).then(Box::default),
+            driver: None,
             key,
             source,
             transform,
@@ -104,6 +109,14 @@ impl Tracked {
             return;
         }
         world.set_name(self.id, name);
+        if self.member.is_none() && !self.source.is_character() {
+            let mut drivers = common.inbox.drivers.borrow_mut();
+            self.driver.into_iter().for_each(|driver| drivers.release(driver, self.key));
+            self.driver = drivers.adopt(&node);
+        }
+        if self.driver == Some(Driver::Hitbox) {
+            world.make_hitbox(self.id);
+        }
         let mut ancestors = std::iter::successors(node.get_parent(), |parent| parent.get_parent());
         let owner = ancestors.find(common.is_character);
         self.owner = owner.map(|owner| owner.instance_id());
@@ -118,14 +131,14 @@ impl Tracked {
     }
 
     pub fn is_moving(&self, clock: u64) -> bool {
-        self.can_move || clock < self.watched_until
+        self.can_move && self.driver.is_none() || clock < self.watched_until
     }
 
     pub fn can_move(&self) -> bool {
         self.can_move
     }
 
-    /// Whether it is in characters' way, and is not part of one.
+    /// Whether it is in characters' way, and is not part of one or of an entity.
     pub fn is_solid(&self) -> bool {
         self.is_solid
     }
@@ -162,9 +175,13 @@ impl Tracked {
         }
     }
 
-    /// A box round it. A character has none, as its capsule is not mirrored.
+    /// A box round it. A character has none, as its capsule is not mirrored, and nor has a hitbox.
     pub fn bounds(&self) -> Option<Bounds> {
-        let bounds = self.parts.bounds()?.transformed(&Affine3A::core(self.transform));
+        let bounds = self
+            .parts
+            .bounds()
+            .filter(|_| self.driver != Some(Driver::Hitbox))?
+            .transformed(&Affine3A::core(self.transform));
         (bounds.half().is_finite() && bounds.center().is_finite()).then_some(bounds)
     }
 
@@ -188,6 +205,16 @@ impl Tracked {
         }
         if bits_of(transform) == bits_of(self.transform) {
             return false;
+        }
+        if let Some(driver) = self.driver {
+            self.transform = transform;
+            if driver == Driver::Hitbox {
+                world.relocate(self.id, Affine3A::core(transform));
+            } else {
+                common.inbox.drivers.borrow_mut().stir(driver);
+                self.watched_until = common.clock + STIRRED_TICKS;
+            }
+            return true;
         }
         let (before, distance) = (self.bounds(), transform.origin.distance_to(self.transform.origin));
         let limit = if self.is_moving(common.clock) { MOVER_JUMP } else { STATIC_JUMP };
@@ -233,7 +260,11 @@ impl Tracked {
             body.exceptions =
                 self.exceptions.nodes().filter_map(|other| common.ids.get(&other).copied()).collect();
         }
-        self.is_solid = body.layer != 0 && body.kind != BodyKind::Trigger && self.owner.is_none();
+        if self.driver.is_some_and(|driver| common.inbox.drivers.borrow().is_absent(driver)) {
+            (body.layer, body.mask) = (0, 0);
+        }
+        let is_free = self.owner.is_none() && self.driver.is_none();
+        self.is_solid = body.layer != 0 && body.kind != BodyKind::Trigger && is_free;
         let is_off = body.layer == 0 && !self.source.is_character();
         let has_changed = !is_new && world.body(self.id) != Some(&body);
         self.is_volatile |= is_off || has_changed;

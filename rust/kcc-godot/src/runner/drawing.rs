@@ -57,7 +57,7 @@ impl Simulation {
         }
     }
 
-    /// Brings the platforms and the proxies to this frame, once. Returns false if nothing is to be drawn.
+    /// Brings the platforms, the proxies and the entities to this frame, once. Returns false if nothing is to be drawn.
     fn begin_drawing(&self) -> bool {
         if self.drawing.is_off || self.is_busy() {
             return false;
@@ -76,6 +76,8 @@ impl Simulation {
         let mut session = self.session.borrow_mut();
         self.deliver(&mut session);
         session.draw_proxies(&mut &*self, alpha);
+        drop(session);
+        self.entities.due().iter().for_each(|binding| binding.draw(self.tick(), &self.drawing.frame.get()));
         true
     }
 

@@ -7,12 +7,13 @@ use godot::classes::PhysicsServer3D;
 use godot::obj::Singleton;
 use kcc_core::character::Pass;
 use kcc_core::data::TickRate;
-use kcc_core::{Character, Context, Name, PeerId, Tick};
-use kcc_net::{CharacterId, Game};
+use kcc_core::entity::{Entity, Spawn};
+use kcc_core::{Character, Context, Name, PeerId, State, Tick};
+use kcc_net::{CharacterId, EntityId, Game};
 
 use super::Simulation;
 use super::batch::{self, Job, Outcome};
-use crate::binding::{Binding, push_bodies};
+use crate::binding::{Binding, Phase, Running, push_bodies};
 use crate::mirror::Space;
 
 impl Simulation {
@@ -108,13 +109,43 @@ impl Game for &Simulation {
                     space.add_character(node, body, &character, position.map(|each| each.1), is_new);
                 }
             }
+            if space.inbox.drivers.borrow().has_entities() {
+                space.keep();
+            }
             space.begin_tick(tick, pass);
+            self.entities.follow_colliders(&space);
         }
     }
 
     fn simulate(&mut self, ids: &[CharacterId], tick: Tick, pass: Pass) {
         let bindings: Vec<_> = ids.iter().filter_map(|&id| self.roster.with(id, Rc::clone)).collect();
-        self.spaces.all().iter().for_each(|space| self.simulate_space(space, &bindings, tick, pass));
+        self.entities.during(Running { tick, pass, phase: Phase::Characters }, || {
+            self.spaces.all().iter().for_each(|space| self.simulate_space(space, &bindings, tick, pass))
+        });
+    }
+
+    fn with_entity<R>(&mut self, id: EntityId, action: impl FnOnce(&mut Entity) -> R) -> Option<R> {
+        self.entities.with(id, |binding| action(&mut binding.entity.borrow_mut()))
+    }
+
+    fn take_entity_changes(&mut self) -> Vec<EntityId> {
+        self.entities.take_changes()
+    }
+
+    fn tick_entities(&mut self, ids: &[EntityId], tick: Tick, pass: Pass) {
+        self.run_entities(ids, tick, pass);
+    }
+
+    fn read_entities(&mut self, ids: &[EntityId], tick: Tick, pass: Pass) {
+        self.end_entities_tick(ids, tick, pass);
+    }
+
+    fn restore_entities(&mut self, ids: &[EntityId]) {
+        self.entities.each_of(ids).iter().for_each(|binding| binding.restore());
+    }
+
+    fn make_entity(&mut self, spawn: &Spawn, state: &State) {
+        self.transport.root().iter().for_each(|root| self.entities.make(root, spawn, state));
     }
 
     fn simulate_stand_in(&mut self, id: CharacterId, proxy: &mut Character, tick: Tick) {
@@ -144,7 +175,10 @@ impl Game for &Simulation {
     }
 
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool {
-        self.roster.with(id, |binding| binding.visibility.borrow().includes(peer)).unwrap_or(false)
+        let of_entity = self.entities.with(id, |binding| binding.visibility.borrow().includes(peer));
+        of_entity
+            .or_else(|| self.roster.with(id, |binding| binding.visibility.borrow().includes(peer)))
+            .unwrap_or(false)
     }
 
     fn send(&mut self, to: PeerId, packet: &[u8]) {

@@ -75,5 +75,6 @@ fn join(
     space: Rc<Space>,
     old: Option<CharacterId>,
 ) -> Handle {
-    Handle { id: simulation.roster.insert(binding, old), simulation: simulation.clone(), space }
+    let (id, entities) = (simulation.roster.insert(binding, old), simulation.entities.clone());
+    Handle { id, simulation: simulation.clone(), space, entities }
 }

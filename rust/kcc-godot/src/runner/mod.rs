@@ -1,10 +1,11 @@
-//! The order of a frame: ticking and drawing all controllers.
+//! The order of a frame: ticking and drawing all controllers and entities.
 //!
 //! The [`Runtime`] has one [`Simulation`] for each multiplayer API, and a simulation one `Space` for each physics space.
 //! Nothing has to be added to a project: the runtime puts its own internal nodes in the tree.
 
 mod batch;
 mod drawing;
+pub mod entities;
 mod game;
 pub mod life_cycle;
 pub mod monitors;
@@ -16,6 +17,7 @@ mod runtime;
 mod shift;
 mod simulation;
 mod spaces;
+mod views;
 
 pub use platforms::Platform;
 pub use runtime::Runtime;

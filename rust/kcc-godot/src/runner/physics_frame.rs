@@ -56,6 +56,7 @@ impl Simulation {
         self.follow_shifts(Since::Scripts);
         let seconds = self.session.borrow().platform_time();
         self.platforms.show(seconds);
+        self.prepare_entities();
         let roster = self.roster.all();
         roster
             .iter()
@@ -113,6 +114,10 @@ impl Simulation {
                 && let Some(binding) = self.roster.named(character)
             {
                 binding.report_unsendable(*error);
+            } else if let Notice::Unsendable { character, error } = &notice
+                && let Some(binding) = self.entities.named(character)
+            {
+                binding.report_unsendable(*error);
             } else if notice.is_error() {
                 godot_error!("KinematicCharacterController: {notice}");
             } else {
@@ -122,6 +127,7 @@ impl Simulation {
         if !stands_still {
             self.follow_shifts(Since::Ticks);
             self.finish(&self.roster.all());
+            self.finish_entities();
         }
     }
 

@@ -35,6 +35,12 @@ impl Simulation {
         space.shift(&shift);
         let takes_all = step_in_update.is_some() || since == Since::Ticks && shift.is_beyond_doubt;
         bindings.for_each(|binding| binding.follow_shift(shift.offset, takes_all));
+        let entities = self.entities.all();
+        entities
+            .iter()
+            .filter(|each| each.is_in(space))
+            .for_each(|each| each.follow_shift(shift.offset, space.origin()));
+        self.entities.hitboxes.follow_shift(space, shift.offset);
         self.session.borrow_mut().shift(WorldId(space.id), space.origin());
     }
 }

@@ -15,7 +15,7 @@ use super::physics_frame::PhysicsFrames;
 use super::platforms::Platforms;
 use super::roster::Roster;
 use super::spaces::Spaces;
-use crate::binding::{Announcement, Binding, SignalNames, binding_of};
+use crate::binding::{Announcement, Binding, Entities, SignalNames, binding_of};
 use crate::engine::project_settings::NetworkSettings;
 use crate::mirror::Space;
 use crate::transport::synchronizers::{SynchronizerWatch, Synchronizers};
@@ -24,6 +24,7 @@ use crate::transport::{Event, Transport};
 /// Scripts run while the session is borrowed, so whatever they do to the simulation waits in its other parts.
 pub struct Simulation {
     pub roster: Roster,
+    pub entities: Rc<Entities>,
     pub transport: Transport,
     pub platforms: Platforms,
     pub(super) spaces: Spaces,
@@ -50,6 +51,7 @@ impl Simulation {
         Self {
             session: RefCell::new(Session::new(transport.local_peer(), settings.config, Tick(0))),
             roster: Roster::default(),
+            entities: Rc::default(),
             platforms: Platforms::default(),
             spaces: Spaces::default(),
             frames: PhysicsFrames::new(settings.config.tick_rate),
@@ -71,7 +73,7 @@ impl Simulation {
     }
 
     pub(super) fn is_in_use(&self) -> bool {
-        !self.roster.is_empty() || self.transport.is_mounted()
+        !self.roster.is_empty() || !self.entities.is_empty() || self.transport.is_mounted()
     }
 
     /// Whether it is running ticks, so that scripts are being called from inside it.
@@ -96,7 +98,7 @@ impl Simulation {
         stats
     }
 
-    /// On a client, where the newest snapshot has a character.
+    /// On a client, where the newest snapshot has a character, or an entity in the frame of its parent.
     pub fn server_position(&self, id: CharacterId) -> Option<Vec3> {
         Some(self.session.try_borrow().ok()?.newest_snapshot(id)?.state.position)
     }
@@ -133,6 +135,7 @@ impl Simulation {
     /// A new name changes the path of everything under the node.
     pub(super) fn note_renamed(&self, node: &Gd<Node>) {
         self.spaces.all().iter().for_each(|space| space.inbox.note(node.clone()));
+        self.entities.note_renamed(node);
         let (is_parent, id) = (node.get_child_count() > 0, node.instance_id());
         for binding in self.roster.all().iter() {
             if binding.node.instance_id_unchecked() == id || is_parent && node.is_ancestor_of(&*binding.node)
@@ -167,6 +170,7 @@ impl Simulation {
                     binding.character.borrow_mut().local_peer = local_peer;
                     self.roster.mark_changed(binding);
                 }
+                self.entities.all().iter().for_each(|binding| binding.touch());
             }
             Event::Joined(peer) => {
                 has_new_peer = true;
@@ -175,20 +179,26 @@ impl Simulation {
             Event::Left(peer) => {
                 session.remove_peer(peer);
                 roster.iter().for_each(|binding| binding.visibility.borrow_mut().show_to(peer));
+                self.entities.all().iter().for_each(|binding| binding.visibility.borrow_mut().show_to(peer));
             }
         });
         if self.settings.replace(settings).config != settings.config {
             session.set_config(settings.config);
         }
-        let is_urgent = has_new_peer || self.roster.has_changes();
+        let is_urgent = has_new_peer || self.roster.has_changes() || self.entities.take_has_grown();
         if self.transport.is_server()
             && self.transport.has_peers()
             && let Some(synchronizers) = self.synchronizers.read_if_due(now, is_urgent)
         {
             roster
                 .iter()
-                .filter(|each| synchronizers.apply(each))
+                .filter(|each| {
+                    synchronizers.apply(each.node.instance_id_unchecked(), &mut each.visibility.borrow_mut())
+                })
                 .for_each(|each| self.roster.mark_changed(each));
+            for each in self.entities.all().iter().filter(|each| each.has_node()) {
+                synchronizers.apply(each.node.instance_id_unchecked(), &mut each.visibility.borrow_mut());
+            }
         }
     }
 

@@ -35,14 +35,14 @@ pub(super) fn addon_variables(object: &Gd<Object>) -> Vec<GString> {
     })
 }
 
-/// The nodes with a script below a character, with their paths. Another character looks after its own.
+/// The nodes with a script below a character, with their paths. Another character, or an entity, looks after its own.
 pub(super) fn scripted_descendants(character: &Gd<Node>) -> Vec<(String, Gd<Node>)> {
     let (mut waiting, mut found, mut room) =
         (VecDeque::from([character.clone()]), Vec::new(), MAX_DESCENDANTS);
     while let Some(parent) = waiting.pop_front() {
         for child in parent.get_children().iter_shared().take(room) {
             room -= 1;
-            if child.is_class("KinematicCharacterController") {
+            if child.is_class("KinematicCharacterController") || child.is_class("KCCEntity") {
                 continue;
             }
             if child.get_script().is_some() {

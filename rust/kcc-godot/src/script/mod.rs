@@ -23,7 +23,7 @@ pub use processor::{
     collider_of,
 };
 pub use reading::NETWORKED_TYPES;
-pub use signals::{declared_signal, emit_signal_event, signal_event};
+pub use signals::{emit_cancelled, emit_event, signal_event};
 pub use writing::fresh_variant;
 
 use crate::engine::log::Log;

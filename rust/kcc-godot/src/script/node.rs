@@ -1,8 +1,7 @@
-//! A character's own script.
+//! The script of a character's or an entity's own node.
 
 use std::sync::Arc;
 
-use godot::classes::AnimatableBody3D;
 use godot::prelude::*;
 use kcc_core::data::Key;
 use kcc_core::data::runs::VariableError;
@@ -15,7 +14,7 @@ use crate::engine::log::Log;
 /// The node's variables have no prefix in the state; those of processors have.
 const PREFIX: Key = Key::of("");
 
-/// The hooks and the variables that a character's script has.
+/// The hooks and the variables that such a script has.
 pub struct NodeScript {
     pub gather_input: Option<StringName>,
     pub tick: Option<StringName>,
@@ -56,8 +55,8 @@ impl NodeScript {
         self.properties.watching(&self.object, hook, run)
     }
 
-    pub fn load(&self, variables: &Entries, character: &Gd<AnimatableBody3D>) {
-        self.properties.load(&self.object, PREFIX, variables, character);
+    pub fn load(&self, variables: &Entries) {
+        self.properties.load(&self.object, PREFIX, variables, self.object.instance_id_unchecked());
     }
 
     pub fn save(&self, store: impl FnMut(&Entries) -> Result<(), VariableError>) {

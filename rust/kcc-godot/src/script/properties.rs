@@ -1,6 +1,6 @@
 //! A script's variables: the networked ones that are part of the state, and a watch on the rest.
 
-use godot::classes::{AnimatableBody3D, Os};
+use godot::classes::Os;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use kcc_core::data::runs::{self, VariableError};
@@ -69,15 +69,9 @@ impl Properties {
     }
 
     /// Writes the variables of a character's state to the object. Setters may run, so nothing may be borrowed.
-    pub fn load(
-        &self,
-        object: &Gd<Object>,
-        owner: Key,
-        variables: &Entries,
-        character: &Gd<AnimatableBody3D>,
-    ) {
+    pub fn load(&self, object: &Gd<Object>, owner: Key, variables: &Entries, subject: InstanceId) {
         for variable in &self.networked {
-            variable.load(object, runs::entries_at(variables, variable.key(owner)), character);
+            variable.load(object, runs::entries_at(variables, variable.key(owner)), subject);
         }
     }
 

@@ -2,7 +2,6 @@
 
 use std::cell::{Cell, RefCell};
 
-use godot::classes::AnimatableBody3D;
 use godot::prelude::*;
 use kcc_core::data::runs::{self, VariableError};
 use kcc_core::data::{Composite, Key, Marker, Value};
@@ -95,7 +94,7 @@ impl Variable {
 
     /// Gives the variable the value in its entries or, if there are none, its initial one.
     #[inline]
-    pub fn load(&self, object: &Gd<Object>, entries: &Entries, character: &Gd<AnimatableBody3D>) {
+    pub fn load(&self, object: &Gd<Object>, entries: &Entries, subject: InstanceId) {
         // Another node may have taken a child's place, so that has to be looked up first.
         if matches!(self.place, Place::Own(_)) && self.holds(entries) {
             return;
@@ -106,7 +105,7 @@ impl Variable {
                 self.set(holder, &variant_of(value));
                 self.held.replace(Held::Plain(value.clone()));
             }
-            _ => self.load_composite(holder, entries, character),
+            _ => self.load_composite(holder, entries, subject),
         });
     }
 
@@ -148,12 +147,12 @@ impl Variable {
         }
     }
 
-    fn load_composite(&self, holder: &Gd<Object>, entries: &Entries, character: &Gd<AnimatableBody3D>) {
+    fn load_composite(&self, holder: &Gd<Object>, entries: &Entries, subject: InstanceId) {
         let wanted = Composite::unflatten(runs::values_in(entries)).unwrap_or_else(|| self.initial());
         let current = self.get(holder);
         let mut seen = read(&current).ok();
         if seen.as_ref() != Some(&wanted) {
-            let variant = self.collections.borrow_mut().restore(&wanted, &current, character);
+            let variant = self.collections.borrow_mut().restore(&wanted, &current, subject);
             // A collection that was restored in place is set too, so that its setter hears of the change.
             self.set(holder, &variant);
             seen = read(&variant).ok();

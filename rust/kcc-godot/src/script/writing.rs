@@ -1,6 +1,6 @@
 //! Turning a [`Composite`] back into a variant. It may come from a packet, so what makes no sense becomes null.
 
-use godot::classes::{AnimatableBody3D, ClassDb, Expression, ResourceLoader, Script};
+use godot::classes::{ClassDb, Expression, ResourceLoader, Script};
 use godot::global::{is_same, type_convert};
 use godot::prelude::*;
 use kcc_core::data::{Composite, Form, Value};
@@ -9,9 +9,9 @@ use super::reading::{is_packed, read, signature_of};
 use crate::engine::convert::{Bridged, variant_of};
 use crate::engine::{paths, threads};
 
-/// A variant that shares no collection with anything else. Nodes are looked for in the game that `character` is in.
-pub fn fresh_variant(composite: &Composite, character: &Gd<AnimatableBody3D>) -> Variant {
-    Collections::default().restore(composite, &Variant::nil(), character)
+/// A variant that shares no collection with anything else. Nodes are looked for in the game that `subject` is in.
+pub fn fresh_variant(composite: &Composite, subject: InstanceId) -> Variant {
+    Collections::default().restore(composite, &Variant::nil(), subject)
 }
 
 /// The collections that are one variable's own: those that it began with, and those that were made for it.
@@ -36,13 +36,8 @@ impl Collections {
     }
 
     /// The variant that a variable which holds `current` is to be given.
-    pub fn restore(
-        &mut self,
-        wanted: &Composite,
-        current: &Variant,
-        character: &Gd<AnimatableBody3D>,
-    ) -> Variant {
-        let mut writer = Writer { unused: std::mem::take(&mut self.0), used: &mut self.0, character };
+    pub fn restore(&mut self, wanted: &Composite, current: &Variant, subject: InstanceId) -> Variant {
+        let mut writer = Writer { unused: std::mem::take(&mut self.0), used: &mut self.0, subject };
         writer.write(wanted, current).unwrap_or_default()
     }
 }
@@ -51,7 +46,7 @@ struct Writer<'a> {
     /// Each is used once, so that two items which were the same collection can differ.
     unused: Vec<Variant>,
     used: &'a mut Vec<Variant>,
-    character: &'a Gd<AnimatableBody3D>,
+    subject: InstanceId,
 }
 
 impl Writer<'_> {
@@ -139,12 +134,12 @@ impl Writer<'_> {
         self.used.iter().any(|used| is_same(used, collection))
     }
 
-    /// A name never reaches outside the character's own game.
+    /// A name never reaches outside the subject's own game.
     fn node(&self, name: &str) -> Option<Gd<Node>> {
-        let is_usable =
-            threads::is_main() && self.character.is_instance_valid() && self.character.is_inside_tree();
-        let root =
-            is_usable.then(|| paths::root_of(&self.character.get_multiplayer()?, &self.character.get_tree()));
+        let subject = threads::is_main().then(|| Gd::<Node>::try_from_instance_id(self.subject).ok())??;
+        let root = subject
+            .is_inside_tree()
+            .then(|| paths::root_of(&subject.get_multiplayer()?, &subject.get_tree()));
         root??.get_node_or_null(paths::is_downward(name).then_some(name)?)
     }
 }

@@ -10,7 +10,7 @@ use godot::prelude::*;
 use kcc_core::PeerId;
 use kcc_net::Carrier;
 
-use crate::binding::Binding;
+use crate::binding::Visibility;
 
 /// The properties through which a synchronizer would move a character behind its back.
 const TRANSFORM_PROPERTIES: [&str; 9] = [
@@ -94,14 +94,13 @@ impl SynchronizerWatch {
 }
 
 impl ServerSynchronizers {
-    /// Brings a binding's visibility up to date. Returns whether its carrier has changed.
-    pub fn apply(&self, binding: &Binding) -> bool {
-        let mut visibility = binding.visibility.borrow_mut();
-        let first = (!self.by_root.is_empty()).then(|| binding.node.clone().upcast::<Node>());
+    /// Brings the visibility of a character's or an entity's node up to date. Returns whether its carrier has changed.
+    pub fn apply(&self, node: InstanceId, visibility: &mut Visibility) -> bool {
+        let first = (!self.by_root.is_empty()).then(|| Gd::<Node>::try_from_instance_id(node).ok()).flatten();
         let lineage = std::iter::successors(first, |node| node.get_parent());
         visibility.synchronizers =
             lineage.filter_map(|node| self.by_root.get(&node.instance_id()).cloned()).collect();
-        let is_carried = self.carried.contains(&binding.node.instance_id_unchecked());
+        let is_carried = self.carried.contains(&node);
         let carrier = if is_carried { Carrier::External } else { Carrier::BuiltIn };
         std::mem::replace(&mut visibility.carrier, carrier) != carrier
     }

@@ -10,7 +10,8 @@ use kcc_core::{Name, Tick};
 
 use crate::game::CharacterId;
 use crate::wire::quantized::QuantizedSnapshot;
-use crate::wire::snapshot_packet::{Entry, SpawnInfo};
+use crate::wire::snapshot_packet::Entry;
+use crate::wire::spawn_info::SpawnInfo;
 use crate::wire::{MAX_BASELINES, Refusal, Slot};
 
 /// The most slots that a client keeps open.

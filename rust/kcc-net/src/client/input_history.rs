@@ -6,9 +6,10 @@ use glam::{DVec3, Vec3};
 use kcc_core::{Input, Tick};
 
 use crate::config::Config;
+use crate::context::Context;
 use crate::wire::Slot;
 use crate::wire::input::{Action, HeldInput};
-use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, MAX_COPIES, ReliableAction, seen_age};
+use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, MAX_COPIES, ReliableAction, SeenAge};
 
 /// How long inputs are kept, in seconds. It bounds a resimulation, and the round trip that can be predicted.
 pub const REPLAY_SECONDS: f32 = 2.0;
@@ -27,7 +28,7 @@ struct Logged {
 struct Pending {
     serial: u32,
     tick: Tick,
-    seen_age: Option<u32>,
+    seen_age: Option<SeenAge>,
     action: Action,
 }
 
@@ -41,14 +42,15 @@ pub struct InputHistory {
 }
 
 impl InputHistory {
-    /// Logs the input of a tick, and returns it as the server will decode it. `serial` counts the actions.
-    pub fn push(&mut self, config: &Config, tick: Tick, raw: &Input, serial: &mut u32) -> Input {
+    /// Logs the input of the running tick, and returns it as the server will decode it. `serial` counts the actions.
+    pub fn push(&mut self, context: &Context, raw: &Input, serial: &mut u32) -> Input {
+        let (config, tick) = (&context.config, context.tick);
         let held = HeldInput::of(raw);
         let mut input = Input { seen: raw.seen, ..held.input() };
         if let Some(action) = Action::of(raw).filter(|_| self.pending.len() < MAX_ACTIONS) {
             action.add_to(&mut input);
             *serial = serial.saturating_add(1);
-            let seen_age = raw.seen.map(|seen| seen_age(tick, seen));
+            let seen_age = raw.seen.map(|seen| SeenAge::of(tick, seen, context.drawn_at));
             self.pending.push_back(Pending { serial: *serial, tick, seen_age, action });
         }
         // The tick count saturates at its maximum, so the same tick can come twice.

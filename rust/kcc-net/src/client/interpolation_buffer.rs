@@ -1,10 +1,10 @@
-//! The snapshots of one character, and the blend of them that a proxy shows.
+//! The snapshots of one character or entity, and the blend of them that a proxy shows.
 
 use std::collections::VecDeque;
 
 use glam::{DVec3, Vec3};
 use kcc_core::data::TickRate;
-use kcc_core::{Character, Snapshot, Tick};
+use kcc_core::{Snapshot, Tick};
 
 use crate::config::Config;
 use crate::context::Context;
@@ -81,15 +81,22 @@ impl InterpolationBuffer {
         self.snapshots.drain(..self.snapshots.len().saturating_sub(1));
     }
 
-    /// Shows the character at a time, in ticks. That time never goes back.
-    pub fn show(&mut self, context: &Context, character: &mut Character, time: f64) {
+    /// Forgets all that a blend at this tick or later does not need.
+    pub fn forget_before(&mut self, tick: Tick) {
+        self.snapshots.drain(..self.snapshots.partition_point(|each| each.tick <= tick).saturating_sub(1));
+    }
+
+    /// The ticks of the oldest snapshot and the newest.
+    pub fn span(&self) -> Option<(Tick, Tick)> {
+        Some((self.snapshots.front()?.tick, self.newest()?.tick))
+    }
+
+    /// Gives `follow` the two snapshots to show at a time, in ticks, and how far between them. That time never goes back.
+    pub fn show(&mut self, context: &Context, time: f64, mut follow: impl FnMut(&Snapshot, &Snapshot, f32)) {
         let config = &context.config;
         let reached = self.snapshots.partition_point(|each| f64::from(each.tick.0) <= time);
         let forgotten = reached.saturating_sub(config.rate().stretch(KEPT_BEHIND) as usize);
         self.snapshots.drain(..forgotten);
-        let mut follow = |from: &Snapshot, to: &Snapshot, share| {
-            character.follow(from, to, share, context.tick_seconds(from.tick, to.tick))
-        };
         let back = |count| self.snapshots.get((reached - forgotten).checked_sub(count)?);
         match (back(2), back(1), back(0)) {
             (_, Some(from), Some(to)) => {

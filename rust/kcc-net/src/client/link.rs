@@ -1,17 +1,19 @@
 //! A client's connection: greeting the server, and acknowledging what it sends.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use kcc_core::Tick;
 
 use crate::wire::input_packet::Ack;
-use crate::wire::snapshot_packet::Header;
+use crate::wire::snapshot_packet::{Header, MAX_PACKETS_IN_A_TICK};
 use crate::wire::{LowBits, Token};
 
 /// How many input packets in a row acknowledge each snapshot packet.
 const ACK_COPIES: u8 = 3;
 /// The most packets that wait to be acknowledged: as many as one acknowledgement can name.
 const MAX_UNACKNOWLEDGED: usize = 33;
+/// The most ticks whose missing packets are waited for.
+const MAX_PARTIAL_TICKS: usize = 32;
 
 #[derive(Debug)]
 pub struct Link {
@@ -22,13 +24,22 @@ pub struct Link {
     pub newest: Option<Tick>,
     /// The tick of the packets before that one.
     previous: Option<Tick>,
+    /// The newest tick of which every packet has come, with nothing left out that this client awaits.
+    pub complete: Option<Tick>,
+    /// The later ticks of which some have come.
+    partial: BTreeMap<Tick, Parts>,
     /// The sequence numbers received, each with how many more times it is to be acknowledged.
     arrivals: VecDeque<(i64, u8)>,
 }
 
+/// The sequence numbers of one tick's packets that have come, and how many there are, once the last has said so.
+#[derive(Debug, Default)]
+struct Parts(BTreeSet<i64>, Option<usize>);
+
 impl Link {
     pub fn new(client: Token) -> Self {
-        Self { client, server: None, newest: None, previous: None, arrivals: VecDeque::new() }
+        let (server, newest, previous, complete, partial, arrivals) = Default::default();
+        Self { client, server, newest, previous, complete, partial, arrivals }
     }
 
     /// The token of the connection, once there is one.
@@ -36,8 +47,9 @@ impl Link {
         self.server.map(|server| self.client.with(server))
     }
 
-    /// Notes a packet that was read in full.
-    pub fn record_packet(&mut self, header: &Header) {
+    /// Notes a packet that was read in full. The last of a complete tick says how many came before it.
+    pub fn record_packet(&mut self, header: &Header, earlier_packets: Option<usize>) {
+        self.count_part(header, earlier_packets);
         self.server = Some(header.server);
         if Some(header.tick) > self.newest {
             self.previous = self.newest.replace(header.tick);
@@ -51,6 +63,19 @@ impl Link {
     /// The tick of the latest packet that is known to precede this tick.
     pub fn packet_tick_before(&self, tick: Tick) -> Option<Tick> {
         [self.newest, self.previous].into_iter().flatten().find(|&server_tick| server_tick < tick)
+    }
+
+    fn count_part(&mut self, header: &Header, earlier_packets: Option<usize>) {
+        let Parts(arrived, total) = self.partial.entry(header.tick).or_default();
+        arrived.extend((arrived.len() < MAX_PACKETS_IN_A_TICK).then_some(header.sequence));
+        *total = total.or(earlier_packets.map(|count| count + 1));
+        if *total == Some(arrived.len()) {
+            self.complete = self.complete.max(Some(header.tick));
+        }
+        self.partial.retain(|&tick, _| Some(tick) > self.complete);
+        if self.partial.len() > MAX_PARTIAL_TICKS {
+            self.partial.pop_first();
+        }
     }
 
     /// The ack for the next input packet.

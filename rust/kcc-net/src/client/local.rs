@@ -8,7 +8,7 @@ use super::prediction::Prediction;
 use crate::context::Context;
 use crate::game::WorldId;
 use crate::wire::Slot;
-use crate::wire::snapshot_packet::Fingerprints;
+use crate::wire::spawn_info::Fingerprints;
 
 #[derive(Debug, Default)]
 pub struct Local {

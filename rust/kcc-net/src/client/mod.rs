@@ -8,12 +8,15 @@
 //! | [`interpolation_buffer`] | a character's snapshots, and the blend between them |
 //! | [`input_history`], [`prediction`], [`movement_base`] | a predicted character's inputs, and mispredictions |
 //! | [`neighbors`], [`extrapolation`] | proxies simulated ahead, so that collisions with them are predicted |
+//! | [`entities`], [`entity_prediction`] | the server's entities: making, showing and checking them |
 //! | [`reconcile`] | rolling back to a snapshot, and simulating again to the present |
 //! | [`time_scale`] | following the server's time scale |
 //! | [`origin`], [`shift`] | converting the server's positions, and following this machine's own origin shifts |
 
 mod delay;
+mod entities;
 mod entity_map;
+mod entity_prediction;
 mod extrapolation;
 mod input_history;
 mod interpolation_buffer;
@@ -33,6 +36,7 @@ mod time_scale;
 
 use std::collections::{BTreeMap, HashMap};
 
+use entities::Entities;
 use entity_map::EntityMap;
 use glam::Vec3;
 use interpolation_clock::InterpolationClock;
@@ -52,13 +56,15 @@ use crate::timeline::Timeline;
 use crate::wire::Token;
 use crate::wire::bits::Writer;
 use crate::wire::input::MAX_TEXT_BYTES;
-use crate::wire::snapshot_packet::Fingerprints;
+use crate::wire::spawn_info::{Fingerprints, Glossary};
 
 #[derive(Debug)]
 pub struct Client {
     me: PeerId,
     link: Link,
     entity_map: EntityMap,
+    glossary: Glossary,
+    entities: Entities,
     locals: BTreeMap<CharacterId, Local>,
     names: HashMap<Name, CharacterId>,
     origins: Origins,
@@ -84,6 +90,8 @@ impl Client {
             me,
             link: Link::new(Token::random()),
             entity_map: EntityMap::default(),
+            glossary: Glossary::default(),
+            entities: Entities::default(),
             locals: BTreeMap::new(),
             names: HashMap::new(),
             origins: Origins::new(),
@@ -119,8 +127,9 @@ impl Client {
         self.locals.get(&id).is_some_and(Local::is_predicting)
     }
 
-    pub fn newest_snapshot(&self, id: CharacterId) -> Option<&Snapshot> {
-        self.locals.get(&id)?.buffer.newest()
+    pub fn newest_snapshot(&self, context: &Context, id: CharacterId) -> Option<&Snapshot> {
+        let of_entity = || Some(&self.entities.remote_of(id, context.entities.name_of(id)?)?.buffer);
+        self.locals.get(&id).map(|local| &local.buffer).or_else(of_entity)?.newest()
     }
 
     pub fn round_trip(&self) -> Option<f32> {
@@ -139,6 +148,7 @@ impl Client {
         self.interpolation_clock.begin_frame(context);
         self.revert_overrides(game);
         self.review_origins(context, game);
+        self.entities.catch_up(context, game);
         let ticks = match self.lead.pace(context) {
             Pace::Run(ticks) => ticks,
             Pace::Jump(tick) => {
@@ -156,11 +166,14 @@ impl Client {
         ticks
     }
 
-    /// Begins the forward tick, and runs it at once for the extrapolated proxies.
     pub fn begin_tick(&mut self, context: &Context, game: &mut impl Game) {
         self.positions.clear();
         self.positions.extend(self.neighbors.positions(context.tick));
         game.begin_tick(context.tick, Pass::Forward, &self.positions);
+    }
+
+    /// Runs the forward tick of the extrapolated proxies.
+    pub fn simulate_neighbors(&mut self, context: &Context, game: &mut impl Game) {
         self.neighbors.simulate(context, game, context.tick);
     }
 
@@ -181,13 +194,8 @@ impl Client {
             let has_lost_value = game.with_character(id, |character| {
                 // Scripts have run since the frame began, and may have overridden the state again.
                 character.revert_overrides();
-                character.input.seen = self.seen;
-                let sent = prediction.input_history.push(
-                    &context.config,
-                    context.tick,
-                    &character.input,
-                    &mut self.serial,
-                );
+                (character.input.seen, character.drawn_at) = (self.seen, context.drawn_at);
+                let sent = prediction.input_history.push(context, &character.input, &mut self.serial);
                 std::mem::replace(&mut character.input, sent).values.len() > character.input.values.len()
             });
             if let (Some(true), Some(registration)) = (has_lost_value, context.registry.get(&id)) {
@@ -215,18 +223,23 @@ impl Client {
         }
     }
 
-    pub fn draw_proxies(&mut self, context: &Context, game: &mut impl Game, alpha: f32) {
+    pub fn draw_proxies(&mut self, context: &mut Context, game: &mut impl Game, alpha: f32) {
         let time = self.interpolation_clock.draw(alpha);
         self.show_proxies(context, game, time);
     }
 
     /// Until there is a clock, each proxy shows its newest snapshot, which may be its spawn state.
-    fn show_proxies(&mut self, context: &Context, game: &mut impl Game, time: Option<f64>) {
+    fn show_proxies(&mut self, context: &mut Context, game: &mut impl Game, time: Option<f64>) {
         for (&id, local) in self.locals.iter_mut().filter(|each| each.1.prediction.is_none()) {
             let Some(newest) = local.buffer.newest().filter(|_| !context.is_paused(id)) else { continue };
             let time = time.unwrap_or(newest.tick.0.into());
-            game.with_character(id, |character| local.buffer.show(context, character, time));
+            game.with_character(id, |character| {
+                local.buffer.show(context, time, |from, to, share| {
+                    character.follow(from, to, share, context.tick_seconds(from.tick, to.tick))
+                })
+            });
         }
+        time.into_iter().for_each(|time| self.entities.show(context, game, &self.origins, time));
     }
 
     /// Undoes what scripts wrote outside a tick. A proxy's data is overwritten when it is next shown.
@@ -244,11 +257,16 @@ impl Client {
         }
     }
 
-    fn hide_slip(&mut self, context: &Context, game: &mut impl Game) {
+    fn hide_slip(&mut self, context: &mut Context, game: &mut impl Game) {
         let slip = std::mem::take(&mut self.slip);
         for (&id, _) in self.locals.iter().filter(|each| slip != 0 && each.1.is_predicting()) {
             if !context.is_paused(id) {
                 game.with_character(id, |character| character.smooth_time_slip(slip));
+            }
+        }
+        if slip != 0 {
+            for id in context.entities.predicted(game) {
+                game.with_entity(id, |entity| entity.smooth_time_slip(slip));
             }
         }
     }
@@ -261,7 +279,7 @@ impl Client {
                 continue;
             };
             let (Some(theirs), Some(ours)) =
-                (spawn_info.fingerprints, game.with_character(id, |own| own.local))
+                (spawn_info.fingerprints(), game.with_character(id, |own| own.local))
             else {
                 continue;
             };

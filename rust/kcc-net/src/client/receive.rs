@@ -92,17 +92,18 @@ impl Client {
             return Err(Refusal::Outdated);
         }
         let tick = header.tick;
-        let mut entries = snapshot_packet::read_entries(body, tick, |slot, baseline| {
-            let quantized = self.entity_map.get(slot)?.quantized(baseline)?;
-            Some(Baseline { quantized, age_seconds: context.config.seconds(tick.since(baseline)) })
-        })?;
+        let (mut entries, earlier_packets) =
+            snapshot_packet::read_entries(body, tick, &mut self.glossary, |slot, baseline| {
+                let quantized = self.entity_map.get(slot)?.quantized(baseline)?;
+                Some(Baseline { quantized, age_seconds: context.config.seconds(tick.since(baseline)) })
+            })?;
         self.entity_map.admit(tick, &entries)?;
 
         if Some(tick) > self.link.newest {
             self.discard_after(tick + context.config.ticks(MAX_AHEAD_SECONDS));
         }
         self.note_epoch(context, &header);
-        self.link.record_packet(&header);
+        self.link.record_packet(&header, earlier_packets);
         self.lead.add_sample(context, &header);
         self.interpolation_clock.add_sample(context, Carrier::BuiltIn, tick);
         // Slots are closed last, so that a character that changes slots does not leave the view in between.
@@ -128,18 +129,29 @@ impl Client {
         if entry.closes_slot() {
             return self.close(entry.slot, tick);
         }
-        if let Some(spawn_info) =
-            entry.spawn_info.filter(|spawn_info| self.entity_map.set_spawn_info(entry.slot, tick, spawn_info))
-        {
-            self.pair(context, &spawn_info.name);
+        if let Some(spawn_info) = entry.spawn_info {
+            let old_name = self.entity_map.get(entry.slot).map(|replica| replica.spawn_info.name.clone());
+            if self.entity_map.set_spawn_info(entry.slot, tick, &spawn_info) {
+                old_name
+                    .filter(|old| *old != spawn_info.name)
+                    .iter()
+                    .for_each(|old| self.entities.close(entry.slot, old));
+                self.pair(context, &spawn_info.name);
+            }
         }
         let Some(replica) = self.entity_map.get_mut(entry.slot) else { return };
+        let packet_before = self.link.packet_tick_before(tick).unwrap_or_default();
+        if let Some(quantized) = entry.quantized.as_ref().filter(|_| !replica.spawn_info.is_character()) {
+            self.entities.receive(
+                context,
+                (entry.slot, &replica.spawn_info),
+                (tick, quantized),
+                packet_before,
+            );
+        }
         if let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) {
             if let Some(quantized) = &entry.quantized {
-                local.buffer.rest_until(
-                    context.config.rate(),
-                    self.link.packet_tick_before(tick).unwrap_or_default(),
-                );
+                local.buffer.rest_until(context.config.rate(), packet_before);
                 local.add_snapshot(
                     context,
                     &mut self.origins,
@@ -159,6 +171,7 @@ impl Client {
 
     fn close(&mut self, slot: Slot, tick: Tick) {
         let Some(replica) = self.entity_map.close(slot, tick) else { return };
+        self.entities.close(slot, &replica.spawn_info.name);
         let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) else { return };
         local.slot = None;
         // A slot without snapshots only carried inputs. The external transport goes on sending its character.
@@ -171,7 +184,10 @@ impl Client {
     /// partner.
     fn pair(&mut self, context: &Context, name: &Name) {
         let (Some(slot), Some(&id)) = (self.entity_map.slot_of(name), self.names.get(name)) else { return };
-        let Some(replica) = self.entity_map.get_mut(slot).filter(|replica| replica.character != Some(id))
+        let Some(replica) = self
+            .entity_map
+            .get_mut(slot)
+            .filter(|replica| replica.spawn_info.is_character() && replica.character != Some(id))
         else {
             return;
         };

@@ -1,13 +1,13 @@
 //! Reconciliation: rolling back to the server's snapshot, and simulating from there to the present.
 
 use kcc_core::character::{self, Pass};
-use kcc_core::{Input, Snapshot, State, Tick};
+use kcc_core::{Character, Input, Snapshot, State, Tick};
 
-use super::Client;
 use super::extrapolation::MAX_AHEAD_SECONDS;
 use super::input_history::REPLAY_SECONDS;
 use super::neighbors::position_at;
 use super::origin::Origin;
+use super::{Client, entity_prediction};
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 
@@ -35,9 +35,23 @@ impl Client {
         let server_tick = self.link.newest.unwrap_or(context.tick);
         self.neighbors.choose(context, game, &self.locals, self.me, server_tick);
 
-        let mut start = all_checked.iter().filter_map(|each| Some(each.authoritative.as_ref()?.tick)).min();
+        let floor = all_checked.iter().map(|each| each.confirmed).min().unwrap_or_default();
+        let entities = self.check_entities(context, game, floor);
+        self.correct(context, game, all_checked, &entities);
+        self.settle_entities(game, &entity_prediction::ids_of(&entities));
+    }
+
+    fn correct(
+        &mut self,
+        context: &mut Context,
+        game: &mut impl Game,
+        all_checked: Vec<Checked>,
+        entities: &[entity_prediction::Checked],
+    ) {
+        let wrong = all_checked.iter().filter_map(|each| Some(each.authoritative.as_ref()?.tick));
+        let mut start = wrong.chain(entities.iter().filter_map(entity_prediction::Checked::wrong_at)).min();
         if start.is_none() {
-            self.replay(context, game, &[]);
+            self.replay(context, game, &[], None);
             let mut is_affected = |each: &&Checked| {
                 game.with_character(each.id, |own| self.neighbors.affects(own, each.confirmed)) == Some(true)
             };
@@ -45,13 +59,14 @@ impl Client {
         }
         let Some(start) = start else { return };
 
-        // A machine's characters may touch each other, so they all go back together.
+        // All that a machine predicts may touch each other, so it all goes back together.
+        entity_prediction::rewind(game, entities, start);
         let rewound: Vec<_> = all_checked.into_iter().filter_map(|each| rewind(game, each, start)).collect();
         for proxy in self.neighbors.extrapolated.values_mut() {
             proxy.rewind(start);
             proxy.has_changed = false;
         }
-        self.replay(context, game, &rewound);
+        self.replay(context, game, &rewound, Some(start).filter(|_| !context.entities.is_empty()));
         for each in rewound {
             let origin = self.locals.get(&each.id).and_then(|local| self.origins.get(&local.world));
             finish_correction(context, game, each, origin);
@@ -81,11 +96,18 @@ impl Client {
         all_checked
     }
 
-    /// Simulates the extrapolated proxies and the rolled-back characters together, tick by tick, up to the
-    /// present.
-    fn replay(&mut self, context: &mut Context, game: &mut impl Game, rewound: &[Rewound]) {
+    /// Simulates the extrapolated proxies, the rolled-back characters and, after `entities_from`, the predicted entities
+    /// together, tick by tick, up to the present.
+    fn replay(
+        &mut self,
+        context: &mut Context,
+        game: &mut impl Game,
+        rewound: &[Rewound],
+        entities_from: Option<Tick>,
+    ) {
         let since = |tick: Tick, seconds| tick.max(context.tick - context.config.ticks(seconds));
-        let own_start = rewound.iter().map(|each| since(each.tick, REPLAY_SECONDS));
+        let own_start =
+            rewound.iter().map(|each| each.tick).chain(entities_from).map(|tick| since(tick, REPLAY_SECONDS));
         let proxy_start = self.neighbors.reached().map(|tick| since(tick, MAX_AHEAD_SECONDS));
         let Some(start) = own_start.chain(proxy_start).min() else { return };
         let mut batch = Vec::new();
@@ -106,15 +128,33 @@ impl Client {
                     }
                 });
             }
-            if batch.is_empty() && self.neighbors.extrapolated.is_empty() {
+            let has_entities = entities_from.is_some_and(|from| from < tick);
+            if batch.is_empty() && self.neighbors.extrapolated.is_empty() && !has_entities {
                 continue;
             }
             game.begin_tick(tick, Pass::Resimulation, &self.positions);
+            if has_entities {
+                let ids = context.entities.predicted(game);
+                game.tick_entities(&ids, tick, Pass::Resimulation);
+            }
             self.neighbors.simulate(context, game, tick);
             if !batch.is_empty() {
+                context.put_in_order(&mut batch);
                 game.simulate(&batch, tick, Pass::Resimulation);
                 context.stats.resimulated_ticks += 1;
             }
+            if has_entities {
+                self.end_replayed_tick(context, game, tick);
+            }
+        }
+    }
+
+    fn end_replayed_tick(&self, context: &mut Context, game: &mut impl Game, tick: Tick) {
+        let ids = context.entities.predicted(game);
+        game.read_entities(&ids, tick, Pass::Resimulation);
+        ids.into_iter().for_each(|id| _ = game.with_entity(id, |entity| entity.end_tick(tick)));
+        for (&id, _) in self.locals.iter().filter(|each| each.1.prediction.is_some()) {
+            game.with_character(id, Character::drop_commands);
         }
     }
 }

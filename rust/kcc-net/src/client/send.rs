@@ -6,14 +6,14 @@ use super::Client;
 use super::origin::Origin;
 use crate::context::Context;
 use crate::game::Game;
-use crate::wire::input_packet::{Header, seen_age};
+use crate::wire::input_packet::{Header, SeenAge};
 use crate::wire::{Greeting, LowBits, MAX_PACKET_BYTES, Stamp};
 
 impl Client {
-    /// Sends greetings until the server answers, and input packets from then on. A client with no character
+    /// Sends greetings until the server answers, and input packets from then on. A client with no character or entity
     /// sends nothing, because the server may have no session to receive it yet.
     pub(super) fn send(&mut self, context: &mut Context, game: &mut impl Game) {
-        if self.locals.is_empty() {
+        if self.locals.is_empty() && context.entities.is_empty() {
             return;
         }
         let (out, stamp) = (&mut self.out, Stamp::of(context.frame));
@@ -21,7 +21,7 @@ impl Client {
             Greeting::new(context.config.tick_rate, self.link.client, stamp).write(out);
             return context.send(game, PeerId::SERVER, out.bytes());
         };
-        let seen_age = self.seen.map(|seen| seen_age(context.tick, seen));
+        let seen_age = self.seen.map(|seen| SeenAge::of(context.tick, seen, context.drawn_at));
         let tick = LowBits::of(context.tick.0.into());
         let header = Header { token, stamp, tick, ack: self.link.take_ack(), seen_age };
 

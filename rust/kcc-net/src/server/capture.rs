@@ -1,18 +1,20 @@
-//! Each character's quantized snapshots at this tick, made once for all peers.
+//! Each character's and entity's quantized snapshots at this tick, made once for all peers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec3;
-use kcc_core::{Character, Name, PeerId, Role, Settings, Tick};
+use kcc_core::entity::{Entity, Predictors, Spawn};
+use kcc_core::{Character, Name, PeerId, Role, Settings, State, Tick};
 
 use crate::context::Context;
-use crate::game::{Carrier, CharacterId, Game, Member};
+use crate::game::{Carrier, CharacterId, EntityId, Game, Member};
 use crate::notice::Notice;
 use crate::wire::SnapshotError;
 use crate::wire::bits::Writer;
 use crate::wire::quantized::{Precision, QuantizedSnapshot};
-use crate::wire::snapshot_packet::{Fingerprints, MAX_BODY_BITS, SpawnInfo, write_body};
+use crate::wire::snapshot_packet::{MAX_BODY_BITS, write_body};
+use crate::wire::spawn_info::{Fingerprints, Label, SpawnInfo, Subject};
 
 /// Whole snapshots are measured in one of this many sends.
 const SIZE_CHECK_SPACING: u32 = 16;
@@ -27,7 +29,16 @@ pub struct Capture {
     /// While the character rests, this stays the same allocation, so comparing pointers shows whether a peer
     /// is up to date.
     pub for_proxies: Option<Arc<QuantizedSnapshot>>,
+    /// The exact state, for the peers that predict it.
     pub for_owner: Option<Arc<QuantizedSnapshot>>,
+    pub entity: Option<Box<EntityCapture>>,
+}
+
+/// What only an entity's capture has.
+#[derive(Debug)]
+pub struct EntityCapture {
+    pub predictors: Predictors,
+    pub spawn: Option<Spawn>,
 }
 
 impl Capture {
@@ -45,7 +56,46 @@ impl Capture {
             settings: settings.cloned().unwrap_or_else(|| Arc::new(character.settings)),
             for_proxies: None,
             for_owner: None,
+            entity: None,
         }
+    }
+
+    /// What a peer is told of it first. `labels` says how the names of a spawn are to be written.
+    pub fn spawn_info(&self, is_owner: bool, labels: impl FnOnce(&Spawn) -> [Label; 3]) -> SpawnInfo {
+        let subject = match self.entity.as_ref().map(|entity| &entity.spawn) {
+            None => Subject::Character(is_owner.then_some(self.fingerprints)),
+            Some(None) => Subject::Entity,
+            Some(Some(spawn)) => Subject::Spawned(Box::new(spawn.clone()), labels(spawn)),
+        };
+        SpawnInfo { name: self.name.clone(), subject }
+    }
+
+    fn of_entity(entity: &Entity, tick: Tick, settings: &Arc<Settings>) -> Self {
+        Self {
+            name: entity.name.clone(),
+            carrier: Carrier::BuiltIn,
+            position: entity.global_position(tick),
+            fingerprints: Fingerprints(Default::default()),
+            settings: settings.clone(),
+            for_proxies: None,
+            for_owner: None,
+            entity: Some(Box::new(EntityCapture {
+                predictors: entity.predictors(),
+                spawn: entity.spawn().cloned(),
+            })),
+        }
+    }
+
+    fn quantize_entity(&mut self, state: &State, last: Option<&Self>) -> Result<(), SnapshotError> {
+        let quantize = |precision| QuantizedSnapshot::new(state, &self.settings, precision);
+        let (rounded, exact) = (quantize(Precision::coarsest(state)), quantize(Precision::Exact));
+        self.for_owner = Some(settle(exact, last.and_then(|last| last.for_owner.as_ref()))?);
+        self.for_proxies = Some(settle(rounded, last.and_then(|last| last.for_proxies.as_ref()))?);
+        Ok(())
+    }
+
+    fn is_resting(&self) -> bool {
+        self.for_owner.as_ref().is_none_or(|quantized| quantized.flags.is_resting)
     }
 
     /// An invalid snapshot would make a client drop the whole packet, so it is refused here.
@@ -63,16 +113,8 @@ impl Capture {
                 Ok(())
             };
         }
-        let mut quantized = QuantizedSnapshot::new(state, &self.settings, Precision::for_proxies(character));
-        quantized.flags.is_resting = last.is_some_and(|last| last.flags.is_resting);
-        let is_unchanged = last.is_some_and(|last| **last == quantized);
-        self.for_proxies = if is_unchanged && quantized.flags.is_resting {
-            last.cloned()
-        } else {
-            quantized.flags.is_resting = is_unchanged;
-            quantized.validate()?;
-            Some(Arc::new(quantized))
-        };
+        let quantized = QuantizedSnapshot::new(state, &self.settings, Precision::for_proxies(character));
+        self.for_proxies = Some(settle(quantized, last)?);
         self.quantize_for_owner(character)
     }
 
@@ -93,7 +135,7 @@ impl Capture {
             return Ok(());
         };
         let mut body = Writer::default();
-        let spawn_info = SpawnInfo { name: self.name.clone(), fingerprints: Some(self.fingerprints) };
+        let spawn_info = self.spawn_info(true, |_| [Label::Text; 3]);
         write_body(&mut body, Some(&spawn_info), None, Some((quantized, None)), tick);
         if body.len() > MAX_BODY_BITS {
             Err(SnapshotError::TooLarge { limit: MAX_BODY_BITS / 8 })
@@ -103,43 +145,108 @@ impl Capture {
     }
 }
 
-/// The captures of the characters whose names are the same on every peer.
+/// Marks a snapshot as resting if it is like the last one, and keeps that one's allocation from then on.
+fn settle(
+    mut quantized: QuantizedSnapshot,
+    last: Option<&Arc<QuantizedSnapshot>>,
+) -> Result<Arc<QuantizedSnapshot>, SnapshotError> {
+    quantized.flags.is_resting = last.is_some_and(|last| last.flags.is_resting);
+    match last.filter(|last| ***last == quantized) {
+        Some(last) if quantized.flags.is_resting => Ok(last.clone()),
+        unchanged => {
+            quantized.flags.is_resting = unchanged.is_some();
+            quantized.validate().map(|()| Arc::new(quantized))
+        }
+    }
+}
+
+/// The captures of the characters and entities whose names are the same on every peer.
 #[derive(Debug, Default)]
 pub struct Captures {
-    all: BTreeMap<CharacterId, Capture>,
+    characters: BTreeMap<CharacterId, Capture>,
+    entities: BTreeMap<EntityId, Capture>,
+    /// The entities that the last refresh captured, and those that the next one has to. The others rest.
+    pub fresh: BTreeSet<EntityId>,
+    stale: BTreeSet<EntityId>,
+    /// An entity has no settings, and is sent with the defaults.
+    no_settings: Arc<Settings>,
     refreshes: u32,
 }
 
 impl Captures {
-    pub fn refresh(&mut self, context: &mut Context, game: &mut impl Game) {
+    pub fn note_change(&mut self, id: EntityId) {
+        self.stale.insert(id);
+    }
+
+    /// Returns those that had a capture, and can no longer have one.
+    pub fn refresh(&mut self, context: &mut Context, game: &mut impl Game) -> Vec<CharacterId> {
         self.refreshes = (self.refreshes + 1) % SIZE_CHECK_SPACING;
-        let checks_sizes = self.refreshes == 0;
-        for (&id, registration) in &context.registry {
-            let last = self.all.get(&id);
-            let capture = game.with_character(id, |character| {
-                let mut capture = Capture::new(&registration.member, character, last);
-                let mut outcome =
-                    capture.quantize(character, last.and_then(|last| last.for_proxies.as_ref()));
-                if checks_sizes {
-                    outcome = outcome.and_then(|()| capture.check_size(context.tick));
-                }
-                if let Err(error) = outcome {
+        let (checks_sizes, tick, mut lost) = (self.refreshes == 0, context.tick, Vec::new());
+        let mut keep = |all: &mut BTreeMap<_, _>, id, made: Option<(Capture, Result<(), SnapshotError>)>| {
+            let capture = made.map(|(capture, outcome)| {
+                let is_due = checks_sizes || capture.entity.is_some() && capture.is_resting();
+                if let Err(error) =
+                    outcome.and_then(|()| if is_due { capture.check_size(tick) } else { Ok(()) })
+                {
                     context.notices.post(Notice::Unsendable { character: capture.name.clone(), error });
+                }
+                if capture.entity.is_some() && !capture.name.is_stable() {
+                    context.notices.post(Notice::UnstableName { character: capture.name.clone() });
                 }
                 capture
             });
             match capture.filter(|capture| capture.name.is_stable()) {
-                Some(capture) => self.all.insert(id, capture),
-                None => self.all.remove(&id),
-            };
+                Some(capture) => drop(all.insert(id, capture)),
+                None => lost.extend(all.contains_key(&id).then_some(id)),
+            }
+        };
+        for (&id, registration) in &context.registry {
+            let last = self.characters.get(&id);
+            let made = game.with_character(id, |character| {
+                let mut capture = Capture::new(&registration.member, character, last);
+                let outcome = capture.quantize(character, last.and_then(|last| last.for_proxies.as_ref()));
+                (capture, outcome)
+            });
+            keep(&mut self.characters, id, made);
         }
+        self.fresh = std::mem::take(&mut self.stale);
+        for &id in &self.fresh {
+            let made = game.with_entity(id, |entity| {
+                let mut capture = Capture::of_entity(entity, tick, &self.no_settings);
+                let outcome = capture.quantize_entity(&entity.state, self.entities.get(&id));
+                self.stale.extend((!capture.is_resting() && capture.name.is_stable()).then_some(id));
+                (!entity.is_over()).then_some((capture, outcome))
+            });
+            keep(&mut self.entities, id, made.flatten());
+        }
+        lost
     }
 
     pub fn forget(&mut self, id: CharacterId) {
-        self.all.remove(&id);
+        self.characters.remove(&id);
+        self.entities.remove(&id);
+        self.stale.remove(&id);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (CharacterId, &Capture)> {
-        self.all.iter().map(|(&id, capture)| (id, capture))
+    pub fn characters(&self) -> impl Iterator<Item = (CharacterId, &Capture)> {
+        self.characters.iter().map(|(&id, capture)| (id, capture))
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = (EntityId, &Capture)> {
+        self.entities.iter().map(|(&id, capture)| (id, capture))
+    }
+
+    pub fn has_entities(&self) -> bool {
+        !self.entities.is_empty()
+    }
+
+    pub fn entity(&self, id: EntityId) -> Option<&Capture> {
+        self.entities.get(&id)
+    }
+
+    /// Whether a name is that of a spawned entity.
+    pub fn is_spawned(&self, context: &Context, name: &Name) -> bool {
+        let entity = context.entities.id_of(name).and_then(|id| self.entity(id)?.entity.as_ref());
+        entity.is_some_and(|entity| entity.spawn.is_some())
     }
 }

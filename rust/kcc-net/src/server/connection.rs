@@ -1,31 +1,26 @@
-//! The connection to one client: which characters are relevant to it, and which fit in its byte budget.
+//! The connection to one client: its packets, and what fits in its byte budget.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use glam::Vec3;
 use kcc_core::{PeerId, Tick};
 
 use super::ack_tracker::AckTracker;
 use super::capture::Captures;
 use super::input_buffer::{Arrival, InputBuffer};
+use super::relevance::{Audience, Views};
 use super::view::View;
 use crate::context::Context;
-use crate::game::{Carrier, CharacterId, Game};
+use crate::game::{CharacterId, Game};
 use crate::notice::Notice;
 use crate::timeline::Epoch;
 use crate::wire::bits::Writer;
 use crate::wire::input_packet::{self, InputWindow};
 use crate::wire::snapshot_packet::{Echo, Header, MAX_BODY_BITS, Packer};
-use crate::wire::{MAX_PACKET_BYTES, Slot, SnapshotError, Stamp, Token};
+use crate::wire::{MAX_PACKET_BYTES, SnapshotError, Stamp, Token};
 
 /// How long the server keeps sending to a silent client, in seconds. The client may have left the scene.
 const MAX_SILENCE_SECONDS: f32 = 1.0;
-/// A character stops being relevant at the range, and starts at this share of it, so that one on the boundary
-/// does not flicker.
-const ENTRY_SHARE: f32 = 0.95;
-/// When the budget is short, a character at this distance, in metres, is sent half as often as one nearby.
-const HALF_PRIORITY_DISTANCE: f32 = 10.0;
 /// The most bits sent to a client in one tick. One ack covers twice as many packets as that makes.
 const MAX_BURST_BITS: usize = 16 * MAX_PACKET_BYTES * 8;
 /// About what an entry's slot and baseline add to its body, in bits.
@@ -42,10 +37,7 @@ pub struct Connection {
     echo: Option<(Stamp, Tick)>,
     last_received_frame: i64,
     acks: AckTracker,
-    views: BTreeMap<CharacterId, View>,
-    closing: Vec<View>,
-    owned: BTreeMap<Slot, CharacterId>,
-    next_slot: Slot,
+    views: Views,
     /// What may still be sent, in bytes. It goes below zero when a send overshoots.
     credit: f32,
 }
@@ -55,8 +47,6 @@ pub struct Connection {
 pub struct SendBuffers {
     bodies: Writer,
     packer: Packer,
-    centers: Vec<Vec3>,
-    seen: Vec<CharacterId>,
 }
 
 /// An entry that is written and waits to be packed.
@@ -68,20 +58,8 @@ struct PendingEntry<'a> {
 
 impl Connection {
     pub fn new(peer: PeerId, client: Token, server: Token) -> Self {
-        let (acks, views, closing, owned, next_slot) = Default::default();
-        Self {
-            client,
-            server,
-            peer,
-            echo: None,
-            last_received_frame: 0,
-            acks,
-            views,
-            closing,
-            owned,
-            next_slot,
-            credit: 0.0,
-        }
+        let (acks, views) = Default::default();
+        Self { client, server, peer, echo: None, last_received_frame: 0, acks, views, credit: 0.0 }
     }
 
     pub fn token(&self) -> Token {
@@ -97,18 +75,15 @@ impl Connection {
     }
 
     pub fn must_restart(&self) -> bool {
-        self.closing.len() > MAX_CLOSING || self.next_slot.0 == u32::MAX
+        self.views.closing.len() > MAX_CLOSING || self.views.next_slot.0 == u32::MAX
     }
 
     pub fn input_buffer(&mut self, id: CharacterId) -> Option<&mut InputBuffer> {
-        self.views.get_mut(&id)?.input_buffer.as_deref_mut()
+        self.views.open.get_mut(&id)?.input_buffer.as_deref_mut()
     }
 
     pub fn close(&mut self, id: CharacterId) {
-        if let Some(view) = self.views.remove(&id) {
-            self.owned.remove(&view.slot);
-            self.closing.push(view.closed(&self.acks));
-        }
+        self.views.close(id, &self.acks);
     }
 
     /// Notes a packet's arrival. Only the newest packet's stamp is echoed, because a reordered one brings no
@@ -136,14 +111,14 @@ impl Connection {
         let arrival = Arrival { tick, seen_age: header.seen_age, is_newest };
         for window in windows {
             if let Some(input_buffer) =
-                self.owned.get(&window.slot).copied().and_then(|id| self.input_buffer(id))
+                self.views.owned.get(&window.slot).copied().and_then(|id| self.input_buffer(id))
             {
                 input_buffer.accept(context, arrival, window);
             }
         }
     }
 
-    /// Sends this tick's packets: at least one, since the client's clock needs it.
+    /// Sends this tick's packets: at least one, since the client's clock needs it, unless the client has gone silent.
     pub fn send(
         &mut self,
         context: &mut Context,
@@ -151,15 +126,13 @@ impl Connection {
         captures: &Captures,
         buffers: &mut SendBuffers,
     ) {
-        let Some((stamp, received_at)) = self.echo else { return };
-        self.update_views(context, game, captures, buffers);
-        self.closing.retain_mut(|view| {
-            view.confirm(&self.acks);
-            view.needs_entry()
-        });
-        let budget = self.refill(context);
-        let views = self.views.values_mut().chain(&mut self.closing);
-        let entries = write_entries(context, views, budget, &mut buffers.bodies);
+        let Some((stamp, received_at)) = self.echo.filter(|_| self.is_active(context)) else {
+            return self.views.forget_review();
+        };
+        self.views.update(game, Audience { context, peer: self.peer, acks: &self.acks, captures });
+        let (budget, first) = (self.refill(context), self.acks.next());
+        let views = self.views.open.values_mut().chain(&mut self.views.closing);
+        let (entries, is_complete) = write_entries(context, views, budget, &mut buffers.bodies);
 
         let echo = Echo { stamp, age: context.tick.0.saturating_sub(received_at.0) };
         let mut entries = entries.into_iter().peekable();
@@ -180,7 +153,8 @@ impl Connection {
                 buffers.packer.add(entry.view.slot, entry.baseline_age, &buffers.bodies, entry.body);
                 entry.view.record(context, sequence);
             }
-            let packet = buffers.packer.finish();
+            let is_last = is_complete && entries.peek().is_none();
+            let packet = buffers.packer.finish(is_last.then_some((sequence - first) as u32));
             self.credit -= packet.len() as f32;
             self.acks.record(context, epoch.map(|epoch| epoch.start));
             // The largest entries fit only in a packet with no epoch.
@@ -189,61 +163,6 @@ impl Connection {
             if entries.peek().is_none() {
                 break;
             }
-        }
-    }
-
-    /// Opens and closes views, so that there is one for each character that the client may know of.
-    fn update_views(
-        &mut self,
-        context: &Context,
-        game: &mut impl Game,
-        captures: &Captures,
-        buffers: &mut SendBuffers,
-    ) {
-        let range = if context.config.range > 0.0 { context.config.range } else { f32::INFINITY };
-        buffers.centers.clear();
-        buffers
-            .centers
-            .extend(captures.iter().filter(|each| each.1.owner() == self.peer).map(|each| each.1.position));
-        buffers.seen.clear();
-        for (id, capture) in captures.iter() {
-            let is_owner = capture.owner() == self.peer;
-            if !is_owner && capture.carrier == Carrier::External {
-                continue;
-            }
-            let distances = buffers.centers.iter().map(|center| center.distance(capture.position));
-            let distance = if is_owner { 0.0 } else { distances.fold(f32::INFINITY, f32::min) };
-            let is_near =
-                distance <= range * ENTRY_SHARE || (distance <= range && self.views.contains_key(&id));
-            if is_near && game.is_visible(id, self.peer) {
-                buffers.seen.push(id);
-                self.ensure_view(id, is_owner);
-                let Some(view) = self.views.get_mut(&id) else { continue };
-                view.update(capture, &self.acks);
-                view.confirm(&self.acks);
-                let nearness =
-                    if distance.is_finite() { 1.0 / (1.0 + distance / HALF_PRIORITY_DISTANCE) } else { 1.0 };
-                view.priority = if view.needs_entry() { view.priority + nearness } else { 0.0 };
-            }
-        }
-        if buffers.seen.len() < self.views.len() {
-            let unseen = self.views.keys().filter(|id| buffers.seen.binary_search(id).is_err());
-            for id in unseen.copied().collect::<Vec<_>>() {
-                self.close(id);
-            }
-        }
-    }
-
-    fn ensure_view(&mut self, id: CharacterId, is_owner: bool) {
-        if self.views.get(&id).is_some_and(|view| view.is_owner() == is_owner) {
-            return;
-        }
-        self.close(id);
-        let slot = self.next_slot;
-        self.next_slot = Slot(slot.0.saturating_add(1));
-        self.views.insert(id, View::new(slot, is_owner));
-        if is_owner {
-            self.owned.insert(slot, id);
         }
     }
 
@@ -264,25 +183,31 @@ impl Connection {
     }
 }
 
-/// Writes entries in order of priority until the budget is spent, and returns them in order of slot.
+/// Writes entries in order of priority until the budget is spent, and returns them in order of slot. It also says
+/// whether all the urgent ones are among them.
 fn write_entries<'a>(
     context: &mut Context,
     views: impl Iterator<Item = &'a mut View>,
     budget_bits: usize,
     bodies: &mut Writer,
-) -> Vec<PendingEntry<'a>> {
+) -> (Vec<PendingEntry<'a>>, bool) {
     let rank = |view: &View| {
-        if view.is_owner() || view.spawn_info().is_none() { f32::INFINITY } else { view.priority }
+        let priority =
+            if view.is_owner() || view.spawn_info().is_none() { f32::INFINITY } else { view.priority };
+        // The bits of a positive number sort as it does.
+        Reverse((view.is_owner() || view.is_urgent(), priority.to_bits()))
     };
     let mut entries: Vec<_> = views
         .filter(|view| view.needs_entry())
         .map(|view| PendingEntry { view, baseline_age: 0, body: 0..0 })
         .collect();
-    entries.sort_by(|a, b| rank(b.view).total_cmp(&rank(a.view)));
+    entries.sort_by_cached_key(|entry| rank(entry.view));
     bodies.truncate(0);
-    let mut spent = 0;
+    let (mut spent, mut is_complete) = (0, true);
     entries.retain_mut(|entry| {
-        if spent >= budget_bits && !entry.view.is_owner() {
+        let is_urgent = entry.view.is_urgent();
+        if spent >= if is_urgent { MAX_BURST_BITS } else { budget_bits } && !entry.view.is_owner() {
+            is_complete &= !is_urgent;
             return false;
         }
         let start = bodies.len();
@@ -299,5 +224,5 @@ fn write_entries<'a>(
         fits
     });
     entries.sort_unstable_by_key(|entry| entry.view.slot);
-    entries
+    (entries, is_complete)
 }

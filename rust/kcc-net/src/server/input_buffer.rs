@@ -9,7 +9,7 @@ use kcc_core::{Input, Tick};
 
 use crate::context::Context;
 use crate::wire::input::{Action, HeldInput};
-use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, ReliableAction, SEEN_STEPS};
+use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, ReliableAction, SEEN_STEPS, SeenAge};
 
 /// How early an input may come, in seconds. An honest client's comes a few ticks early.
 const MAX_EARLY_SECONDS: f32 = 0.5;
@@ -22,7 +22,7 @@ const MAX_REPEAT_SECONDS: f32 = 0.25;
 #[derive(Clone, Copy, Debug)]
 pub struct Arrival {
     pub tick: Tick,
-    pub seen_age: Option<u32>,
+    pub seen_age: Option<SeenAge>,
     /// Whether this is the newest input packet that has arrived.
     pub is_newest: bool,
 }
@@ -31,8 +31,7 @@ pub struct Arrival {
 #[derive(Debug)]
 struct Timed<T> {
     tick: Tick,
-    /// How long before that tick the player saw the others, in [`SEEN_STEPS`].
-    seen_age: Option<u32>,
+    seen_age: Option<SeenAge>,
     value: T,
 }
 
@@ -74,27 +73,26 @@ impl InputBuffer {
         }
     }
 
-    /// The input of the running tick. `idle` is one that changes nothing, and `origin` is that of the character's world.
-    pub fn take(&mut self, context: &Context, idle: Input, origin: DVec3) -> Input {
+    /// The input of the running tick, and the time at which its player saw what it predicts. `idle` is an input that
+    /// changes nothing, and `origin` is that of the character's world.
+    pub fn take(&mut self, context: &Context, idle: Input, origin: DVec3) -> (Input, Option<Moment>) {
         let now = context.tick;
         while let Some(due) = self.waiting.pop_front_if(|first| first.tick <= now) {
             self.held = Some((due, now));
         }
         let max_repeat = context.config.ticks(MAX_REPEAT_SECONDS);
-        let mut input = match &self.held {
-            Some((held, since)) if now <= *since + max_repeat => {
-                Input { seen: held.seen(context), ..held.value.input() }
-            }
-            _ => idle,
+        let (mut input, mut seen) = match &self.held {
+            Some((held, since)) if now <= *since + max_repeat => (held.value.input(), held.seen(context)),
+            _ => (idle, None),
         };
         let oldest = now - context.config.ticks(MAX_LATE_SECONDS);
         self.actions.retain(|action| action.tick >= oldest);
         // Only one action is applied in a tick, so that two late presses of a button are still two presses.
         if let Some(action) = self.actions.pop_front_if(|first| first.tick <= now) {
-            input.seen = action.seen(context);
+            seen = action.seen(context);
             action.value.in_origin(origin).add_to(&mut input);
         }
-        input
+        (Input { seen: seen.map(|seen| seen[0]), ..input }, seen.map(|seen| seen[1]))
     }
 
     fn insert(&mut self, input: Timed<HeldInput>, may_replace: bool) {
@@ -114,12 +112,14 @@ impl InputBuffer {
 }
 
 impl<T> Timed<T> {
-    /// The player's view time, clamped to be no older than the rewind limit and no newer than the last tick.
-    fn seen(&self, context: &Context) -> Option<Moment> {
-        let claimed = f64::from(self.tick.0) - f64::from(self.seen_age?) / f64::from(SEEN_STEPS);
+    /// The player's view times, clamped to be no older than the rewind limit and no newer than the last tick.
+    fn seen(&self, context: &Context) -> Option<[Moment; 2]> {
         let rewind = f64::from(context.config.max_rewind) * f64::from(context.config.tick_rate);
-        let now = f64::from(context.tick.0);
-        let time = claimed.max(now - rewind).min(now - 1.0).max(0.0);
-        Some(Moment { tick: Tick(time as u32), share: time.fract() as f32 })
+        let (now, age) = (f64::from(context.tick.0), self.seen_age?);
+        Some([age.interpolated, age.predicted].map(|age| {
+            let claimed = f64::from(self.tick.0) - f64::from(age) / f64::from(SEEN_STEPS);
+            let time = claimed.max(now - rewind).min(now - 1.0).max(0.0);
+            Moment { tick: Tick(time as u32), share: time.fract() as f32 }
+        }))
     }
 }

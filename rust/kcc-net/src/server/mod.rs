@@ -2,22 +2,27 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`capture`] | each character's quantized snapshots, made once for all peers |
-//! | [`connection`] | one client: which characters are relevant to it, and which fit in its byte budget |
-//! | [`view`] | one character for one client: its baseline, its priority and what is unacknowledged |
+//! | [`capture`] | each character's and entity's quantized snapshots, made once for all peers |
+//! | [`entities`] | how long a despawned entity is kept |
+//! | [`connection`] | one client: its packets, and what fits in its byte budget |
+//! | [`relevance`] | which characters and entities it is told of, and which it predicts |
+//! | [`view`] | one of those for one client: its baseline, its priority and what is unacknowledged |
 //! | [`ack_tracker`] | which packets the client has acknowledged |
 //! | [`input_buffer`] | inputs waiting for their ticks |
 
 mod ack_tracker;
 mod capture;
 mod connection;
+mod entities;
 mod input_buffer;
+mod relevance;
 mod view;
 
 use std::collections::BTreeMap;
 
 use capture::Captures;
 use connection::{Connection, SendBuffers};
+use entities::Departures;
 use kcc_core::{Input, PeerId, Role};
 
 use crate::context::Context;
@@ -35,6 +40,7 @@ pub struct Server {
     token: Token,
     peers: BTreeMap<PeerId, Peer>,
     captures: Captures,
+    departures: Departures,
     buffers: SendBuffers,
 }
 
@@ -55,8 +61,8 @@ enum Rejection {
 
 impl Default for Server {
     fn default() -> Self {
-        let (peers, captures, buffers) = Default::default();
-        Self { token: Token::random(), peers, captures, buffers }
+        let (peers, captures, departures, buffers) = Default::default();
+        Self { token: Token::random(), peers, captures, departures, buffers }
     }
 }
 
@@ -130,16 +136,17 @@ impl Server {
         for &id in ids {
             let is_local = game.with_character(id, |character| {
                 if character.role() != Role::Remote {
+                    character.drawn_at = context.drawn_at;
                     return true;
                 }
                 let peer = self.peers.get_mut(&character.settings.input_authority);
                 let input_buffer = peer.and_then(|peer| peer.connection.as_mut()?.input_buffer(id));
                 let idle = Input { aim: character.fixed.state.aim, ..Input::default() };
-                character.input = match input_buffer {
+                (character.input, character.drawn_at) = match input_buffer {
                     Some(input_buffer) => {
                         input_buffer.take(context, idle, character.fixed.state.world_origin())
                     }
-                    None => idle,
+                    None => (idle, None),
                 };
                 false
             });
@@ -166,6 +173,7 @@ impl Server {
                 context.send(game, id, out.bytes());
             }
         }
+        self.follow_entities(context, game);
         if context.config.sends_at(context.tick) {
             self.send_snapshots(context, game);
         }
@@ -174,15 +182,25 @@ impl Server {
         context.stats.round_trip = sum / count.max(1.0);
     }
 
-    fn send_snapshots(&mut self, context: &mut Context, game: &mut impl Game) {
-        let mut is_captured = false;
-        for connection in self.peers.values_mut().filter_map(|peer| peer.connection.as_mut()) {
-            if connection.is_active(context) {
-                if !std::mem::replace(&mut is_captured, true) {
-                    self.captures.refresh(context, game);
-                }
-                connection.send(context, game, &self.captures, &mut self.buffers);
+    fn follow_entities(&mut self, context: &mut Context, game: &mut impl Game) {
+        for id in std::mem::take(&mut context.entities.changed) {
+            if context.entities.name_of(id).is_some() {
+                self.departures.note(context, game, id);
+                self.captures.note_change(id);
+            } else {
+                self.forget(id);
             }
+        }
+        self.departures.expire(context, game);
+    }
+
+    fn send_snapshots(&mut self, context: &mut Context, game: &mut impl Game) {
+        let mut connections = self.peers.values().filter_map(|peer| peer.connection.as_ref());
+        if connections.any(|connection| connection.is_active(context)) {
+            self.captures.refresh(context, game).into_iter().for_each(|id| self.forget(id));
+        }
+        for connection in self.peers.values_mut().filter_map(|peer| peer.connection.as_mut()) {
+            connection.send(context, game, &self.captures, &mut self.buffers);
         }
     }
 }

@@ -1,9 +1,10 @@
-//! The replication state of one character for one client.
+//! The replication state of one character or entity for one client.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use kcc_core::Tick;
+use kcc_core::entity::Spawn;
 
 use super::ack_tracker::AckTracker;
 use super::capture::Capture;
@@ -12,14 +13,18 @@ use crate::context::Context;
 use crate::wire::bits::Writer;
 use crate::wire::delta::Baseline;
 use crate::wire::quantized::QuantizedSnapshot;
-use crate::wire::snapshot_packet::{self, SpawnInfo};
-use crate::wire::{MAX_BASELINES, Slot};
+use crate::wire::spawn_info::{Label, Labels, SpawnInfo, Subject};
+use crate::wire::{MAX_BASELINES, Slot, snapshot_packet};
 
 #[derive(Debug)]
 pub struct View {
     pub slot: Slot,
     /// Present if the client has input authority. A change of authority closes the view and opens another.
     pub input_buffer: Option<Box<InputBuffer>>,
+    /// Whether this is an entity that the client predicts, and whether it may be one that the client has spawned or
+    /// changed in a prediction.
+    pub is_predicted: bool,
+    pub is_awaited: bool,
     /// The priority accumulator. It grows while a change is unsent, and the highest is sent first.
     pub priority: f32,
     /// Absent once the view is closed.
@@ -46,6 +51,8 @@ impl View {
         Self {
             slot,
             input_buffer: is_owner.then(Box::default),
+            is_predicted: false,
+            is_awaited: false,
             priority: 0.0,
             spawn_info: None,
             unacked_since: None,
@@ -63,22 +70,24 @@ impl View {
         self.spawn_info.as_ref()
     }
 
-    /// Updates the view to the character's present state.
-    pub fn update(&mut self, capture: &Capture, acks: &AckTracker) {
+    /// Updates the view to the present state. `labels` says how the names of a spawn are to be written.
+    pub fn update(
+        &mut self,
+        capture: &Capture,
+        acks: &AckTracker,
+        labels: impl FnOnce(&Spawn) -> [Label; 3],
+    ) {
         let fingerprints = self.is_owner().then_some(capture.fingerprints);
         if self
             .spawn_info
             .as_ref()
-            .is_none_or(|old| old.name != capture.name || old.fingerprints != fingerprints)
+            .is_none_or(|old| old.name != capture.name || old.fingerprints() != fingerprints)
         {
-            self.spawn_info = Some(SpawnInfo { name: capture.name.clone(), fingerprints });
+            self.spawn_info = Some(capture.spawn_info(self.is_owner(), labels));
             self.unacked_since = Some(acks.next());
         }
-        self.quantized.clone_from(if self.input_buffer.is_some() {
-            &capture.for_owner
-        } else {
-            &capture.for_proxies
-        });
+        let is_exact = self.is_owner() || self.is_predicted;
+        self.quantized.clone_from(if is_exact { &capture.for_owner } else { &capture.for_proxies });
     }
 
     /// Turns this into a view that only sends the closing of its slot.
@@ -87,10 +96,12 @@ impl View {
     }
 
     /// Moves the baseline up to the newest entry that has been acknowledged.
-    pub fn confirm(&mut self, acks: &AckTracker) {
+    pub fn confirm(&mut self, acks: &AckTracker, labels: &mut Labels) {
         if let Some(index) = self.unconfirmed.iter().rposition(|sent| acks.has_arrived(sent.sequence)) {
             let arrived = self.unconfirmed[index].sequence;
-            self.unacked_since.take_if(|since| *since <= arrived);
+            if self.unacked_since.take_if(|since| *since <= arrived).is_some() {
+                self.spawn_info.iter().for_each(|spawn_info| labels.confirm(spawn_info));
+            }
             self.baseline = self.unconfirmed.drain(..=index).next_back();
         }
     }
@@ -104,6 +115,20 @@ impl View {
             .as_ref()
             .is_some_and(|quantized| known.is_none_or(|known| !Arc::ptr_eq(quantized, known)));
         self.is_owner() || self.unacked_since.is_some() || is_stale
+    }
+
+    /// Whether the client would take silence about it for an answer: that it still rests, or was never spawned. It is
+    /// then sent ahead of the budget.
+    pub fn is_urgent(&self) -> bool {
+        let rests = |sent: &SentEntry| {
+            let is_old = |old: &Arc<_>| self.quantized.as_ref().is_none_or(|new| !Arc::ptr_eq(old, new));
+            sent.quantized.as_ref().is_some_and(|old| old.flags.is_resting && is_old(old))
+        };
+        let is_spawned =
+            || self.spawn_info.as_ref().is_some_and(|it| matches!(it.subject, Subject::Spawned(..)));
+        self.is_awaited
+            && (self.unacked_since.is_some() && is_spawned()
+                || self.baseline.iter().chain(&self.unconfirmed).any(rests))
     }
 
     /// Writes the body of this tick's entry. Returns the age of its baseline in ticks, or 0 if it has none.

@@ -19,6 +19,15 @@ pub const MAX_ACTIONS: usize = 64;
 pub const SEEN_STEPS: u32 = 16;
 /// The Golomb order of the view time's age, which suits up to 32 ticks.
 const SEEN_ORDER: u32 = 9;
+/// The same for what is predicted, which is drawn between one and two ticks before the input.
+const DRAWN_ORDER: u32 = 4;
+
+/// How long before a tick the player saw what its machine interpolates and what it predicts, in [`SEEN_STEPS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SeenAge {
+    pub interpolated: u32,
+    pub predicted: u32,
+}
 
 /// Which of the server's packets have arrived lately.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +44,7 @@ pub struct Header {
     pub ack: Option<Ack>,
     /// The tick of the newest held input.
     pub tick: LowBits<12>,
-    /// How long before that tick the player saw the others, in [`SEEN_STEPS`].
-    pub seen_age: Option<u32>,
+    pub seen_age: Option<SeenAge>,
 }
 
 /// An [`Action`] that is sent again and again until the server has it.
@@ -47,7 +55,7 @@ pub struct ReliableAction {
     /// How many ticks before the packet's tick the action happened.
     pub age: u32,
     /// The action has its own view time, because a shot is judged by what the player saw when firing it.
-    pub seen_age: Option<u32>,
+    pub seen_age: Option<SeenAge>,
     pub action: Action,
 }
 
@@ -152,20 +160,29 @@ impl InputWindow {
     }
 }
 
-/// How long before a tick a moment is, in [`SEEN_STEPS`].
-pub fn seen_age(tick: Tick, seen: Moment) -> u32 {
-    ((tick.since(seen.tick) as f32 - seen.share) * SEEN_STEPS as f32).round() as u32
-}
-
-fn write_seen_age(out: &mut Writer, age: Option<u32>) {
-    out.flag(age.is_some());
-    if let Some(age) = age {
-        out.golomb(age, SEEN_ORDER);
+impl SeenAge {
+    /// The ages, at a tick, of the two moments that were drawn.
+    pub fn of(tick: Tick, interpolated: Moment, predicted: Option<Moment>) -> Self {
+        let age =
+            |seen: Moment| ((tick.since(seen.tick) as f32 - seen.share) * SEEN_STEPS as f32).round() as u32;
+        Self { interpolated: age(interpolated), predicted: predicted.map_or(SEEN_STEPS, age) }
     }
 }
 
-fn read_seen_age(from: &mut Reader) -> Result<Option<u32>, Refusal> {
-    from.flag()?.then(|| from.golomb(SEEN_ORDER)).transpose()
+fn write_seen_age(out: &mut Writer, age: Option<SeenAge>) {
+    out.flag(age.is_some());
+    if let Some(age) = age {
+        out.golomb(age.interpolated, SEEN_ORDER);
+        out.golomb(age.predicted.saturating_sub(SEEN_STEPS), DRAWN_ORDER);
+    }
+}
+
+fn read_seen_age(from: &mut Reader) -> Result<Option<SeenAge>, Refusal> {
+    if !from.flag()? {
+        return Ok(None);
+    }
+    let interpolated = from.golomb(SEEN_ORDER)?;
+    Ok(Some(SeenAge { interpolated, predicted: from.golomb(DRAWN_ORDER)?.saturating_add(SEEN_STEPS) }))
 }
 
 /// Writes a set bit and an item, and takes both back if they end past the bit `end`.

@@ -8,6 +8,7 @@
 //! | [`delta`], [`self_contained`] | a quantized snapshot against a baseline, or against the defaults |
 //! | [`variables`] | a state's variables against a baseline's |
 //! | [`input`] | an input as integers |
+//! | [`spawn_info`] | what a slot stands for |
 //! | [`snapshot_packet`], [`input_packet`] | the server's packet and the client's |
 
 pub mod bits;
@@ -23,6 +24,7 @@ pub mod quantized;
 pub mod self_contained;
 mod serial;
 pub mod snapshot_packet;
+pub mod spawn_info;
 pub mod variables;
 
 use std::hash::{BuildHasher, RandomState};
@@ -30,7 +32,7 @@ use std::hash::{BuildHasher, RandomState};
 use bits::{Reader, Writer};
 
 /// The version of the wire format. Peers must have the same one.
-pub const PROTOCOL_VERSION: u16 = 2;
+pub const PROTOCOL_VERSION: u16 = 3;
 /// The size of the largest packet, in bytes. It is below the MTU of any ordinary path.
 pub const MAX_PACKET_BYTES: usize = 1199;
 /// The size of the largest self-contained snapshot, in bytes: the most that Godot's synchronizer carries.

@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use kcc_core::data::{Anchor, Event, EventKind, Ground, Interaction, InteractionKind, Key, TickRate, Value};
+use kcc_core::entity::Spawn;
 use kcc_core::settings::ProxyMode;
 use kcc_core::{Character, Input, LocalSettings, Look, PeerId, Settings, State, Tick};
 
 use super::bits::Writer;
 use super::delta::Baseline;
 use super::input::{Action, HeldInput};
-use super::input_packet::{self, Ack, InputWindow, ReliableAction};
+use super::input_packet::{self, Ack, InputWindow, ReliableAction, SeenAge};
 use super::quantized::{Precision, QuantizedSnapshot};
 use super::self_contained::encode_snapshot;
-use super::snapshot_packet::{self, Echo, Fingerprints, Packer, SpawnInfo};
+use super::snapshot_packet::{self, Echo, Packer};
+use super::spawn_info::{Fingerprints, Label, SpawnInfo, Subject};
 use super::{Greeting, LowBits, Reset, Slot, Stamp, Token};
 use crate::timeline::Epoch;
 
@@ -65,7 +67,7 @@ fn state(step: u32) -> State {
 fn a_greeting_keeps_its_bytes() {
     let mut out = Writer::default();
     Greeting::new(60, Token(0x1234), Stamp::of(777)).write(&mut out);
-    assert_pinned(out.bytes(), "4b434302003c00000034120903");
+    assert_pinned(out.bytes(), "4b434303003c00000034120903");
 }
 
 #[test]
@@ -92,15 +94,27 @@ fn an_input_packet_keeps_its_bytes() {
     let mut out = Writer::default();
     let ack = Some(Ack { newest: LowBits::of(321), earlier: 0b1011 });
     let (token, stamp, tick) = (Token(0x1234), Stamp::of(777), LowBits::of(TICK.0.into()));
-    input_packet::Header { token, stamp, ack, tick, seen_age: Some(200) }.write(&mut out);
+    input_packet::Header {
+        token,
+        stamp,
+        ack,
+        tick,
+        seen_age: Some(SeenAge { interpolated: 200, predicted: 20 }),
+    }
+    .write(&mut out);
     let held = [&input, &earlier, &earlier].map(HeldInput::of).into();
-    let actions = vec![ReliableAction { serial: 5, age: 2, seen_age: Some(190), action }];
+    let actions = vec![ReliableAction {
+        serial: 5,
+        age: 2,
+        seen_age: Some(SeenAge { interpolated: 190, predicted: 32 }),
+        action,
+    }];
     InputWindow { slot: Slot(3), held, actions }.write(&mut out, TickRate::default());
     out.flag(false);
     assert_pinned(
         out.bytes(),
-        "d048240c7106851f59d204216179b4c7887da5824066de1a60f0cf8e16347a4c08f0e9b52fcfb6587594000000f80300
-         00000400000404",
+        "d048240c7106851f594a9a20242c8ff618b1af5410c8cc5b030cfed9d182468f09013ebdf625f06c8b5547090000803f
+         000000400000404000",
     );
 }
 
@@ -121,7 +135,7 @@ fn begin_snapshot_packet(epoch: Option<Epoch>) -> Packer {
 fn an_epoch_keeps_its_bytes() {
     let epoch = Epoch { start: TICK - 3, time: 4321.7, scale: 0.3 };
     assert_pinned(
-        begin_snapshot_packet(Some(epoch)).finish(),
+        begin_snapshot_packet(Some(epoch)).finish(None),
         "d14834af0605000000224e0000244c8513000033333333b3e1b0409a99993e00",
     );
 }
@@ -139,29 +153,37 @@ fn a_snapshot_packet_keeps_its_bytes() {
         QuantizedSnapshot::new(&state(step), &Arc::new(settings), precision)
     };
     let fingerprints = Some(Fingerprints::of(&LocalSettings::default()));
-    let spawn_info = SpawnInfo { name: "Player".into(), fingerprints };
+    let spawn_info = SpawnInfo { name: "Player".into(), subject: Subject::Character(fingerprints) };
+    let door = SpawnInfo { name: "Door".into(), subject: Subject::Entity };
+    let spawn =
+        Spawn { scene: "res://a.tscn".into(), parent: ".".into(), spawner: "Player".into(), serial: 6 };
+    let labels = [Label::New(4), Label::Known(1), Label::Text];
+    let rocket = SpawnInfo { name: spawn.name(), subject: Subject::Spawned(Box::new(spawn), labels) };
     let transform = quantize(0, Precision::Rounded, ProxyMode::Transform);
     let pairs = Precision::ALL.map(|each| [0, 1].map(|step| quantize(step, each, ProxyMode::Full)));
 
-    // The entries are an owner's first, a delta at each precision, a transform alone, and a closed slot.
+    // The entries are an owner's first, a delta at each precision, a transform alone, a closed slot, and two entities.
     add(0, 0, Some(&spawn_info), Some(5), Some((&pairs[0][0], None)));
     for (slot, [old, new]) in (1..).zip(&pairs) {
         add(slot, 3, None, None, Some((new, Some(Baseline { quantized: old, age_seconds: 0.05 }))));
     }
     add(6, 0, None, None, Some((&transform, None)));
     add(9, 0, None, None, None);
+    add(10, 0, Some(&door), None, None);
+    add(11, 0, Some(&rocket), None, None);
     assert_pinned(
-        packer.finish(),
-        "d14834af0605000000204e0000244cfb06c51696572617030000000600007dcc8a3d000080af3f3333f39fccccec3533
-         33777bcdccccfe0f000002f4ccccccfe5f333351d09b9999f97f33331b61af9999c9f7cdcc4cffbd6666e6fe33333300
-         f60000807f0f0000e0ff010040807acdcc4cbfa79999f1eb353333f5bd6666e6de53b81ee57b9a99199fb6ccccdc3280
-         402acc8c2ec301000040061200000060c98081a63ab280a50cc0cf1385ebbd47e17a7ea2707d1a333371b81ec5799999
-         a914ae8f0ad74f14ae2f4360696110985089f14a0ad74b0ad76fad47e151e1fa92c2f51385eba3c2f5bd47e17a7ea270
-         fd44e1fadea3703db73d0ad763c2f5a8fdcccc8cdf4be17af45ac2f528cd59adca8081a4b1b280557aa0c02c4dae8ccc
-         bce79e7b468912e5030f3cb01c85a5a5476142ebc5d75fdf92c2f51385eba3c2f5ff7dffddff818d72905c0b6b2fcd59
-         adca8081a4b1b280557aa0c02c4dae8cccbce79e7b468912e5030f3c301c0d29c2ccd75fdf7beeb9e77fdf7ff77f60a3
-         1c24d7c2da4b7356ab32602069ac2c60951e28304b932b23d38318802756a0960160b3e9bc2ca8301bf99ffc87e48f81
-         cd32a16262194020156646c752061000170000400b",
+        packer.finish(Some(2)),
+        "d14834af0605000000204e0000244c7b0d8a2d2caf4c6e0c000000180000f4312bf6000000befecccccc7f3233b3d7cc
+         ccdced353333fb3f000008d0333333fb7fcdcc44416f6666e6ffcdcc6c84bd666626df373333fdf79a9999fbcfcccc00
+         d8030000fe3d000080ff07000001ea353333fd9e6666c6afd7ccccd4f79a99997b4fe17a94ef6966667cda323373cb00
+         02a93033ba0c070000001948000000802503069aeac8029632003f4f14aef71e85ebf989c2f569ccccc4e17a14e76566
+         a652b83e2a5c3f51b8be0c81a58541604225c62b295c2f295cbfb51e854785eb4b0ad74f14ae8f0ad7f71e85ebf989c2
+         f51385eb7b8fc2f5dcf6285c8f09d7a3f63333337e2f85ebd16b09d7a33467b52a030692c6ca0256e98102b334b93232
+         f39e7bee19254a940f3cf0c0721496961e8509ad175f7f7d4b0ad74f14ae8f0ad7fff7fd77ff0736ca41722dacbd3467
+         b52a030692c6ca0256e98102b334b93232f39e7bee19254a940f3cf0c07034a408335f7f7defb9e79eff7dffddff818d
+         72905c0b6b2fcd59adca8081a4b1b280557aa0c02c4dae8c4c0f62009e58815a0680cda6f3b2a0c26ce47ff21f923f06
+         36cb848a896500815498191d4b1940005c0000002d3612d1db9b9c4d34cb95cde9bcbc84b9d0cd8db9b50d8a2d2caf4c
+         aea101",
     );
 }
 
@@ -172,7 +194,7 @@ fn a_self_contained_snapshot_keeps_its_bytes() {
     (character.settings.input_authority, character.settings.radius) = (PeerId(2), 0.5);
     assert_pinned(
         &encode_snapshot(&character).unwrap(),
-        "0200fb881300fcffffff2b1cfc285c0f7efc1e85eb79fc3f0a577efcd6a39080fc703d0a7cfc47e10a81fcec51b87dfc
+        "0300fb881300fcffffff2b1cfc285c0f7efc1e85eb79fc3f0a577efcd6a39080fc703d0a7cfc47e10a81fcec51b87dfc
          f7283c80fcf428dc7efc5c8f8a82fc8ec2757efc5d8f6c84fc3e0ad77cfcb91e457ffc703d0a7cfcd6a31080fc14ae87
          7ffc285c0f7efcf7283c80fc1e85eb79fcc2f5a87efc5c8f427efc1e85eb79fc9a99997afc52b81e7bfc9899997afc52
          b81e7dfc1e85eb7e01000104526166740c190e000000b2900000000001000101034963650102fb7f1300fb8613030566

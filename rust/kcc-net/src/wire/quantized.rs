@@ -32,8 +32,20 @@ impl Precision {
 
     /// The precision at which a character goes to peers that do not predict it.
     pub fn for_proxies(character: &Character) -> Self {
-        let fits = character.fixed.state.position.abs().max_element() < MAX_ROUNDED_POSITION;
-        if character.local.compress_network_position && fits { Self::Rounded } else { Self::ExactPosition }
+        if character.local.compress_network_position {
+            Self::coarsest(&character.fixed.state)
+        } else {
+            Self::ExactPosition
+        }
+    }
+
+    /// The least precision that can hold a state.
+    pub fn coarsest(state: &State) -> Self {
+        if state.position.abs().max_element() < MAX_ROUNDED_POSITION {
+            Self::Rounded
+        } else {
+            Self::ExactPosition
+        }
     }
 
     pub fn keeps(self, field: Field) -> bool {

@@ -2,18 +2,22 @@
 
 use std::ops::Range;
 
-use kcc_core::{LocalSettings, Name, Tick};
+use kcc_core::Tick;
 
 use super::bits::{Reader, Writer};
 use super::delta::{self, Baseline};
 use super::quantized::QuantizedSnapshot;
+use super::spawn_info::{Glossary, SpawnInfo};
 use super::{Kind, MAX_PACKET_BYTES, Refusal, Slot, Stamp, Token};
 use crate::timeline::Epoch;
 
 /// Enough for 17 years at a thousand packets a second.
 const SEQUENCE_BITS: u32 = 39;
-/// The most bits that an entry's slot and baseline take, with the bit that ends the packet.
+/// The most bits that an entry's slot and baseline take, with the two bits that end the packet.
 const MAX_PREFIX_BITS: usize = 2 * 65 + 3;
+/// The most packets of one tick that a client can be told it has all of, and the bits that it takes to say so.
+pub const MAX_PACKETS_IN_A_TICK: usize = 64;
+const MAX_TRAILER_BITS: usize = 14;
 /// The most bits that a header takes, without an epoch.
 const MAX_HEADER_BITS: usize = 182;
 /// The most bits in the body of an entry. Such a body fits in a packet of its own.
@@ -36,24 +40,6 @@ pub struct Echo {
     pub stamp: Stamp,
     /// How many ticks the server has run since.
     pub age: u32,
-}
-
-/// The values of [`LocalSettings::fingerprints`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fingerprints(pub [u32; 5]);
-
-impl Fingerprints {
-    pub fn of(local: &LocalSettings) -> Self {
-        Self(local.fingerprints().map(|entry| entry.1))
-    }
-}
-
-/// Says which character a slot refers to. It is sent until it is acknowledged.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SpawnInfo {
-    pub name: Name,
-    /// The fingerprints of the server's local settings, if the client has input authority.
-    pub fingerprints: Option<Fingerprints>,
 }
 
 /// What a packet holds for one slot. An entry with no spawn info, action ack or snapshot closes the slot.
@@ -89,11 +75,7 @@ pub fn write_body(
         out.flag(quantized.is_some());
     }
     if let Some(spawn_info) = spawn_info {
-        out.name(&spawn_info.name);
-        out.flag(spawn_info.fingerprints.is_some());
-        for fingerprint in spawn_info.fingerprints.iter().flat_map(|all| all.0) {
-            out.golomb(fingerprint, 0);
-        }
+        spawn_info.write(out);
     }
     if let Some(serial) = action_ack {
         out.golomb(serial, 2);
@@ -144,8 +126,14 @@ impl Packer {
         (self.next_slot, self.baseline_age) = (slot.0.wrapping_add(1), baseline_age);
     }
 
-    pub fn finish(&mut self) -> &[u8] {
+    /// Ends the packet. The last of a tick that leaves out nothing which the client awaits says how many came before it.
+    pub fn finish(&mut self, earlier_packets: Option<u32>) -> &[u8] {
         self.out.flag(false);
+        let has_room = self.out.len() + MAX_TRAILER_BITS <= MAX_PACKET_BYTES * 8;
+        let count = earlier_packets.filter(|&count| has_room && (count as usize) < MAX_PACKETS_IN_A_TICK);
+        if let (true, Some(count)) = (self.out.flag(count.is_some()), count) {
+            self.out.golomb(count, 0);
+        }
         self.out.bytes()
     }
 }
@@ -168,12 +156,14 @@ fn read_epoch(from: &mut Reader, tick: Tick) -> Result<Epoch, Refusal> {
     epoch.is_valid_at(tick).then_some(epoch).ok_or(Refusal::Malformed)
 }
 
-/// Reads the rest of the packet of `tick`. `find` gives a slot's baseline of an earlier tick.
+/// Reads the rest of the packet of `tick`: its entries, and what [`Packer::finish`] was given. `find` gives a slot's
+/// baseline of an earlier tick.
 pub fn read_entries<'a>(
     mut from: Reader,
     tick: Tick,
+    glossary: &mut Glossary,
     find: impl Fn(Slot, Tick) -> Option<Baseline<'a>>,
-) -> Result<Vec<Entry>, Refusal> {
+) -> Result<(Vec<Entry>, Option<usize>), Refusal> {
     let (mut entries, mut next_slot, mut baseline_age) = (Vec::new(), 0_u32, 0);
     while from.flag()? {
         let slot = Slot(next_slot.checked_add(from.golomb(0)?).ok_or(Refusal::Malformed)?);
@@ -183,21 +173,13 @@ pub fn read_entries<'a>(
         }
         let [has_spawn_info, has_action_ack, has_snapshot] =
             if from.flag()? { [from.flag()?, from.flag()?, from.flag()?] } else { [false, false, true] };
-        let spawn_info = has_spawn_info.then(|| read_spawn_info(&mut from)).transpose()?;
+        let spawn_info = has_spawn_info.then(|| SpawnInfo::read(&mut from, glossary)).transpose()?;
         let action_ack = has_action_ack.then(|| from.golomb(2)).transpose()?;
         let baseline = (has_snapshot && baseline_age > 0).then(|| tick - baseline_age);
         let found = baseline.map(|tick| find(slot, tick).ok_or(Refusal::Outdated)).transpose()?;
         let quantized = has_snapshot.then(|| delta::read(&mut from, found, tick)).transpose()?;
         entries.push(Entry { slot, spawn_info, action_ack, quantized, baseline });
     }
-    from.finish().map(|()| entries)
-}
-
-fn read_spawn_info(from: &mut Reader) -> Result<SpawnInfo, Refusal> {
-    let name = Some(from.name()?).filter(Name::is_stable).ok_or(Refusal::Malformed)?;
-    let mut fingerprints = from.flag()?.then(|| Fingerprints(Default::default()));
-    for fingerprint in fingerprints.iter_mut().flat_map(|all| &mut all.0) {
-        *fingerprint = from.golomb(0)?;
-    }
-    Ok(SpawnInfo { name, fingerprints })
+    let earlier_packets = from.flag()?.then(|| from.count(MAX_PACKETS_IN_A_TICK - 1)).transpose()?;
+    from.finish().map(|()| (entries, earlier_packets))
 }

@@ -30,9 +30,9 @@ impl Placement {
 }
 
 impl World {
-    /// Every body with its shapes and its place in the tick that the world is at.
+    /// Every body but the hitboxes, with its shapes and its place in the tick that the world is at.
     pub(crate) fn contents(&self) -> impl Iterator<Item = (BodyId, &[Part], Placement)> {
-        self.sources.iter().map(|(id, source)| {
+        self.sources.iter().filter(|&(id, _)| !self.is_hitbox(id)).map(|(id, source)| {
             let (pose, from) = source.trail.at(self.tick);
             (id, source.parts.as_slice(), Placement { pose, from, stretch: source.stretch })
         })

@@ -42,7 +42,7 @@ impl World {
         if index < old_count {
             placed.forms.swap_remove(index);
         }
-        if source.is_mover {
+        if source.is_mover || placed.is_hitbox {
             return;
         }
         self.revision = Revision::fresh();

@@ -2,9 +2,10 @@
 
 use godot::prelude::*;
 use kcc_core::collision::Line;
+use kcc_core::entity::Role;
 use kcc_core::settings::BodyShape;
 
-use crate::binding::Binding;
+use crate::binding::{Binding, EntityBinding};
 use crate::engine::convert::{Bridged, ends_of};
 use crate::runner::Simulation;
 
@@ -12,9 +13,12 @@ use crate::runner::Simulation;
 const MAX_LINES: usize = 30_000;
 /// The furthest that shapes are looked for, in metres.
 const MAX_RANGE: f32 = 1000.0;
+/// What was rewound is drawn this far from a shot, in metres.
+const REWOUND_RANGE: f32 = 4.0;
 
 /// A character's `capsule` about its feet, the `shapes` within a range, its `contacts` and, once it is known, its
-/// `server_position`. Empty outside the tree.
+/// `server_position`. Also the `entities` that are near or busy, the `entity_count`, and as `rewound` the edges of what its
+/// last query as seen met. Empty outside the tree.
 pub fn of(binding: &Binding, shape_range: f32) -> VarDictionary {
     let mut view = VarDictionary::new();
     let Some((handle, simulation)) = binding.life.handle().zip(Simulation::of(binding)) else { return view };
@@ -52,5 +56,31 @@ pub fn of(binding: &Binding, shape_range: f32) -> VarDictionary {
     if let Some(position) = on_server {
         view.set("server_position", position.engine());
     }
+    let entities: Array<VarDictionary> =
+        simulation.entities.due().iter().filter_map(|it| describe(it, &simulation)).collect();
+    view.set("entities", &entities);
+    view.set("entity_count", simulation.entities.count() as i64);
+    let mut rewound = Vec::new();
+    if let Some((seen, path)) = binding.last_seen.borrow().as_deref() {
+        rewound = seen.outline(&world, *path, REWOUND_RANGE);
+        rewound.truncate(MAX_LINES);
+        rewound.push(*path);
+    }
+    view.set("rewound", &ends_of(&rewound));
     view
+}
+
+/// An entity's `node`, whether it `is_predicted` and, once it is known, its `server_position`.
+fn describe(binding: &EntityBinding, simulation: &Simulation) -> Option<VarDictionary> {
+    let (entity, mut result) = (binding.entity.borrow(), VarDictionary::new());
+    let home = binding
+        .home()
+        .filter(|_| binding.has_node() && entity.is_present() && entity.role() != Role::Unknown)?;
+    result.set("node", &binding.node);
+    result.set("is_predicted", entity.role() != Role::Interpolated);
+    if let Some(position) = simulation.server_position(home.id) {
+        let frame = entity.global_transform(entity.tick()) * entity.state.transform().inverse();
+        result.set("server_position", frame.transform_point3(position).engine());
+    }
+    Some(result)
 }

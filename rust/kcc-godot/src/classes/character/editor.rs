@@ -5,7 +5,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::{KinematicCharacterController, debug_view, life_cycle, warnings};
-use crate::binding::{Options, SharedBinding, is_body};
+use crate::binding::{Binding, Options, SharedBinding, is_body};
 use crate::classes::processor_list::ProcessorList;
 
 /// The inherited properties that mean nothing for a character, or that it must decide itself, by how their names begin.
@@ -45,7 +45,8 @@ impl IAnimatableBody3D for KinematicCharacterController {
         // With it on, the engine undoes each write to the transform until the next physics step.
         node.set_sync_to_physics(false);
         life_cycle::connect(&mut node.clone().upcast());
-        Self::new(base, SharedBinding::new(node, Options::new(ProcessorList::default().0)))
+        let options = Options::new(ProcessorList::default().0);
+        Self::new(base, SharedBinding::new(node.instance_id(), |log| Binding::new(node, log, options)))
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {

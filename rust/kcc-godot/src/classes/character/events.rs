@@ -1,11 +1,10 @@
 //! Emitting the script's own signals as events.
 
 use godot::prelude::*;
-use kcc_core::character::SignalError;
 
 use super::KinematicCharacterController;
 use crate::classes::argument_list::ArgumentList;
-use crate::script::signal_event;
+use crate::classes::shared_methods::emit_predicted;
 
 #[godot_api(secondary)]
 impl KinematicCharacterController {
@@ -19,17 +18,8 @@ impl KinematicCharacterController {
         #[opt(default = ArgumentList::default())] arguments: ArgumentList,
     ) {
         Self::unbound(&this).with(|binding| {
-            let event = signal_event(&binding.node, binding.attached_script(), &signal, &arguments.0);
-            let outcome = event.map(|event| binding.emit_signal(&event));
-            let topic = || format!("emit_predicted cannot emit \"{}\"", signal.name());
-            match outcome {
-                Ok(Ok(())) => {}
-                Ok(Err(error @ SignalError::NotAuthority)) => {
-                    binding.log.warn_once(&format!("{} here", topic()), format!("{}: {error}", topic()))
-                }
-                Ok(Err(error)) => binding.log.error(&topic(), format!("{}: {error}", topic())),
-                Err(problem) => binding.log.error(&topic(), format!("{}: {problem}", topic())),
-            }
+            let subject = (this.instance_id(), binding.attached_script(), &*binding.log);
+            emit_predicted(subject, &signal, &arguments, |event| binding.emit_signal(event));
         });
     }
 }

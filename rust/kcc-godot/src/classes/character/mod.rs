@@ -5,11 +5,11 @@ mod body;
 mod commands;
 mod constants;
 mod debug_view;
+mod entities;
 mod events;
 mod life_cycle;
 mod network;
-mod property_warnings;
-pub(super) mod queries;
+mod queries;
 mod warnings;
 
 use std::sync::OnceLock;

@@ -1,11 +1,11 @@
 //! Who controls a character, who sees it, and how the network is doing.
 
 use godot::prelude::*;
-use kcc_core::{PeerId, Role};
+use kcc_core::Role;
 
 use super::KinematicCharacterController;
 use crate::binding::{Binding, Parts};
-use crate::classes::exposed::Exposed;
+use crate::classes::shared_methods::set_visibility_for;
 use crate::runner::{Simulation, monitors};
 
 #[godot_api(secondary)]
@@ -46,12 +46,7 @@ impl KinematicCharacterController {
     /// about it. It lasts until the character despawns or the peer leaves.
     #[func]
     fn set_visibility_for(&self, peer: i64, visible: bool) {
-        self.binding.with(|binding| {
-            let peer = PeerId::from_property(peer)
-                .map_err(|rule| format!("the peer of set_visibility_for must be {rule}"));
-            let outcome = peer.and_then(|peer| binding.visibility.borrow_mut().set(peer, visible));
-            outcome.unwrap_or_else(|problem| binding.log.error("set_visibility_for", problem));
-        });
+        self.binding.with(|binding| set_visibility_for(&binding.visibility, &binding.log, peer, visible));
     }
 
     /// Figures for this character's multiplayer API. `round_trip` is in seconds; on the server it is that of the

@@ -2,17 +2,14 @@
 
 use glam::Vec3;
 use godot::prelude::*;
-use kcc_core::collision::{Capsule, Filter, Hit};
-use kcc_core::settings::{InvalidValue, Rule};
-use kcc_core::tick::Crowd;
-use kcc_core::{Character, World};
+use kcc_core::collision::Capsule;
+use kcc_core::settings::Rule;
+use kcc_core::tick::View;
 
 use super::KinematicCharacterController;
-use crate::binding::{Binding, Parts, SharedBinding};
+use crate::classes::query::{Query, SharedAsker};
 use crate::classes::space_state::KCCSpaceState;
 use crate::engine::convert::{Bridged, object_of};
-use crate::mirror::{Region, Space};
-use crate::runner::Simulation;
 
 #[godot_api(secondary)]
 impl KinematicCharacterController {
@@ -21,9 +18,11 @@ impl KinematicCharacterController {
     /// so are all areas: `get_tick_space_state` has a ray that can hit those.
     #[func]
     fn cast_ray(&self, from: Vector3, to: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
-        self.query("cast_ray", mask, |query| {
-            let [from, to] = query.ray(from, to)?;
-            Ok(query.describe(query.run(|world, _, filter| world.cast_ray(from, to, &filter))))
+        Query::answer_character(&self.binding, "cast_ray", mask, |query, _| {
+            let (from, to) = (query.point(from)?, query.point(to)?);
+            query.discover([from, to], 0.0);
+            let hit = query.run(Vec::new(), |world, filter| world.cast_ray(from, to, &filter));
+            Ok(hit.map(|hit| query.describe(hit)).unwrap_or_default())
         })
     }
 
@@ -31,12 +30,13 @@ impl KinematicCharacterController {
     /// gives. `distance` is how far it would get. Areas never stop it.
     #[func]
     fn cast_capsule(&self, feet: Vector3, motion: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
-        self.query("cast_capsule", mask, |query| {
+        Query::answer_character(&self.binding, "cast_capsule", mask, |query, binding| {
             let (feet, motion) = (query.point(feet)?, query.point(motion)?);
-            query.discover_capsule(feet, motion, 0.0);
-            let hit = query
-                .run(|world, own, filter| world.cast_capsule(&own.settings.capsule(), feet, motion, &filter));
-            Ok(query.describe(hit))
+            let capsule = binding.character.borrow().settings.capsule();
+            discover_capsule(query, &capsule, feet, motion);
+            let hit =
+                query.run(Vec::new(), |world, filter| world.cast_capsule(&capsule, feet, motion, &filter));
+            Ok(hit.map(|hit| query.describe(hit)).unwrap_or_default())
         })
     }
 
@@ -44,12 +44,12 @@ impl KinematicCharacterController {
     /// `cast_ray` and `cast_capsule`, it always includes areas: `get_tick_space_state` offers the choice.
     #[func]
     fn overlap_capsule(&self, feet: Vector3, #[opt(default = -1)] mask: i64) -> Array<Gd<Object>> {
-        self.query("overlap_capsule", mask, |query| {
-            let feet = query.point(feet)?;
-            query.discover_capsule(feet, Vec3::ZERO, 0.0);
-            Ok(query.run(|world, own, mut filter| {
+        Query::answer_character(&self.binding, "overlap_capsule", mask, |query, binding| {
+            let (feet, capsule) = (query.point(feet)?, binding.character.borrow().settings.capsule());
+            discover_capsule(query, &capsule, feet, Vec3::ZERO);
+            Ok(query.run(Vec::new(), |world, mut filter| {
                 filter.triggers = true;
-                let bodies = world.overlap_capsule(&own.settings.capsule(), feet, &filter);
+                let bodies = world.overlap_capsule(&capsule, feet, &filter);
                 bodies.into_iter().filter_map(|body| object_of(world.body(body)?.tag)).collect()
             }))
         })
@@ -58,25 +58,57 @@ impl KinematicCharacterController {
     /// Whether the character would have room where it stands if it were this tall.
     #[func]
     fn height_fits(&self, height: f32) -> bool {
-        self.query("height_fits", -1, |query| {
-            let height = Rule::Positive.check(query.name, height)?;
-            let feet = query.binding.character.borrow().data().state.position;
-            query.discover_capsule(feet, Vec3::ZERO, height);
-            Ok(query.run(|world, own, filter| {
-                let capsule = Capsule::new(own.settings.radius, height, own.settings.up_direction);
-                world.fits(&capsule, own.data().state.position, &filter)
-            }))
+        Query::answer_character(&self.binding, "height_fits", -1, |query, binding| {
+            let height = Rule::Positive
+                .check(query.name, height)
+                .map_err(|error| format!("the argument of {error}"))?;
+            let character = binding.character.borrow();
+            let capsule = Capsule::new(character.settings.radius, height, character.settings.up_direction);
+            let feet = character.data().state.position;
+            drop(character);
+            discover_capsule(query, &capsule, feet, Vec3::ZERO);
+            Ok(query.run(Vec::new(), |world, filter| world.fits(&capsule, feet, &filter)))
         })
     }
 
-    /// Like `cast_ray`, but with the other characters where this character's player saw them when making the current
-    /// input. Call it on the server, from `_tick`, so that what a player aims at is what they hit. The project setting
-    /// `kcc/network/max_rewind` caps how far back it goes.
+    /// Like `cast_ray`, but with the other characters, the hitboxes, the entities and all else that moves where this
+    /// character's player saw them when making the current input. Call it on the server, from `_tick`, so that what a
+    /// player aims at is what they hit. The project setting `kcc/network/max_rewind` caps how far back it goes.
+    ///
+    /// The result also has `target`, the character or the entity that the collider is or belongs to, and but for a capsule
+    /// `local_position`, the point in the collider's frame. A ray through a capsule hits a hitbox inside it if it can.
     #[func]
     fn cast_ray_as_seen(&self, from: Vector3, to: Vector3, #[opt(default = -1)] mask: i64) -> VarDictionary {
-        self.query("cast_ray_as_seen", mask, |query| {
-            let ([from, to], crowd) = (query.ray(from, to)?, query.crowd_as_seen());
-            Ok(query.describe(query.run(|world, _, filter| world.cast_ray(from, to, &crowd.view(filter)))))
+        self.query_as_seen("cast_ray_as_seen", mask, [from, to], |query, view| {
+            query.cast(view, [from, to], None)
+        })
+    }
+
+    /// The same for a sphere whose centre goes from one position to the other.
+    #[func]
+    fn cast_sphere_as_seen(
+        &self,
+        from: Vector3,
+        to: Vector3,
+        radius: f32,
+        #[opt(default = -1)] mask: i64,
+    ) -> VarDictionary {
+        self.query_as_seen("cast_sphere_as_seen", mask, [from, to], |query, view| {
+            query.cast(view, [from, to], Some(radius))
+        })
+    }
+
+    /// The bodies, characters and hitboxes that this character's player saw in a sphere, deepest first, each in the form
+    /// that `cast_ray_as_seen` gives. `distance` is from the centre.
+    #[func]
+    fn overlap_sphere_as_seen(
+        &self,
+        center: Vector3,
+        radius: f32,
+        #[opt(default = -1)] mask: i64,
+    ) -> Array<VarDictionary> {
+        self.query_as_seen("overlap_sphere_as_seen", mask, [center; 2], |query, view| {
+            query.overlap(view, center, radius)
         })
     }
 
@@ -84,7 +116,7 @@ impl KinematicCharacterController {
     /// of `get_world_3d().direct_space_state`, which sees the present even while a past tick is simulated again.
     #[func]
     fn get_tick_space_state(&self) -> Gd<KCCSpaceState> {
-        KCCSpaceState::of(self.binding.clone())
+        KCCSpaceState::of(SharedAsker::Character(self.binding.clone()))
     }
 
     /// Reads the whole level again before the next tick. Call it for queries to see at once a change that is far from
@@ -96,104 +128,28 @@ impl KinematicCharacterController {
 }
 
 impl KinematicCharacterController {
-    fn query<T: Default>(
+    fn query_as_seen<T: Default>(
         &self,
         name: &'static str,
         mask: i64,
-        ask: impl FnOnce(&Query) -> Result<T, InvalidValue>,
+        path: [Vector3; 2],
+        ask: impl FnOnce(&Query, &View) -> Result<T, String>,
     ) -> T {
-        Query::answer(&self.binding, name, mask, |query| {
-            ask(query).map_err(|error| format!("the argument of {error}"))
+        Query::answer_character(&self.binding, name, mask, |query, binding| {
+            let view = query.simulation.view_as_seen(
+                query.space,
+                &query.space.newest(),
+                &binding.character.borrow(),
+            );
+            let answer = ask(query, &view)?;
+            binding.last_seen.replace(Some(Box::new((view, path.map(Vec3::core)))));
+            Ok(answer)
         })
     }
 }
 
-/// One call of a query method.
-pub struct Query<'a> {
-    pub name: &'static str,
-    pub binding: &'a Binding,
-    pub space: &'a Space,
-    mask: u32,
-}
-
-impl Query<'_> {
-    /// Runs a query, or reports why it cannot be run and gives the empty answer.
-    pub fn answer<T: Default>(
-        binding: &SharedBinding,
-        name: &'static str,
-        mask: i64,
-        ask: impl FnOnce(&Query) -> Result<T, String>,
-    ) -> T {
-        binding.with(|binding| {
-            let outcome =
-                binding.life.space().ok_or_else(|| format!("{name} needs the character to be in the tree"));
-            let outcome = outcome.and_then(|space| {
-                space.ensure_built();
-                binding.read_node(Parts::LAYERS);
-                let mask = mask.try_into().unwrap_or(binding.character.borrow().settings.collision_mask);
-                ask(&Query { name, binding, space: &space, mask })
-            });
-            outcome.inspect_err(|problem| binding.log.error(name, problem)).unwrap_or_default()
-        })
-    }
-
-    fn point(&self, vector: Vector3) -> Result<Vec3, InvalidValue> {
-        Rule::Finite.check(self.name, Vec3::core(vector))
-    }
-
-    /// Checks the ends of a ray, and has the mirror read what is on it, which may be far from every character.
-    fn ray(&self, from: Vector3, to: Vector3) -> Result<[Vec3; 2], InvalidValue> {
-        let ray = [self.point(from)?, self.point(to)?];
-        self.discover(ray, 0.0);
-        Ok(ray)
-    }
-
-    /// Has the mirror read what a ball of this radius could meet on its way between two points.
-    pub fn discover(&self, path: [Vec3; 2], radius: f32) {
-        self.space.discover(Region { path, radius }, self.mask, &self.binding.node);
-    }
-
-    /// The same for the character's capsule, made at least so tall.
-    fn discover_capsule(&self, feet: Vec3, motion: Vec3, height: f32) {
-        let capsule = self.binding.character.borrow().settings.capsule();
-        let radius = capsule.height.max(height) * 0.5;
-        let center = feet + capsule.up * radius;
-        self.discover([center, center + motion], radius.max(capsule.radius));
-    }
-
-    /// Asks the world, with the one filter that all queries share.
-    pub fn run<T>(&self, ask: impl FnOnce(&World, &Character, Filter) -> T) -> T {
-        let character = self.binding.character.borrow();
-        let mut filter = character.filter(self.binding.body.get());
-        filter.mask = self.mask;
-        ask(&self.space.newest(), &character, filter)
-    }
-
-    fn crowd_as_seen(&self) -> Crowd {
-        let (mut crowd, viewer) = (Crowd::default(), self.binding.character.borrow());
-        let Some(simulation) = Simulation::of(self.binding) else { return crowd };
-        let world = self.space.world.borrow();
-        let is_predicted =
-            |base| world.body(base).is_some_and(|body| simulation.platforms.move_with(body.tag));
-        for other in simulation.roster.all().iter().filter(|other| other.life.is_in(self.space)) {
-            let character = other.character.borrow();
-            if let Some(body) = other.present_body(&character) {
-                crowd.add_as_seen((&character, body), &viewer, &world, is_predicted);
-            }
-        }
-        crowd
-    }
-
-    fn describe(&self, hit: Option<Hit>) -> VarDictionary {
-        let mut result = VarDictionary::new();
-        if let Some(hit) = hit {
-            let tag = self.space.newest().body(hit.body).map_or(0, |body| body.tag);
-            self.space.inbox.note_asked(tag);
-            result.set("collider", &object_of(tag).to_variant());
-            result.set("position", hit.point.engine());
-            result.set("normal", hit.normal.engine());
-            result.set("distance", hit.distance);
-        }
-        result
-    }
+/// Has the mirror read what a capsule could meet on its way.
+fn discover_capsule(query: &Query, capsule: &Capsule, feet: Vec3, motion: Vec3) {
+    let center = feet + capsule.up * capsule.height * 0.5;
+    query.discover([center, center + motion], capsule.radius.max(capsule.height * 0.5));
 }

@@ -4,9 +4,9 @@ use godot::classes::{CollisionPolygon3D, CollisionShape3D};
 use godot::prelude::*;
 use kcc_core::settings::BodyShape;
 
-use super::property_warnings;
 use crate::binding::child_shape::Child;
 use crate::binding::{Binding, is_body};
+use crate::classes::property_warnings;
 use crate::transport::synchronizers;
 
 /// A scale this close to 1 is the rounding of a rotation.

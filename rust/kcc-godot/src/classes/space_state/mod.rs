@@ -1,6 +1,6 @@
 //! `KCCSpaceState`: the engine's kinds of query, answered by the mirror.
 
-mod parameters;
+pub(super) mod parameters;
 mod selection;
 
 use glam::Vec3;
@@ -11,8 +11,7 @@ use kcc_core::collision::{Hit, Overlap, RaySides};
 use parameters::{MAX_MOTION, MAX_RAY};
 use selection::Selection;
 
-use super::character::queries::Query;
-use crate::binding::SharedBinding;
+use super::query::{Query, SharedAsker};
 use crate::engine::convert::{Bridged, object_of};
 
 /// The most results of one overlap.
@@ -22,16 +21,16 @@ const CLEARANCE: f32 = 1.0e-3;
 
 /// Rays, casts and overlaps in the world of the tick that is being simulated.
 ///
-/// Get one from `KinematicCharacterController.get_tick_space_state`, and use it as you would a
-/// PhysicsDirectSpaceState3D. Every query leaves out that character, its own child colliders, what it ignores and its
-/// collision exceptions.
+/// Get one from the `get_tick_space_state` of a character or an entity, and use it as you would a
+/// PhysicsDirectSpaceState3D. Every query leaves out that node, its own child colliders, what it ignores and its
+/// collision exceptions. Hitboxes count as areas, and are where the last tick left them.
 ///
 /// A shape is a SphereShape3D, BoxShape3D or CapsuleShape3D from 0.01 to 200 m across, under a transform with no scale.
 /// An exclude list has at most 1,024 entries. Bad parameters give an error and an empty answer.
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 pub struct KCCSpaceState {
-    binding: SharedBinding,
+    asker: SharedAsker,
 }
 
 #[godot_api]
@@ -104,8 +103,8 @@ impl KCCSpaceState {
 }
 
 impl KCCSpaceState {
-    pub fn of(binding: SharedBinding) -> Gd<Self> {
-        Gd::from_object(Self { binding })
+    pub fn of(asker: SharedAsker) -> Gd<Self> {
+        Gd::from_object(Self { asker })
     }
 
     /// Runs a query on some parameters and their mask.
@@ -116,9 +115,9 @@ impl KCCSpaceState {
         ask: impl FnOnce(&Query, &P) -> Result<T, String>,
     ) -> T {
         let mask = parameters.as_ref().map_or(0, |given| given.1);
-        Query::answer(&self.binding, name, mask.into(), |query| {
+        Query::answer(&self.asker, name, mask.into(), |query| {
             let given = parameters.ok_or_else(|| "parameters, but got null".to_owned());
-            given.and_then(|given| ask(query, &given.0)).map_err(|wanted| format!("{name} needs {wanted}"))
+            given.and_then(|given| ask(query, &given.0)).map_err(|wanted| query.needs(&wanted))
         })
     }
 

@@ -56,7 +56,7 @@ pub fn volume(parameters: &PhysicsShapeQueryParameters3D) -> Result<(Volume, Vec
     Ok((volume.grown(margin), center))
 }
 
-fn size(what: &str, size: f32) -> Result<f32, String> {
+pub fn size(what: &str, size: f32) -> Result<f32, String> {
     let (least, most) = (Volume::MIN_SIZE, Volume::MAX_SIZE);
     let is_sane = (least..=most).contains(&size);
     is_sane.then_some(size).ok_or_else(|| format!("{what} to be from {least} to {most} m, but got {size}"))

@@ -1,11 +1,13 @@
 //! Which bodies the parameters of a query ask for.
 
+use std::rc::Rc;
+
 use godot::classes::PhysicsServer3D;
 use godot::prelude::*;
 use kcc_core::collision::Filter;
 use kcc_core::{BodyId, World};
 
-use crate::classes::character::queries::Query;
+use crate::classes::query::Query;
 
 /// The most entries in an exclude list.
 const MAX_EXCLUDED: usize = 1024;
@@ -37,17 +39,16 @@ impl Selection {
             let name = query.name;
             let message =
                 format!("{name} skips {rid} in `exclude`, which is null, freed or not in the world");
-            query.binding.log.error(&format!("{name} exclude"), message);
+            query.log.error(&format!("{name} exclude"), message);
         }
-        excluded.sort_unstable();
         Ok(Self { areas, bodies, excluded })
     }
 
     pub fn run<T>(&self, query: &Query, ask: impl FnOnce(&World, &Filter) -> T) -> T {
-        query.run(|world, _, filter| {
-            let mut filter: Filter = filter;
-            (filter.triggers, filter.solids, filter.excluded) = (self.areas, self.bodies, &self.excluded);
-            ask(world, &filter)
+        let view = if self.areas { query.view_with_hitboxes() } else { Rc::default() };
+        query.run(self.excluded.clone(), |world, mut filter| {
+            (filter.triggers, filter.solids) = (self.areas, self.bodies);
+            ask(world, &view.filter(filter))
         })
     }
 }

@@ -1,5 +1,6 @@
 //! What the characters of the small game do in a tick.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -9,6 +10,7 @@ use kcc_core::tick::Crowd;
 use kcc_core::{Behavior, Character, Command, Processor, Update};
 use kcc_net::CharacterId;
 
+use super::props::Props;
 use super::stage::Actor;
 
 /// A button whose presses each character counts in the variable of the same key, and announces as an event.
@@ -21,6 +23,8 @@ pub struct Logic<'a> {
     pub others: &'a BTreeMap<CharacterId, Actor>,
     pub script: Option<fn(&mut Update)>,
     pub processor: Option<Rc<dyn Processor>>,
+    pub props: &'a RefCell<Props>,
+    pub props_script: Option<fn(&mut Update, &mut Props)>,
 }
 
 impl Behavior for Logic<'_> {
@@ -34,6 +38,7 @@ impl Behavior for Logic<'_> {
             }
         }
         self.script.iter().for_each(|script| script(update));
+        self.props_script.iter().for_each(|script| script(update, &mut self.props.borrow_mut()));
     }
 
     fn local_processors(&self, visit: &mut dyn FnMut(Rc<dyn Processor>)) {

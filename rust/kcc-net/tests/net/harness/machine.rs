@@ -1,12 +1,14 @@
 //! A session and its game.
 
+use std::cell::RefMut;
 use std::time::{Duration, Instant};
 
 use kcc_core::collision::Shifted;
 use kcc_core::glam::Vec3;
-use kcc_core::{Character, PeerId, Tick};
-use kcc_net::{Carrier, CharacterId, Config, Member, Notice, Session, Stepping, WorldId};
+use kcc_core::{Character, PeerId, Shape, Tick};
+use kcc_net::{Carrier, CharacterId, Config, EntityId, Member, Notice, Session, Stepping, WorldId};
 
+use super::props::Props;
 use super::stage::{Actor, Stage};
 
 pub struct Machine {
@@ -60,10 +62,12 @@ impl Template {
 
 impl Machine {
     pub fn new(peer: PeerId, config: Config, tick: Tick) -> Self {
+        let stage = Stage::new(config.tick_rate);
+        stage.props.borrow_mut().is_server = peer == PeerId::SERVER;
         Self {
             peer,
             session: Session::new(peer, config, tick),
-            stage: Stage::new(config.tick_rate),
+            stage,
             config,
             notices: Vec::new(),
             speed: 1.0,
@@ -83,6 +87,20 @@ impl Machine {
         self.session.set_world(template.id, WorldId::default(), self.stage.world.origin());
         self.stage.add(template.id, character, template.member.clone());
         self.session.register(template.id, template.member.clone());
+    }
+
+    pub fn props(&self) -> RefMut<'_, Props> {
+        self.stage.props.borrow_mut()
+    }
+
+    /// Adds an entity of the scene.
+    pub fn place(&mut self, name: &str, position: Vec3) -> EntityId {
+        self.props().place(name, position, self.session.tick())
+    }
+
+    pub fn place_with_body(&mut self, name: &str, position: Vec3, shape: Shape) {
+        let id = self.place(name, position);
+        self.stage.props.get_mut().add_body(id, &mut self.stage.world, vec![shape.into()]);
     }
 
     /// Shifts the world and all that is in it.
@@ -159,6 +177,7 @@ impl Machine {
             character.announce_events(|event| events.push(event.clone()));
             character.cancel_events(|name| cancelled.push(name.clone()));
         }
+        self.props().finish(self.session.tick(), self.stage.tick_seconds);
         self.notices.extend(self.session.take_notices());
     }
 }

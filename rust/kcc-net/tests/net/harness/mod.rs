@@ -3,6 +3,7 @@
 mod load;
 mod logic;
 mod machine;
+mod props;
 mod stage;
 
 use kcc_core::character::InputDraft;
@@ -13,6 +14,7 @@ use kcc_net::{BadLink, Carrier, CharacterId, Config, LinkConditions, encode_snap
 pub use load::Offline;
 pub use logic::{AIM, FIRE, shots};
 pub use machine::{Machine, Template};
+pub use props::{Prop, PropLogic, PropTick, Props, number, set_number};
 
 pub const PLAYER: CharacterId = CharacterId(0);
 pub const BOT: CharacterId = CharacterId(1);

@@ -1,19 +1,22 @@
 //! A small game for a session to run: a floor, perhaps a platform, and scripted characters.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use kcc_core::character::{Frame, InputDraft, Mount, Pass};
 use kcc_core::collision::{Body, BodyKind, Part, Travel};
 use kcc_core::data::{EventKind, TickRate};
+use kcc_core::entity::{Entity, Role, Spawn};
 use kcc_core::glam::{Affine3A, Vec3};
 use kcc_core::tick::Crowd;
 use kcc_core::{
-    BodyId, Character, Context, Input, Name, PeerId, Processor, Scratch, Shape, Tick, Update, World,
+    BodyId, Character, Context, Input, Name, PeerId, Processor, Scratch, Shape, State, Tick, Update, World,
 };
-use kcc_net::{CharacterId, Game, Member};
+use kcc_net::{CharacterId, EntityId, Game, Member};
 
 use super::logic::Logic;
+use super::props::Props;
 
 /// Fills in an input, given how many have been gathered, this one included.
 pub type Pilot = Box<dyn FnMut(u32, &mut InputDraft)>;
@@ -54,6 +57,10 @@ pub struct Stage {
     /// What every character does as its tick begins, and a processor that each has.
     pub script: Option<fn(&mut Update)>,
     pub processor: Option<Rc<dyn Processor>>,
+    pub props: RefCell<Props>,
+    /// What every character does with the entities as its tick begins.
+    pub props_script: Option<fn(&mut Update, &mut Props)>,
+    crowd: Crowd,
     platform: Option<Platform>,
     ferry: Option<BodyId>,
     scratch: Scratch,
@@ -167,15 +174,58 @@ impl Game for Stage {
                 .into_iter()
                 .for_each(|body| self.world.set_transform(body, ferry_pose(seconds), Travel::Swept));
         }
-        let mut crowd = Crowd::default();
         for (id, actor) in &self.actors {
-            crowd.add(
+            self.crowd.add(
                 &actor.character,
                 actor.body,
                 stand_ins.iter().find(|each| each.0 == *id).map(|each| each.1),
             );
         }
-        crowd.begin_tick(&mut self.world, tick, pass);
+        self.crowd.begin_tick(&mut self.world, tick, pass);
+    }
+
+    fn with_entity<R>(&mut self, id: EntityId, action: impl FnOnce(&mut Entity) -> R) -> Option<R> {
+        self.props.get_mut().all.get_mut(&id).map(|prop| action(&mut prop.entity))
+    }
+
+    fn take_entity_changes(&mut self) -> Vec<EntityId> {
+        std::mem::take(&mut self.props.get_mut().changed)
+    }
+
+    fn tick_entities(&mut self, ids: &[EntityId], tick: Tick, _: Pass) {
+        for &id in ids {
+            self.props.get_mut().run(
+                id,
+                tick,
+                self.actors.values_mut().map(|actor| &mut actor.character).collect(),
+            );
+        }
+        self.props.get_mut().enter(ids, &mut self.world, Some(tick));
+        self.crowd.follow_entities(&mut self.world);
+    }
+
+    fn read_entities(&mut self, ids: &[EntityId], tick: Tick, _: Pass) {
+        self.props.get_mut().reads += ids.len();
+        for &id in ids {
+            self.with_entity(id, |entity| {
+                if entity.role() == Role::Predicted && !entity.is_in_tick(tick) {
+                    entity.revert();
+                }
+            });
+        }
+    }
+
+    fn restore_entities(&mut self, ids: &[EntityId]) {
+        self.props.get_mut().enter(ids, &mut self.world, None);
+    }
+
+    fn make_entity(&mut self, spawn: &Spawn, _: &State) {
+        self.props.get_mut().add(Entity::unborn(
+            spawn.clone(),
+            Role::Unknown,
+            self.world.tick(),
+            TickRate::default(),
+        ));
     }
 
     fn move_platforms(&mut self, past: &[(Tick, f64)], seconds: f64) {
@@ -198,8 +248,13 @@ impl Game for Stage {
             let Some(mut actor) = self.actors.remove(id) else { continue };
             let context =
                 Context { body: Some(actor.body), pass, ..Context::new(&self.world, self.tick_seconds) };
-            let logic =
-                Logic { others: &self.actors, script: self.script, processor: self.processor.clone() };
+            let logic = Logic {
+                others: &self.actors,
+                script: self.script,
+                processor: self.processor.clone(),
+                props: &self.props,
+                props_script: self.props_script,
+            };
             actor.character.fixed_update(&context, &logic, &mut self.scratch);
             actor.ticks.push((tick, pass));
             if pass == Pass::Forward {

@@ -4,23 +4,23 @@ use godot::prelude::*;
 
 use crate::script::{Listing, NETWORKED_TYPES, body_variables, can_be_sent, declaration};
 
-pub fn of(character: &Gd<Node>, entries: &PackedStringArray) -> Vec<String> {
+pub fn of(node: &Gd<Node>, entries: &PackedStringArray) -> Vec<String> {
     let problem = |entry: &GString| {
-        let problem = Listing::parse(entry).and_then(|listing| check(character, &listing)).err()?;
+        let problem = Listing::parse(entry).and_then(|listing| check(node, &listing)).err()?;
         Some(format!("Networked Properties lists \"{entry}\", but {problem}."))
     };
     entries.as_slice().iter().filter_map(problem).collect()
 }
 
-fn check(character: &Gd<Node>, listing: &Listing) -> Result<(), String> {
+fn check(node: &Gd<Node>, listing: &Listing) -> Result<(), String> {
     let entry = match listing.child() {
-        None if body_variables(&character.clone().upcast()).contains(&(&listing.name).into()) => {
+        None if body_variables(&node.clone().upcast()).contains(&(&listing.name).into()) => {
             return Ok(());
         }
-        None => declaration(&character.clone().upcast(), &listing.name, false)
+        None => declaration(&node.clone().upcast(), &listing.name, false)
             .ok_or("the script has no such variable. Correct the name or remove it")?,
         Some((path, property)) => {
-            let child = character.get_node_or_null(path).ok_or_else(|| {
+            let child = node.get_node_or_null(path).ok_or_else(|| {
                 format!("there is no node at {path}. Correct the path, unless a script adds that node later")
             })?;
             let unknown = "that node has no such property. Correct the name or remove it";
