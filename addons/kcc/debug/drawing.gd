@@ -1,7 +1,18 @@
 extends MeshInstance3D
 ## The part of the debug overlay that is drawn in the world.
 
-enum Layer { CAPSULE, CONTACTS, GROUND_NORMAL, SHAPES, FIXED_PATH, RENDER_PATH, SERVER_PATH }
+enum Layer {
+	CAPSULE,
+	CONTACTS,
+	GROUND_NORMAL,
+	SHAPES,
+	FIXED_PATH,
+	RENDER_PATH,
+	SERVER_PATH,
+	REWOUND,
+	PREDICTED_ENTITY,
+	SHOWN_ENTITY,
+}
 
 const COLORS: Array[Color] = [
 	Color("ffffff"),
@@ -11,6 +22,9 @@ const COLORS: Array[Color] = [
 	Color("ffc233"),
 	Color("33d6ff"),
 	Color("ff66e0"),
+	Color("ff8a3d"),
+	Color("c6ff4d"),
+	Color("a98bff"),
 ]
 ## The paths mostly coincide, so each is drawn this much higher than the last, in metres.
 const PATH_LIFT := 0.05
@@ -18,6 +32,7 @@ const PATH_LIFT := 0.05
 const CONTACT_LENGTH := 0.3
 const NORMAL_LENGTH := 0.9
 const CROSS_SIZE := 0.06
+const ENTITY_CROSS_SIZE := 0.3
 ## Shapes are drawn this fraction of the way to the camera, so that their own meshes do not hide
 ## them.
 const SHAPE_SHADER := """
@@ -54,10 +69,10 @@ func clear() -> void:
 	(mesh as ArrayMesh).clear_surfaces()
 
 
-## Records the result of a tick.
-func add_tick(character: KinematicCharacterController, shape_range: float, delta: float) -> void:
+## Records the result of a tick, given the character's debug view.
+func add_tick(character: KinematicCharacterController, view: Dictionary, delta: float) -> void:
 	_time += delta
-	_view = character._get_debug_view(shape_range)
+	_view = view
 	_extend(Layer.FIXED_PATH, character.fixed_data.target_position, character.up_direction)
 	if _view.has("server_position"):
 		_extend(Layer.SERVER_PATH, _view.server_position, character.up_direction)
@@ -77,6 +92,8 @@ func add_frame(character: KinematicCharacterController, path_seconds: float) -> 
 	lines[Layer.GROUND_NORMAL] = PackedVector3Array()
 	if character.fixed_data.is_grounded:
 		lines[Layer.GROUND_NORMAL] = _mark(feet, character.fixed_data.ground_normal * NORMAL_LENGTH)
+	lines[Layer.REWOUND] = _view.rewound
+	_mark_entities()
 	for layer: Layer in _paths:
 		lines[layer] = _trim(layer, _time - path_seconds)
 
@@ -89,6 +106,17 @@ func add_frame(character: KinematicCharacterController, path_seconds: float) -> 
 			arrays[Mesh.ARRAY_VERTEX] = lines[layer]
 			surfaces.add_surface_from_arrays(Mesh.PRIMITIVE_LINES, arrays)
 			surfaces.surface_set_material(surfaces.get_surface_count() - 1, _materials[layer])
+
+
+## Marks each entity where it is drawn, with a line to where the newest snapshot has it.
+func _mark_entities() -> void:
+	lines[Layer.PREDICTED_ENTITY] = PackedVector3Array()
+	lines[Layer.SHOWN_ENTITY] = PackedVector3Array()
+	for entity: Dictionary in _view.entities:
+		if is_instance_valid(entity.node) and entity.node.is_inside_tree():
+			var at: Vector3 = entity.node.global_position
+			var layer := Layer.PREDICTED_ENTITY if entity.is_predicted else Layer.SHOWN_ENTITY
+			lines[layer] += _mark(at, entity.get("server_position", at) - at, ENTITY_CROSS_SIZE)
 
 
 func _extend(layer: Layer, feet: Vector3, up: Vector3) -> void:
@@ -116,10 +144,10 @@ func _trim(layer: Layer, since: float) -> PackedVector3Array:
 
 
 ## A line from a point, with a cross on that point.
-static func _mark(point: Vector3, line: Vector3) -> PackedVector3Array:
+static func _mark(point: Vector3, line: Vector3, size := CROSS_SIZE) -> PackedVector3Array:
 	var ends := PackedVector3Array([point, point + line])
 	for axis: Vector3 in [Vector3.RIGHT, Vector3.UP, Vector3.BACK]:
-		ends.append_array([point - axis * CROSS_SIZE, point + axis * CROSS_SIZE])
+		ends.append_array([point - axis * size, point + axis * size])
 	return ends
 
 

@@ -4,8 +4,9 @@ extends CanvasLayer
 ## Shows what a character touches, where it has been, and how its network is doing.
 ##
 ## Add it anywhere in a scene. It draws the capsule, its contacts, the ground normal and the shapes
-## nearby as the character sees them, the fixed, render and server paths, and graphs of the round
-## trip, corrections and bytes. While it is not [member CanvasLayer.visible] it does no work.
+## nearby as the character sees them, the fixed, render and server paths, the entities, what its
+## last shot was tested against, and graphs of the round trip, corrections and bytes. While it is
+## not [member CanvasLayer.visible] it does no work.
 
 const Drawing := preload("drawing.gd")
 const Readout := preload("readout.gd")
@@ -50,8 +51,9 @@ func _physics_process(delta: float) -> void:
 		_search_in = SEARCH_SECONDS
 		_show(_find_character())
 	if _is_usable(_shown):
-		_drawing.add_tick(_shown, shape_range, delta)
-		_readout.add_tick(_shown, delta)
+		var view := _shown._get_debug_view(shape_range)
+		_drawing.add_tick(_shown, view, delta)
+		_readout.add_tick(_shown, view, delta)
 
 
 func _process(_delta: float) -> void:

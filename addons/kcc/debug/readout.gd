@@ -56,12 +56,14 @@ func clear() -> void:
 		graph.clear()
 
 
-## Records the result of a tick.
-func add_tick(character: KinematicCharacterController, delta: float) -> void:
+## Records the result of a tick, given the character's debug view.
+func add_tick(character: KinematicCharacterController, view: Dictionary, delta: float) -> void:
 	var data := character.fixed_data
 	var footing := "grounded" if data.is_grounded else "airborne"
 	var parts := [character.name, _role(character), data.tick, data.real_velocity.length(), footing]
 	_status.text = "%s (%s)\nTick %d, %.1f m/s, %s" % parts
+	if view.entity_count > 0:
+		_status.text += "\n%d entities, %d near or busy" % [view.entity_count, view.entities.size()]
 	if _totals.is_empty():
 		_totals = character.get_network_stats()
 		return

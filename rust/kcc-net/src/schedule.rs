@@ -1,7 +1,7 @@
 //! The entities of a session, and which of them a tick has to look at.
 //!
 //! Nothing announces a write to a script's variable, so the game has to read each entity for changes. It does that in
-//! every tick for those that are active or near a player, and for the others in rotation.
+//! every tick for those that are busy, predicted or near a player, and for the others in rotation.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -101,8 +101,9 @@ impl Schedule {
         ids.extend(self.take_turn());
         game.read_entities(&ids, tick, Pass::Forward);
         for (index, id) in ids.into_iter().enumerate() {
-            let outcome = game
-                .with_entity(id, |entity| (entity.end_tick(tick), entity.is_active(tick) || is_near(entity)));
+            let outcome = game.with_entity(id, |entity| {
+                (entity.end_tick(tick), entity.is_predicted(tick) || entity.is_busy(tick) || is_near(entity))
+            });
             let (has_changed, stays) = outcome.unwrap_or_default();
             self.changed.extend(has_changed.then_some(id));
             match (index < due, stays) {

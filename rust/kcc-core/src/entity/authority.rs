@@ -35,7 +35,7 @@ impl Predictors {
     /// A character this near, in metres, makes its player predict an entity.
     pub const NEAR: f32 = 30.0;
     /// One this far off ends that.
-    pub const FAR: f32 = 36.0;
+    pub const FAR: f32 = 33.0;
 
     /// Whether a peer predicts the entity, given how far its nearest character is and whether it did so far.
     pub fn include(self, peer: PeerId, distance: f32, did: bool) -> bool {

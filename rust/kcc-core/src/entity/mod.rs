@@ -79,6 +79,8 @@ pub struct Entity {
     /// The transform of its parent in the world.
     frames: Changes<Affine3A>,
     rest: Rest,
+    /// Whether the game or a snapshot has done something to it since the last tick.
+    is_stirred: bool,
     is_over: bool,
     authority: authority::Authority,
     announcer: Announcer,
@@ -90,7 +92,8 @@ pub struct Entity {
 enum Rest {
     Awake,
     Asked,
-    Resting,
+    /// Since the end of this tick.
+    Resting(Tick),
 }
 
 impl Entity {
@@ -112,9 +115,10 @@ impl Entity {
             history: Changes::new(State::absent()),
             frames: Changes::new(Affine3A::IDENTITY),
             rest: Rest::Awake,
+            is_stirred: true,
             is_over: false,
             authority: Default::default(),
-            announcer: Announcer::new(rate),
+            announcer: Announcer::shared(rate),
             smoothing: Default::default(),
             draws: Draws::default(),
         }
@@ -140,15 +144,21 @@ impl Entity {
         self.is_awake() && self.is_in_tick(tick) && self.born_at != Some(tick)
     }
 
-    /// Whether it has to be looked at in every tick.
-    pub fn is_active(&self, now: Tick) -> bool {
-        let has_just_changed = self.history.changed_at().max(self.frames.changed_at()) + 2 > now;
-        let is_busy = match self.role {
-            Role::Authority => self.is_awake() || self.authority.is_predicted(now),
-            Role::Predicted => true,
-            Role::Interpolated | Role::Unknown => false,
-        };
-        is_busy || has_just_changed || self.is_over || !self.smoothing.is_settled()
+    /// Whether there is anything to run, to draw or to announce.
+    pub fn is_busy(&self, now: Tick) -> bool {
+        let changed_at = self.history.changed_at().max(self.frames.changed_at());
+        let is_simulated = matches!(self.role, Role::Authority | Role::Predicted);
+        is_simulated && self.is_awake()
+            || changed_at + 2 > now
+            || self.is_stirred
+            || self.is_over
+            || !self.smoothing.is_settled()
+            || self.role == Role::Predicted && self.announcer.is_waiting()
+    }
+
+    /// Whether some client's prediction needs a write to it to be noticed in the very tick.
+    pub fn is_predicted(&self, now: Tick) -> bool {
+        self.role == Role::Predicted || self.role == Role::Authority && self.authority.is_predicted(now)
     }
 
     /// Asks for its logic not to run again until something else changes its state. It holds only if this tick changes
@@ -162,6 +172,11 @@ impl Entity {
     /// Has its logic run again.
     pub fn wake(&mut self) {
         self.rest = Rest::Awake;
+    }
+
+    /// Has it count as busy until the end of the tick.
+    pub fn stir(&mut self) {
+        self.is_stirred = true;
     }
 
     /// Ends its life with this tick. A rollback may bring it back.
@@ -195,6 +210,7 @@ impl Entity {
 
     /// Makes the state that of the end of a tick. Returns whether that tick has changed it, or moved its parent.
     pub fn end_tick(&mut self, tick: Tick) -> bool {
+        self.is_stirred = false;
         if self.is_in_tick(tick) {
             self.measure_step();
             let has_changed = self.state != *self.history.latest();
@@ -202,8 +218,15 @@ impl Entity {
             if has_changed {
                 self.state.events.retain(|event| tick < event.expiry(self.rate));
             }
-            self.rest = if has_changed || self.rest == Rest::Awake { Rest::Awake } else { Rest::Resting };
+            self.rest = match self.rest {
+                _ if has_changed => Rest::Awake,
+                Rest::Asked => Rest::Resting(tick),
+                rest => rest,
+            };
             self.tick = tick;
+            if !has_changed && self.history.changed_at() < tick {
+                return self.frames.changed_at() == tick;
+            }
         } else if self.role == Role::Predicted {
             return false;
         }
@@ -260,7 +283,7 @@ impl Entity {
     }
 
     fn is_awake(&self) -> bool {
-        self.has_logic && self.rest != Rest::Resting && self.is_present()
+        self.has_logic && !matches!(self.rest, Rest::Resting(_)) && self.is_present()
     }
 
     fn measure_step(&mut self) {

@@ -15,16 +15,22 @@ impl Entity {
         (self.role == Role::Predicted && tick <= self.tick).then(|| self.history.at(tick))
     }
 
-    /// Goes back to a past tick, and forgets the later ones. A spawn since then is taken back.
-    pub fn rewind(&mut self, tick: Tick) {
-        self.begin_correction();
+    /// Goes back to a past tick, and forgets the later ones. A spawn since then is taken back. Returns false if it has
+    /// rested all that time, so that the game has nothing to put back.
+    pub fn rewind(&mut self, tick: Tick) -> bool {
+        let has_rested = !self.has_logic || matches!(self.rest, Rest::Resting(since) if since <= tick);
         self.tick = tick.min(self.tick);
+        if has_rested && self.history.changed_at() <= self.tick && self.state == *self.history.latest() {
+            return false;
+        }
+        self.begin_correction();
         if self.born_at.is_some_and(|born| born > tick) {
             self.born_at = None;
         }
         self.history.forget_after(self.tick);
         self.revert();
-        (self.rest, self.draws) = (Rest::Awake, Default::default());
+        (self.rest, self.draws, self.is_stirred) = (Rest::Awake, Draws::default(), true);
+        true
     }
 
     /// Goes back to the server's state at a tick, from which it is predicted.
@@ -38,7 +44,7 @@ impl Entity {
         }
         self.born_at = self.spawn.as_ref().map(|_| self.born_at.map_or(tick, |born| born.min(tick)));
         self.history.record(tick, state, self.rate);
-        self.tick = tick;
+        (self.tick, self.rest) = (tick, Rest::Awake);
         self.rewind(tick);
     }
 
@@ -60,7 +66,7 @@ impl Entity {
         self.state.set_scale(scale);
         self.state.set_despawned(reached.state.is_despawned());
         self.state.events = reached.state.events.clone();
-        self.tick = reached.tick;
+        (self.tick, self.is_stirred) = (reached.tick, true);
         self.born_at = self.spawn.as_ref().map(|_| self.born_at.unwrap_or(reached.tick));
     }
 

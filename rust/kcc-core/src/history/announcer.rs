@@ -10,6 +10,8 @@ use crate::values::{Key, Name, Shared, Signal, Tick, TickRate};
 const SAME_EVENT_TICKS: u32 = 30;
 /// A signal that only the server has had waits for the verdict on one that was predicted up to this much later.
 const DOUBTFUL_TICKS: u32 = 12;
+/// How unlike two signals are that differ in more than real numbers.
+const OTHER_ARGUMENTS: u8 = 2;
 /// Bounds the memory of a character whose tick stands still or goes back.
 const MAX_HEARD: usize = 1024;
 
@@ -37,6 +39,9 @@ struct Heard {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Announcer {
     pub rate: TickRate,
+    /// Whether many players cause these events. A signal with other arguments is then another's, and no correction of
+    /// this player's.
+    is_shared: bool,
     /// The events of the state when it was last looked at.
     seen: Shared<Event>,
     /// The tick of that state. Any event up to it that turns up later comes from a correction.
@@ -53,8 +58,9 @@ pub(crate) struct Announcer {
 }
 
 impl Announcer {
-    pub fn new(rate: TickRate) -> Self {
-        Self { rate, ..Self::default() }
+    /// One for an entity.
+    pub fn shared(rate: TickRate) -> Self {
+        Self { rate, is_shared: true, ..Self::default() }
     }
 
     /// Never announces these events, as they happened before this machine knew the character.
@@ -72,6 +78,11 @@ impl Announcer {
     pub fn confirm(&mut self, events: &Shared<Event>, tick: Tick) {
         self.has_server_changed |= self.server != *events;
         (self.server, self.confirmed) = (events.clone(), tick);
+    }
+
+    /// Whether anything may have to be announced or cancelled, even if the events stay as they are.
+    pub fn is_waiting(&self) -> bool {
+        self.has_server_changed || self.may_have_withdrawn || !self.doubtful.is_empty()
     }
 
     /// Says that the server will have no more events than it has had, so that no verdict needs to wait.
@@ -186,6 +197,7 @@ impl Announcer {
                 let distances = fresh.iter().map(move |other| heard.distance_to(other, seen_at, rate));
                 distances.enumerate().filter_map(move |(new, distance)| Some((distance?, old, new)))
             });
+            let pairs = pairs.filter(|pair| !self.is_shared || pair.0.0 < OTHER_ARGUMENTS);
             let Some((_, old, new)) = pairs.min() else { return };
             self.heard[old] = Heard { press: self.heard[old].press, ..fresh.remove(new) };
         }
@@ -231,7 +243,7 @@ impl Heard {
         match (self.signal()?, fresh.signal()?) {
             (old, new) if old.key != new.key => None,
             (old, new) if old.resembles(&new) => Some((1, ticks)),
-            _ => (new.tick <= seen_at).then_some((2, ticks)),
+            _ => (new.tick <= seen_at).then_some((OTHER_ARGUMENTS, ticks)),
         }
     }
 }

@@ -47,7 +47,7 @@ impl Binding {
     /// Runs updates of which the first is a trial. What that does to entities is undone by [`Self::end_trial`].
     pub(super) fn with_trial<T>(&self, tick: Tick, pass: Pass, run: impl FnOnce() -> T) -> T {
         let Some(entities) = self.life.entities() else { return run() };
-        self.trial.replace(Some((entities.begin_trial(entities.due(), tick), entities.clone())));
+        self.trial.replace(Some((entities.begin_trial(entities.watched(), tick), entities.clone())));
         let result = entities.during(Running { tick, pass, phase: Phase::Characters }, run);
         self.end_trial();
         result

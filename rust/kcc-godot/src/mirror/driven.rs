@@ -93,6 +93,12 @@ impl Drivers {
         driving.is_some_and(|driving| std::mem::replace(&mut driving.is_absent, !is_present) == is_present)
     }
 
+    /// The nearest entity that a node is, or is under.
+    pub(super) fn entity_from(&self, node: Option<Gd<Node>>) -> Option<InstanceId> {
+        let lineage = std::iter::successors(node, |node| node.get_parent());
+        lineage.map(|node| node.instance_id()).find(|id| self.entities.contains_key(id))
+    }
+
     /// Finds the driver of a collider that has just been read, and lists it there.
     pub(super) fn adopt(&mut self, node: &Gd<Node>) -> Option<Driver> {
         if self.entities.is_empty() && self.hitboxes.is_empty() {
@@ -102,9 +108,7 @@ impl Drivers {
         if self.hitboxes.contains_key(&id) {
             return Some(Driver::Hitbox);
         }
-        let ancestors = std::iter::successors(node.get_parent(), |parent| parent.get_parent());
-        let entity =
-            ancestors.map(|parent| parent.instance_id()).find(|id| self.entities.contains_key(id))?;
+        let entity = self.entity_from(node.get_parent())?;
         let colliders = &mut self.entities.get_mut(&entity)?.colliders;
         colliders.extend((!colliders.contains(&id)).then_some(id));
         self.stirred.insert(entity);
@@ -164,9 +168,10 @@ impl Mirror {
 /// A node's transform in the frame of an ancestor, or of the world. It is made of the local transforms alone, so it has
 /// the same bits wherever that ancestor is drawn.
 pub fn transform_under(node: &Gd<Node3D>, ancestor: Option<InstanceId>) -> Affine3A {
-    let parents = std::iter::successors(node.get_parent_node_3d(), |parent| parent.get_parent_node_3d());
-    let between = parents.take_while(|parent| Some(parent.instance_id_unchecked()) != ancestor);
-    between.fold(Affine3A::core(node.get_transform()), |below, parent| {
-        Affine3A::core(parent.get_transform()) * below
-    })
+    let lineage = std::iter::successors(Some(node.clone()), |node| node.get_parent_node_3d());
+    let below = lineage.take_while(|node| Some(node.instance_id_unchecked()) != ancestor);
+    below
+        .map(|node| Affine3A::core(node.get_transform()))
+        .reduce(|child, parent| parent * child)
+        .unwrap_or_default()
 }

@@ -19,7 +19,7 @@ use super::shift::{LevelMove, NodeStep, Shift};
 use super::{Focus, Inbox, IsCharacter, Mirror, Placing, Region};
 use crate::engine::convert::Bridged;
 use crate::engine::paths::name_under;
-use crate::engine::threads;
+use crate::engine::{physics_thread, threads};
 
 /// A space goes to sleep this many ticks after its last character has left. It then polls for nothing.
 const IDLE_TICKS: u32 = 600;
@@ -220,13 +220,19 @@ impl Space {
         }
     }
 
-    /// Puts an entity's colliders in the world. Returns whether any has moved.
+    /// Puts an entity's colliders and seats in the world. Returns whether any has moved.
     pub fn place_entity(&self, entity: InstanceId, placing: impl FnOnce() -> Placing) -> bool {
-        let mut has_moved = false;
-        if !self.inbox.drivers.borrow().colliders_of(entity).is_empty() {
+        let (mut has_moved, seats) = (false, self.seats.borrow().of_entity(entity));
+        if !(seats.is_empty() && self.inbox.drivers.borrow().colliders_of(entity).is_empty()) {
             let mut placing = placing();
             placing.rereads |= self.inbox.drivers.borrow_mut().set_present(entity, placing.is_present);
-            self.edit(|mirror, world| has_moved = mirror.place_entity(entity, placing, world));
+            self.edit(|mirror, world| {
+                has_moved = mirror.place_entity(entity, placing, world);
+                for (body, transform) in seats {
+                    has_moved |=
+                        world.place(body, placing.tick, placing.transform * transform, placing.travel);
+                }
+            });
         }
         has_moved
     }
@@ -290,7 +296,9 @@ impl Space {
     ) {
         if let Some(anchor) = &character.fixed.state.anchor {
             self.edit(|_, world| {
-                self.seats.borrow_mut().keep(&anchor.body, world, || self.seat_named(&anchor.body))
+                self.seats
+                    .borrow_mut()
+                    .keep(&anchor.body, world, &self.inbox.drivers.borrow(), || self.seat_named(&anchor.body))
             });
         }
         let (crowd, foci) = &mut *self.crowd.borrow_mut();
@@ -373,7 +381,7 @@ impl Space {
         if threads::is_main()
             && let (Ok(mut mirror), Some(mut world)) = (self.mirror.try_borrow_mut(), self.world_mut())
         {
-            if self.is_in_use() {
+            if physics_thread::is_on() && self.is_in_use() {
                 mirror.common.lookup.flush();
             }
             edit(&mut mirror, &mut world);

@@ -77,7 +77,7 @@ impl Simulation {
         self.deliver(&mut session);
         session.draw_proxies(&mut &*self, alpha);
         drop(session);
-        self.entities.due().iter().for_each(|binding| binding.draw(self.tick(), &self.drawing.frame.get()));
+        self.entities.busy().iter().for_each(|binding| binding.draw(self.tick(), &self.drawing.frame.get()));
         true
     }
 

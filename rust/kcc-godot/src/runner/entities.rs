@@ -45,7 +45,7 @@ impl Simulation {
     /// or world, which nothing announces.
     pub(super) fn prepare_entities(&self) {
         self.entities.set_clock(self.tick(), TickRate::new(self.tick_rate()));
-        self.entities.due().iter().for_each(|binding| binding.show_fixed_pose(self.tick()));
+        self.entities.busy().iter().for_each(|binding| binding.show_fixed_pose(self.tick()));
         let Some(binding) = self.entities.in_turn(self.frames.count() as usize).filter(|it| it.has_node())
         else {
             return;
@@ -62,7 +62,7 @@ impl Simulation {
     }
 
     pub(super) fn run_entities(&self, ids: &[EntityId], tick: Tick, pass: Pass) {
-        let bindings = self.entities.each_of(ids);
+        let bindings = self.entities.each_of(&self.entities.busy_among(ids, tick));
         let running: Vec<_> = bindings.iter().filter(|binding| binding.begin_tick(tick, pass)).collect();
         let spaces = self.spaces.all();
         if !running.is_empty() {
@@ -86,7 +86,7 @@ impl Simulation {
         self.entities.each_of(ids).iter().for_each(|binding| binding.end_tick(tick, pass));
         self.entities.end_spawning();
         if pass == Pass::Forward {
-            self.entities.set_due(ids);
+            self.entities.set_watched(ids);
         }
     }
 
@@ -95,7 +95,7 @@ impl Simulation {
         let rate = TickRate::new(self.tick_rate());
         self.entities.set_clock(self.tick(), rate);
         self.entities.hitboxes.record(self.tick(), rate);
-        self.entities.due().iter().for_each(|binding| binding.finish());
+        self.entities.take_busy(self.tick()).iter().for_each(|binding| binding.finish());
     }
 
     /// The server's characters already show the tick, and take in any write as their own begins.
@@ -111,7 +111,7 @@ impl Simulation {
             if pass == Pass::Forward && binding.options().sync_test {
                 self.run_twice(binding, tick, &seconds);
             } else {
-                binding.run(tick, &seconds);
+                binding.run(tick, pass, &seconds);
             }
         }
         predicted.for_each(|binding| binding.take_entities_writes());
@@ -125,12 +125,12 @@ impl Simulation {
             .filter(|each| each.life.is_spawned())
             .map(|each| (each, each.checkpoint()))
             .collect();
-        let trial = self.entities.begin_trial(self.entities.due(), tick);
-        binding.run(tick, seconds);
+        let trial = self.entities.begin_trial(self.entities.watched(), tick);
+        binding.run(tick, Pass::Resimulation, seconds);
         let state = binding.state_now(tick);
         self.entities.end_trial(trial);
         characters.into_iter().for_each(|(each, checkpoint)| each.return_to(checkpoint));
-        binding.run(tick, seconds);
+        binding.run(tick, Pass::Forward, seconds);
         binding.compare_trial(&state, tick);
     }
 }

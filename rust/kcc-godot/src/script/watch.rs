@@ -65,14 +65,14 @@ impl Watch {
         if due == 0 && object.is_instance_valid() && self.child_warnings.get() < MAX_CHILD_WARNINGS {
             object.clone().try_cast().into_iter().for_each(|node| self.scan(&node));
         }
-        if self.watched.borrow().is_empty() {
+        if self.watched.borrow().is_empty() || !object.is_instance_valid() {
             return run();
         }
         let watched = self.watched.borrow().clone();
-        let before: Vec<_> = watched.iter().map(Watched::fingerprint).collect();
+        let before: Vec<_> = watched.iter().map(|entry| entry.fingerprint(object)).collect();
         let result = run();
         for (entry, before) in watched.iter().zip(before).take_while(|_| object.is_instance_valid()) {
-            if entry.fingerprint().is_some_and(|after| Some(after) != before) {
+            if entry.fingerprint(object).is_some_and(|after| Some(after) != before) {
                 self.keep(|other| other.holder != entry.holder || other.variable != entry.variable);
                 self.warn(object, hook, entry);
             }
@@ -157,8 +157,11 @@ impl Watched {
         Gd::try_from_instance_id(self.holder).ok()
     }
 
-    fn fingerprint(&self) -> Option<u32> {
-        Some(fingerprint(&self.object()?.get(&self.variable), &mut { MAX_ITEMS }))
+    /// `own` is the object whose watch this is. Looking one up takes longer than reading its variable.
+    fn fingerprint(&self, own: &Gd<Object>) -> Option<u32> {
+        let value =
+            if self.path.is_empty() { own.get(&self.variable) } else { self.object()?.get(&self.variable) };
+        Some(fingerprint(&value, &mut { MAX_ITEMS }))
     }
 
     /// Whether this character is the one to warn of the variable.

@@ -6,7 +6,7 @@
 #[path = "../../tests/net/harness/mod.rs"]
 mod harness;
 
-use harness::{BOT, CLIENT, Match, PLAYER, Template, restless};
+use harness::{BOT, CLIENT, Machine, Match, PLAYER, Template, restless};
 use kcc_core::PeerId;
 use kcc_net::{Config, LinkConditions, encode_snapshot};
 
@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|messages: Vec<(u8, u8, &[u8])>| {
     for template in [Template::new(PLAYER, CLIENT), Template::new(BOT, PeerId::NONE)] {
         game.spawn(&template.with(|it| it.character.settings.collision_mask = 3));
     }
+    game.machines().for_each(Machine::add_fountain);
     game.pilot(restless);
     game.run(WARM_UP);
     for (target, kept, bytes) in messages.into_iter().take(8) {
@@ -40,5 +41,6 @@ libfuzzer_sys::fuzz_target!(|messages: Vec<(u8, u8, &[u8])>| {
         }
         game.run(2);
         assert!(game.server.position(PLAYER).length() < 10.0);
+        assert!(game.client().props().all.values().all(|prop| prop.drawn.is_finite()));
     }
 });

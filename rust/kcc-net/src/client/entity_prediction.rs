@@ -112,14 +112,19 @@ pub fn ids_of(all_checked: &[Checked]) -> Vec<EntityId> {
 
 /// Takes the entities back to `start`, or as far as the server's word allows.
 pub fn rewind(game: &mut impl Game, all_checked: &[Checked], start: Tick) {
-    for Checked { id, confirmed, verdict } in all_checked {
-        game.with_entity(*id, |entity| match verdict {
+    let has_changed = |Checked { id, confirmed, verdict }: &Checked| {
+        let outcome = game.with_entity(*id, |entity| match verdict {
             Verdict::Right => entity.rewind(start.max(*confirmed)),
-            Verdict::Wrong(state) => entity.restore(*confirmed, state),
             Verdict::Unspawned => entity.rewind(entity.born_at().unwrap_or(*confirmed) - 1),
+            Verdict::Wrong(state) => {
+                entity.restore(*confirmed, state);
+                true
+            }
         });
-    }
-    if !all_checked.is_empty() {
-        game.restore_entities(&ids_of(all_checked));
+        outcome?.then_some(*id)
+    };
+    let ids: Vec<_> = all_checked.iter().filter_map(has_changed).collect();
+    if !ids.is_empty() {
+        game.restore_entities(&ids);
     }
 }

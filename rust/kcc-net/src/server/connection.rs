@@ -21,6 +21,8 @@ use crate::wire::{MAX_PACKET_BYTES, SnapshotError, Stamp, Token};
 
 /// How long the server keeps sending to a silent client, in seconds. The client may have left the scene.
 const MAX_SILENCE_SECONDS: f32 = 1.0;
+/// How many round trips an acknowledgement may take before an entry counts as lost.
+const ROUND_TRIP_SLACK: f32 = 1.25;
 /// The most bits sent to a client in one tick. One ack covers twice as many packets as that makes.
 const MAX_BURST_BITS: usize = 16 * MAX_PACKET_BYTES * 8;
 /// About what an entry's slot and baseline add to its body, in bits.
@@ -131,7 +133,14 @@ impl Connection {
         };
         self.views.update(game, Audience { context, peer: self.peer, acks: &self.acks, captures });
         let (budget, first) = (self.refill(context), self.acks.next());
-        let views = self.views.open.values_mut().chain(&mut self.views.closing);
+        let patience = context.config.ticks(self.round_trip().unwrap_or(0.0) * ROUND_TRIP_SLACK) + 2;
+        let since = context.tick - patience;
+        let views = self
+            .views
+            .open
+            .values_mut()
+            .filter(|view| !view.is_under_way(since))
+            .chain(&mut self.views.closing);
         let (entries, is_complete) = write_entries(context, views, budget, &mut buffers.bodies);
 
         let echo = Echo { stamp, age: context.tick.0.saturating_sub(received_at.0) };

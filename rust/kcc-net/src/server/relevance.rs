@@ -125,6 +125,9 @@ impl Views {
                 game.with_entity(id, |entity| entity.set_predicted_by(peer, until));
             }
             view.is_awaited = view.is_predicted || entity.predictors.owner == peer;
+            if is_settled && view.is_predicted == was_predicted && view.shows(capture) {
+                return;
+            }
         }
         view.update(capture, acks, |spawn| {
             self.labels.of(spawn, captures.is_spawned(context, &spawn.spawner))

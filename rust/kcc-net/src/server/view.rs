@@ -12,7 +12,7 @@ use super::input_buffer::InputBuffer;
 use crate::context::Context;
 use crate::wire::bits::Writer;
 use crate::wire::delta::Baseline;
-use crate::wire::quantized::QuantizedSnapshot;
+use crate::wire::quantized::{Precision, QuantizedSnapshot};
 use crate::wire::spawn_info::{Label, Labels, SpawnInfo, Subject};
 use crate::wire::{MAX_BASELINES, Slot, snapshot_packet};
 
@@ -86,8 +86,17 @@ impl View {
             self.spawn_info = Some(capture.spawn_info(self.is_owner(), labels));
             self.unacked_since = Some(acks.next());
         }
-        let is_exact = self.is_owner() || self.is_predicted;
-        self.quantized.clone_from(if is_exact { &capture.for_owner } else { &capture.for_proxies });
+        self.quantized.clone_from(self.version_of(capture));
+    }
+
+    /// Whether it has a capture's state and name already.
+    pub fn shows(&self, capture: &Capture) -> bool {
+        self.quantized.as_ref().map(Arc::as_ptr) == self.version_of(capture).as_ref().map(Arc::as_ptr)
+            && self.spawn_info.as_ref().is_some_and(|old| old.name == capture.name)
+    }
+
+    fn version_of<'a>(&self, capture: &'a Capture) -> &'a Option<Arc<QuantizedSnapshot>> {
+        if self.is_owner() || self.is_predicted { &capture.for_owner } else { &capture.for_proxies }
     }
 
     /// Turns this into a view that only sends the closing of its slot.
@@ -122,13 +131,34 @@ impl View {
     pub fn is_urgent(&self) -> bool {
         let rests = |sent: &SentEntry| {
             let is_old = |old: &Arc<_>| self.quantized.as_ref().is_none_or(|new| !Arc::ptr_eq(old, new));
-            sent.quantized.as_ref().is_some_and(|old| old.flags.is_resting && is_old(old))
+            sent.quantized
+                .as_ref()
+                .is_some_and(|old| old.flags.is_resting && old.precision == Precision::Exact && is_old(old))
         };
         let is_spawned =
             || self.spawn_info.as_ref().is_some_and(|it| matches!(it.subject, Subject::Spawned(..)));
         self.is_awaited
             && (self.unacked_since.is_some() && is_spawned()
                 || self.baseline.iter().chain(&self.unconfirmed).any(rests))
+    }
+
+    /// Whether all that there is to say of a resting entity went out at this tick or later. It is only said again if no
+    /// acknowledgement comes, as no motion depends on it.
+    pub fn is_under_way(&self, since: Tick) -> bool {
+        let rests = |quantized: &Option<Arc<QuantizedSnapshot>>| {
+            quantized.as_ref().is_some_and(|it| it.flags.is_resting)
+        };
+        let is_current = |sent: &SentEntry| {
+            sent.quantized
+                .as_ref()
+                .zip(self.quantized.as_ref())
+                .is_some_and(|(old, new)| Arc::ptr_eq(old, new))
+        };
+        self.spawn_info.as_ref().is_some_and(|spawn_info| !spawn_info.is_character())
+            && self.unconfirmed.back().is_some_and(|sent| sent.tick >= since && is_current(sent))
+            && rests(&self.quantized)
+            && self.baseline.as_ref().is_none_or(|sent| rests(&sent.quantized))
+            && !self.is_urgent()
     }
 
     /// Writes the body of this tick's entry. Returns the age of its baseline in ticks, or 0 if it has none.

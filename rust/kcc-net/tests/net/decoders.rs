@@ -136,4 +136,16 @@ proptest! {
             prop_assert!(game.machines().all(|machine| machine.position(PLAYER).is_finite() && machine.position(BOT).is_finite()));
         }
     }
+
+    #[test]
+    fn damaged_packets_leave_every_entity_finite(damages in vec(damage(), 100)) {
+        let mut game = Match::duel(CLEAN);
+        game.machines().for_each(Machine::add_fountain);
+        for damage in damages {
+            game.frame();
+            let packet = damaged(game.down[0].log.last().unwrap(), &damage);
+            game.client().session.receive(PeerId::SERVER, &packet);
+            prop_assert!(game.client().props().all.values().all(|prop| prop.entity.state.transform().is_finite() && prop.drawn.is_finite()));
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Runs the benchmarks and prints their medians as Markdown tables, beside their targets.
 
 mod crowd;
+mod entities;
 mod figures;
 mod level;
 mod lossy;
@@ -54,6 +55,8 @@ enum Benchmark {
     Core,
     /// The cost of many static bodies, and of loading a large mesh.
     Level,
+    /// The cost of entities: at rest, in flight and in a rollback.
+    Entities,
     /// Memory per character.
     Memory,
     /// Prediction and bandwidth over a link with delay and loss.
@@ -70,6 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
             Benchmark::Crowd => crowd::run(&godot()?, options),
             Benchmark::Core => run_core(options),
             Benchmark::Level => level::run(&godot()?, options),
+            Benchmark::Entities => entities::run(&godot()?, options),
             Benchmark::Memory => crowd::run_memory(&godot()?, options),
             Benchmark::Lossy => lossy::run(&godot()?, options),
             Benchmark::Server => server::run(&godot()?, options),

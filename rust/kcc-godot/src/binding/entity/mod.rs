@@ -216,6 +216,7 @@ impl EntityBinding {
     /// Has the next tick look at it.
     pub fn touch(&self) {
         if let Some((entities, home)) = self.entities().zip(self.home.borrow().as_ref()) {
+            self.entity.borrow_mut().stir();
             entities.mark_changed(home.id);
         }
     }

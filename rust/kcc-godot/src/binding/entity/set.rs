@@ -13,9 +13,9 @@ use kcc_core::{Name, State, Tick};
 use kcc_net::EntityId;
 use slotmap::{DefaultKey, Key, KeyData, SlotMap};
 
-use super::EntityBinding;
 use super::hitboxes::Hitboxes;
 use super::spawning::Spawning;
+use super::{EntityBinding, Needs};
 use crate::mirror::Space;
 
 /// Tells an entity's id from a character's, which has it only after two thousand million uses of one slot.
@@ -52,8 +52,10 @@ pub struct Entities {
     by_node: RefCell<HashMap<InstanceId, EntityId>>,
     /// Those that the session has yet to be told of.
     changed: RefCell<IndexSet<EntityId>>,
-    /// Those that the last forward tick looked at, and any that have come or been touched since.
-    due: RefCell<IndexSet<EntityId>>,
+    /// Those that the last forward tick looked at.
+    watched: RefCell<Vec<EntityId>>,
+    /// Those of them that have anything to draw or to announce, and any that have come or been touched since.
+    busy: RefCell<IndexSet<EntityId>>,
     /// The last completed tick.
     clock: Cell<(Tick, TickRate)>,
     running: Cell<Option<Running>>,
@@ -115,16 +117,36 @@ impl Entities {
     }
 
     /// Those that may be moving or have something to announce.
-    pub fn due(&self) -> Vec<Rc<EntityBinding>> {
-        self.each_of(self.due.borrow().iter())
+    pub fn busy(&self) -> Vec<Rc<EntityBinding>> {
+        self.each_of(self.busy.borrow().iter())
     }
 
-    pub fn set_due(&self, ids: &[EntityId]) {
-        let mut due = self.due.borrow_mut();
-        if !due.iter().eq(ids) {
-            due.clear();
-            due.extend(ids);
-        }
+    /// Those, and the others that a tick is likely to read or write.
+    pub fn watched(&self) -> Vec<Rc<EntityBinding>> {
+        let mut ids = self.busy.borrow().clone();
+        ids.extend(self.watched.borrow().iter());
+        self.each_of(&ids)
+    }
+
+    pub fn set_watched(&self, ids: &[EntityId]) {
+        ids.clone_into(&mut self.watched.borrow_mut());
+    }
+
+    /// Those of some entities that a tick has to do more for than to look for writes.
+    pub fn busy_among(&self, ids: &[EntityId], tick: Tick) -> Vec<EntityId> {
+        let is_busy = |binding: &Rc<EntityBinding>| {
+            binding.needs.get() != Needs::Nothing || binding.entity.borrow().is_busy(tick)
+        };
+        ids.iter().copied().filter(|&id| self.with(id, is_busy) == Some(true)).collect()
+    }
+
+    /// After a frame's ticks: returns those that have been busy in it, and keeps those that still are.
+    pub fn take_busy(&self, tick: Tick) -> Vec<Rc<EntityBinding>> {
+        let (now, mut busy) = (self.busy_among(&self.watched.borrow(), tick), self.busy.borrow_mut());
+        let mut all =
+            std::mem::replace(&mut *busy, now.iter().chain(self.changed.borrow().iter()).copied().collect());
+        all.extend(now);
+        self.each_of(&all)
     }
 
     pub fn named(&self, name: &Name) -> Option<Rc<EntityBinding>> {
@@ -181,7 +203,7 @@ impl Entities {
             let state = binding.state_now(tick);
             (binding.entity.borrow().name.clone(), state)
         };
-        self.due().into_iter().map(state).collect()
+        self.watched().into_iter().map(state).collect()
     }
 
     /// Gives entities the states with which a recorded tick began. `state_of` has the name of each.
@@ -219,7 +241,11 @@ impl Entities {
 
     pub fn mark_changed(&self, id: EntityId) {
         self.changed.borrow_mut().insert(id);
-        self.due.borrow_mut().insert(id);
+        self.mark_busy(id);
+    }
+
+    pub(super) fn mark_busy(&self, id: EntityId) {
+        self.busy.borrow_mut().insert(id);
     }
 
     pub(super) fn check_room(&self) -> Result<(), String> {

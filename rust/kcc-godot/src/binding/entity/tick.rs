@@ -7,7 +7,7 @@ use kcc_core::entity::Role;
 use kcc_core::{Name, State, Tick};
 use kcc_net::SnapshotError;
 
-use super::{EntityBinding, Needs};
+use super::{EntityBinding, Home, Needs};
 use crate::binding::snapshot::report_unsendable;
 use crate::binding::tick::report_desync;
 use crate::mirror::Placing;
@@ -39,14 +39,16 @@ impl EntityBinding {
     }
 
     /// Calls `_tick`.
-    pub fn run(&self, tick: Tick, seconds: &Variant) {
+    pub fn run(&self, tick: Tick, pass: Pass, seconds: &Variant) {
         // An earlier entity's script may have despawned it.
         if !self.has_node() || !self.entity.borrow().runs(tick) {
             return;
         }
         let script = self.script();
         if let Some(method) = &script.tick {
-            script.watching(method, || script.call(method, std::slice::from_ref(seconds)));
+            let call = || script.call(method, std::slice::from_ref(seconds));
+            // The watch takes longer than most ticks, and a repeated tick has nothing new to show it.
+            _ = if pass == Pass::Forward { script.watching(method, call) } else { call() };
         }
         self.note_moved();
     }
@@ -78,8 +80,13 @@ impl EntityBinding {
                 self.entity.borrow_mut().revert();
             }
             self.undo_variables();
-            self.write_transform();
-            self.write_variables(false);
+            if self.entity.borrow().is_busy(tick)
+                || self.needs.get() != Needs::Nothing
+                || pass != Pass::Forward
+            {
+                self.write_transform();
+                self.write_variables(false);
+            }
         }
         if self.needs.get() != Needs::Nothing {
             self.place(tick);
@@ -205,7 +212,8 @@ impl EntityBinding {
 
     fn place(&self, tick: Tick) -> bool {
         let rereads = self.needs.take() == Needs::Rereading;
-        let Some(space) = self.home.borrow().as_ref().map(|home| home.space.clone()) else { return false };
+        let Some(Home { space, entities, id, .. }) = self.home() else { return false };
+        entities.upgrade().iter().for_each(|entities| entities.mark_busy(id));
         space.place_entity(self.node.instance_id_unchecked(), || {
             let entity = self.entity.borrow();
             // One that sits out a resimulated tick has its place at a later one.

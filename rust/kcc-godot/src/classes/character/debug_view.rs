@@ -57,7 +57,7 @@ pub fn of(binding: &Binding, shape_range: f32) -> VarDictionary {
         view.set("server_position", position.engine());
     }
     let entities: Array<VarDictionary> =
-        simulation.entities.due().iter().filter_map(|it| describe(it, &simulation)).collect();
+        simulation.entities.watched().iter().filter_map(|it| describe(it, &simulation)).collect();
     view.set("entities", &entities);
     view.set("entity_count", simulation.entities.count() as i64);
     let mut rewound = Vec::new();

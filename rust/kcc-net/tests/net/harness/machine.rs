@@ -4,7 +4,7 @@ use std::cell::RefMut;
 use std::time::{Duration, Instant};
 
 use kcc_core::collision::Shifted;
-use kcc_core::glam::Vec3;
+use kcc_core::glam::{Affine3A, Vec3};
 use kcc_core::{Character, PeerId, Shape, Tick};
 use kcc_net::{Carrier, CharacterId, Config, EntityId, Member, Notice, Session, Stepping, WorldId};
 
@@ -101,6 +101,28 @@ impl Machine {
     pub fn place_with_body(&mut self, name: &str, position: Vec3, shape: Shape) {
         let id = self.place(name, position);
         self.stage.props.get_mut().add_body(id, &mut self.stage.world, vec![shape.into()]);
+    }
+
+    /// Adds an entity that keeps spawning short-lived ones, so that every packet has some of each kind of entry.
+    pub fn add_fountain(&mut self) {
+        self.props().kinds.push(("Fountain", |it| {
+            let transform =
+                Affine3A::from_scale(Vec3::splat(2.0)) * Affine3A::from_rotation_y(it.tick.0 as f32);
+            it.props.spawn(
+                ("Fountain", Some(&mut it.entity.state), PeerId::NONE),
+                "Drop",
+                transform,
+                it.tick,
+            );
+        }));
+        self.props().kinds.push(("Drop", |it| {
+            it.entity.state.position += it.entity.state.up_frame * Vec3::X * 10.0;
+            if it.entity.state.position.length() > 60.0 {
+                it.entity.emit("splash".into(), it.tick).unwrap();
+                it.entity.despawn();
+            }
+        }));
+        self.place("Fountain", Vec3::ZERO);
     }
 
     /// Shifts the world and all that is in it.

@@ -1,0 +1,82 @@
+//! What entities cost: at rest, in flight, and in a rollback.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::figures::{Figures, median};
+use super::table::{self, Target};
+use super::{Options, measure_on_jolt};
+use crate::godot::Godot;
+
+const RUNS: usize = 3;
+const TIME_LIMIT: Duration = Duration::from_secs(240);
+
+/// A part of the benchmark, and the script's `--work` for it.
+struct Part {
+    work: &'static str,
+    title: &'static str,
+    /// How many projectiles all machines must still have at the end.
+    flying: Option<f64>,
+    /// Each label, its figure, and the most that it may be.
+    rows: &'static [(&'static str, &'static str, Option<f64>)],
+}
+
+const PARTS: [Part; 3] = [
+    Part {
+        work: "resting",
+        title: "What each of 1,000 shut doors adds to a tick",
+        flying: None,
+        rows: &[
+            ("A KCCDoor, bytes in a hundred ticks", "resting_bytes", Some(1.0)),
+            ("A KCCDoor, us on a machine", "resting_us", Some(0.2)),
+            ("An entity whose _tick never rests, us", "restless_us", None),
+            ("A node with a MultiplayerSynchronizer, us", "peer_us", None),
+        ],
+    },
+    Part {
+        work: "flight",
+        title: "Each of 200 projectiles that fly straight",
+        flying: Some(600.0),
+        rows: &[
+            ("Bytes in a tick, predicted", "owner_bytes", Some(4.0)),
+            ("Bytes in a tick, interpolated", "onlooker_bytes", Some(4.0)),
+            ("Bytes for its spawn, predicted", "owner_spawn", None),
+            ("Bytes for its spawn, interpolated", "onlooker_spawn", None),
+        ],
+    },
+    Part {
+        work: "rollback",
+        title: "A client that predicts 200 projectiles",
+        flying: Some(400.0),
+        rows: &[
+            ("A rollback of 12 ticks, ms", "rollback_ms", None),
+            ("The same with no projectiles, ms", "alone_ms", None),
+            ("What they add to a forward tick of a machine, ms", "forward_ms", None),
+        ],
+    },
+];
+
+/// Measures the chosen parts and prints their tables.
+pub fn run(godot: &Godot, options: &Options) -> Result<()> {
+    let count = options.runs.map_or(RUNS, usize::from);
+    for part in options.choose(&PARTS, |part| part.work)? {
+        let runs = (0..count).map(|_| measure(godot, part)).collect::<Result<Vec<_>>>()?;
+        let line = |&(label, figure, most): &(&str, &str, Option<f64>)| -> Result<Vec<String>> {
+            let value = median(&runs, figure)?;
+            let plain = || vec![label.to_owned(), format!("{value:.2}"), String::new(), String::new()];
+            Ok(most.map_or_else(plain, |most| Target::AtMost(most).row(label, value)))
+        };
+        let lines = part.rows.iter().map(line).collect::<Result<Vec<_>>>()?;
+        println!("{}, on Jolt, median of {count} runs:", part.title);
+        table::print(&Target::HEADER, &lines);
+    }
+    Ok(())
+}
+
+fn measure(godot: &Godot, part: &Part) -> Result<Figures> {
+    let run =
+        measure_on_jolt(godot, "res://bench/entities.gd", &[format!("--work={}", part.work)], TIME_LIMIT)?;
+    part.flying.map(|count| run.check("flying", count..=count)).transpose()?;
+    Ok(run)
+}

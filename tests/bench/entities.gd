@@ -1,0 +1,187 @@
+extends SceneTree
+## What entities cost, with a server and its clients in one process.
+##
+## godot --headless --fixed-fps 60 --path tests -s res://bench/entities.gd -- \
+##     [--work=resting|flight|rollback]
+##
+## resting: the microseconds that each of 1,000 shut doors adds to a tick of a machine, and the
+## bytes to a hundred: as a KCCDoor, as one whose _tick never rests, and as a node with a
+## MultiplayerSynchronizer.
+## flight: the bytes of each of 200 KCCProjectiles in a tick and at its spawn, for the player who
+## fired them and for an onlooker.
+## rollback: the milliseconds that they add to a rollback of 12 ticks, and to one forward tick.
+
+const Build := preload("res://support/build.gd")
+const Flags := preload("res://support/flags.gd")
+const Network := preload("res://support/network.gd")
+const Report := preload("res://support/report.gd")
+
+const DEFAULTS := {"work": "resting"}
+const PROJECTILE := preload("res://bench/projectile.tscn")
+const DOORS := 1000
+## The doors stand in a square, this many metres apart.
+const SPACING := 8.0
+const PROJECTILES := 200
+const ROLLBACK_TICKS := 12.0
+const SETTLING_TICKS := 240
+const TIMED_TICKS := 300
+
+var _network: Network
+
+
+class Player:
+	extends KinematicCharacterController
+	var surprises := 0
+
+	func _init() -> void:
+		networked_properties = ["surprises"]
+
+	func _gather_input(input: KCCInput) -> void:
+		input.direction = Vector3.RIGHT.rotated(Vector3.UP, fixed_data.tick * 0.01)
+
+
+class RestlessDoor:
+	extends KCCEntity
+	var is_open := false
+
+	func _init() -> void:
+		networked_properties = ["is_open"]
+
+	func _tick(delta: float) -> void:
+		position.y = move_toward(position.y, 3.0 if is_open else 0.0, delta)
+
+
+func _initialize() -> void:
+	var options := Flags.read(DEFAULTS)
+	await process_frame
+	Report.print_features(root.world_3d)
+	print(await call("measure_" + options.work))
+	_network.free()
+	quit()
+
+
+func measure_resting() -> String:
+	var figures: Array[String] = []
+	var kinds := {"resting": KCCDoor.new, "restless": RestlessDoor.new, "peer": _synchronized_door}
+	for kind: String in kinds:
+		await start(_add_doors.bind(func() -> Node3D: return Node3D.new()))
+		var without := await watch()
+		await start(_add_doors.bind(kinds[kind]))
+		var extra := (await watch() - without) / DOORS
+		figures.append("%s_us=%.3f %s_bytes=%.3f" % [kind, extra.x / 2.0, kind, extra.y * 100.0])
+	return " ".join(figures)
+
+
+func measure_flight() -> String:
+	await start(func(_machine: Node) -> void: pass, 2)
+	var without := await watch()
+	fire()
+	var launch := (await watch(30) - without) * 30.0 / PROJECTILES
+	var flight := (await watch() - without) / PROJECTILES
+	var spawn := launch - flight * 30.0
+	return (
+		"owner_bytes=%.2f onlooker_bytes=%.2f owner_spawn=%.0f onlooker_spawn=%.0f flying=%d"
+		% [flight.y, flight.z, spawn.y, spawn.z, get_node_count_in_group(&"projectiles")]
+	)
+
+
+func measure_rollback() -> String:
+	await start(func(_machine: Node) -> void: pass)
+	var alone := await time_rollback()
+	var without := await watch()
+	fire()
+	await watch(60)
+	var forward := (await watch() - without).x / 2.0
+	var rollback := await time_rollback()
+	return (
+		"alone_ms=%.2f rollback_ms=%.2f forward_ms=%.2f flying=%d"
+		% [alone, rollback, forward / 1000.0, get_node_count_in_group(&"projectiles")]
+	)
+
+
+## Replaces the game with a new one, in which the first client's player walks in a circle.
+func start(fill: Callable, clients := 1) -> void:
+	if _network:
+		_network.free()
+	var fill_machine := func(machine: Node) -> void:
+		Build.box(machine, Vector3(-200, -1, -200), Vector3(200, 0, 200), "Ground")
+		Build.character(
+			machine, Vector3.ZERO, {"script": Player, "name": "Player", "input_authority": 2}
+		)
+		fill.call(machine)
+	_network = Network.new(fill_machine)
+	root.add_child(_network)
+	for i: int in clients:
+		_network.join()
+	await watch(SETTLING_TICKS)
+	while Performance.get_custom_monitor("KCC/colliders_waiting") > 0.0:
+		await watch(1)
+
+
+## The median frame in microseconds, and the bytes in a tick to the first client and to the last.
+func watch(count := TIMED_TICKS, each_tick := Callable()) -> Vector3:
+	var times: Array[int] = []
+	var before := _received()
+	for i: int in count:
+		if each_tick.is_valid():
+			each_tick.call()
+		var began := Time.get_ticks_usec()
+		await process_frame
+		times.append(Time.get_ticks_usec() - began)
+	times.sort()
+	var bytes := (_received() - before) / count
+	return Vector3(times[count >> 1], bytes.x, bytes.y)
+
+
+func fire() -> void:
+	for i: int in PROJECTILES:
+		var aim := Basis.from_euler(Vector3(0.05 + i * 0.002, i, 0.0))
+		_network.server.get_node("Player").spawn_predicted(
+			PROJECTILE, Transform3D(aim, Vector3.UP * 2.5)
+		)
+
+
+## The milliseconds that the client spends on a rollback, when it is surprised in every tick.
+func time_rollback() -> float:
+	var player: Player = _network.clients[0].get_node("Player")
+	var surprise := func() -> void: _network.server.get_node("Player").surprises += 1
+	var calm := await watch(120)
+	await watch(20, surprise)
+	var before: float = player.get_network_stats().resimulated_ticks
+	var extra := (await watch(120, surprise) - calm).x / 1000.0
+	var replayed: float = (player.get_network_stats().resimulated_ticks - before) / 120.0
+	await watch(30)
+	return extra * ROLLBACK_TICKS / replayed
+
+
+func _received() -> Vector2:
+	var clients := _network.clients
+	return Vector2(
+		_network.peer_of(clients[0]).bytes_received, _network.peer_of(clients[-1]).bytes_received
+	)
+
+
+func _add_doors(machine: Node, make: Callable) -> void:
+	var across := ceili(sqrt(DOORS))
+	for i: int in DOORS:
+		var door: Node3D = make.call()
+		door.name = "Door%d" % i
+		door.position = (
+			Vector3(i % across - across / 2.0, 0.0, floorf(float(i) / across) - across / 2.0)
+			* SPACING
+		)
+		Build.box(door, Vector3(3, 3, 3), Vector3(4, 5, 3.2), "Leaf")
+		machine.add_child(door)
+
+
+func _synchronized_door() -> Node3D:
+	var door := Node3D.new()
+	var synchronizer := MultiplayerSynchronizer.new()
+	synchronizer.name = "Synchronizer"
+	synchronizer.replication_config = SceneReplicationConfig.new()
+	synchronizer.replication_config.add_property(^":position")
+	synchronizer.replication_config.property_set_replication_mode(
+		^":position", SceneReplicationConfig.REPLICATION_MODE_ON_CHANGE
+	)
+	door.add_child(synchronizer)
+	return door
