@@ -24,7 +24,9 @@ const SPACING := 8.0
 const PROJECTILES := 200
 const ROLLBACK_TICKS := 12.0
 const SETTLING_TICKS := 240
-const TIMED_TICKS := 300
+const TIMED_TICKS := 600
+## Each stretch of this many ticks has all the work that is done only now and then.
+const STRETCH := 60
 
 var _network: Network
 
@@ -118,19 +120,22 @@ func start(fill: Callable, clients := 1) -> void:
 		await watch(1)
 
 
-## The median frame in microseconds, and the bytes in a tick to the first client and to the last.
+## The mean frame of the quickest stretch in microseconds, as other programs only ever add time, and
+## the bytes in a tick to the first client and to the last.
 func watch(count := TIMED_TICKS, each_tick := Callable()) -> Vector3:
-	var times: Array[int] = []
+	var quickest := INF
 	var before := _received()
-	for i: int in count:
+	var began := Time.get_ticks_usec()
+	var stretch := mini(count, STRETCH)
+	for i: int in range(1, count + 1):
 		if each_tick.is_valid():
 			each_tick.call()
-		var began := Time.get_ticks_usec()
 		await process_frame
-		times.append(Time.get_ticks_usec() - began)
-	times.sort()
+		if i % stretch == 0:
+			quickest = minf(quickest, float(Time.get_ticks_usec() - began) / stretch)
+			began = Time.get_ticks_usec()
 	var bytes := (_received() - before) / count
-	return Vector3(times[count >> 1], bytes.x, bytes.y)
+	return Vector3(quickest, bytes.x, bytes.y)
 
 
 func fire() -> void:

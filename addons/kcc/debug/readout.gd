@@ -63,7 +63,9 @@ func add_tick(character: KinematicCharacterController, view: Dictionary, delta: 
 	var parts := [character.name, _role(character), data.tick, data.real_velocity.length(), footing]
 	_status.text = "%s (%s)\nTick %d, %.1f m/s, %s" % parts
 	if view.entity_count > 0:
-		_status.text += "\n%d entities, %d near or busy" % [view.entity_count, view.entities.size()]
+		_status.text += (
+			"\nEntities: %d, %d near or busy" % [view.entity_count, view.entities.size()]
+		)
 	if _totals.is_empty():
 		_totals = character.get_network_stats()
 		return

@@ -12,10 +12,11 @@ use kcc_core::{Name, Tick};
 
 use crate::game::{EntityId, Game};
 
+/// In a game with no more than this many entities, all are always due.
+const FEW: usize = 32;
 /// How many of the entities that are not due are read in a tick: this many, or one in [`ROUND_TICKS`] if that is more.
-/// In a game with no more than this, all are always due.
-const ROTATION: usize = 32;
-const ROUND_TICKS: usize = 32;
+const ROTATION: usize = 8;
+const ROUND_TICKS: usize = 60;
 
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
@@ -88,7 +89,7 @@ impl Schedule {
         if self.is_empty() {
             return;
         }
-        let players = (self.names.len() > ROTATION).then(|| players(game));
+        let players = (self.names.len() > FEW).then(|| players(game));
         let is_near = |entity: &Entity| {
             let is_close = |players: &Vec<Vec3>| {
                 let place = entity.global_position(tick);

@@ -7,26 +7,40 @@ const SHOTS := 20
 
 class Runner:
 	extends KinematicCharacterController
-	var phase := 0.0
-
-	func _init() -> void:
-		networked_properties = ["phase"]
 
 	func _gather_input(input: KCCInput) -> void:
 		input.direction = Vector3.LEFT if fixed_data.tick % 140 < 70 else Vector3.RIGHT
 		input.look_yaw = wrapf(fixed_data.tick * 0.05, -PI, PI)
 		input.set_button(&"jump", fixed_data.tick % 55 == 0)
 
+
+## Drives its AnimationPlayer as the manual says to.
+class Dancer:
+	extends Runner
+	var animation_time := 0.0
+	var player := AnimationPlayer.new()
+
+	func _init() -> void:
+		networked_properties = ["animation_time"]
+		var sway := Animation.new()
+		sway.track_set_path(sway.add_track(Animation.TYPE_POSITION_3D), ^"Skeleton:Neck")
+		for key: int in 3:
+			sway.position_track_insert_key(0, key * 0.5, Vector3.RIGHT * (key % 2) * 2.0)
+		var library := AnimationLibrary.new()
+		library.add_animation(&"sway", sway)
+		player.add_animation_library(&"", library)
+		add_child(player)
+
 	func _tick(_input: KCCInput, delta: float) -> void:
-		phase += delta
-		_show_phase()
+		animation_time += delta
+		_show_animation()
 
 	func _process(_delta: float) -> void:
-		_show_phase()
+		_show_animation()
 
-	func _show_phase() -> void:
-		if has_node("Skeleton"):
-			get_node("Skeleton").set_bone_pose_position(0, Vector3(sin(phase * 5.0), 0, 0))
+	func _show_animation() -> void:
+		player.assigned_animation = &"sway"
+		player.seek(fmod(animation_time, player.get_animation(&"sway").length), true, true)
 
 
 func test_a_head_on_a_character_is_hit_where_it_was_drawn() -> void:
@@ -41,17 +55,17 @@ func test_a_head_on_a_bone_is_hit_where_it_was_drawn() -> void:
 		var skeleton := Skeleton3D.new()
 		skeleton.name = "Skeleton"
 		skeleton.add_bone("Neck")
-		(
-			Build
-			. character(machine, Vector3.FORWARD * 15.0, {"script": Runner, "name": "Target"})
-			. add_child(skeleton)
-		)
+		var properties := {"script": Dancer, "name": "Target"}
+		Build.character(machine, Vector3.FORWARD * 15.0, properties).add_child(skeleton)
 		var attachment := BoneAttachment3D.new()
 		attachment.name = "Neck"
 		skeleton.add_child(attachment)
 		attachment.bone_name = "Neck"
 		_add_head(attachment)
-	check_eq(await _shoot(await start(_fill.bind(add)), "Target/Skeleton/Neck/Head"), SHOTS, "hits")
+	var network := await start(_fill.bind(add))
+	var places: Array = values(network, "Target/Skeleton/Neck", ":position:x")
+	check_eq(places.all(func(x: float) -> bool: return x > 0.0), true, "the bone is animated")
+	check_eq(await _shoot(network, "Target/Skeleton/Neck/Head"), SHOTS, "hits")
 
 
 func test_a_head_on_a_fast_entity_is_hit_whether_it_is_predicted_or_not() -> void:
