@@ -12,7 +12,7 @@ pub struct Config {
     pub send_rate: u32,
     /// The most bytes sent to one peer in a second, or 0 for no limit. A peer's own characters are always sent.
     pub bytes_per_second: u32,
-    /// How far from a peer's own characters others are relevant to it, in metres, or 0 for no limit.
+    /// How far from a peer's own characters and viewpoints others are relevant to it, in metres, or 0 for no limit.
     pub range: f32,
     /// How far lag compensation may rewind for a client, in seconds.
     pub max_rewind: f32,

@@ -52,6 +52,23 @@ pub struct Member {
     pub stepping: Stepping,
 }
 
+/// A place from which a peer sees the game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// Where it is.
+    pub position: Vec3,
+    /// The way that it looks, or zero for all ways.
+    pub facing: Vec3,
+}
+
+impl Viewpoint {
+    /// A viewpoint at a position, which looks one way.
+    pub fn new(position: Vec3, facing: Vec3) -> Self {
+        Self { position, facing }
+    }
+}
+
 /// A session's access to the characters, the world and the network. The game's scripts run inside some of
 /// these calls and may free a character at any time, so an id that no longer exists is never an error.
 pub trait Game {
@@ -142,6 +159,12 @@ pub trait Game {
 
     /// Whether a character is relevant to a peer. A peer is sent nothing about one that is not.
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool;
+
+    /// Adds the viewpoints that a peer has besides its own characters, as a spectator does. They count for
+    /// [`Config::range`](crate::Config::range), and for what is sent first.
+    fn add_viewpoints(&mut self, peer: PeerId, viewpoints: &mut Vec<Viewpoint>) {
+        let _ = (peer, viewpoints);
+    }
 
     /// Sends an unreliable packet, which may be lost, duplicated or reordered.
     fn send(&mut self, to: PeerId, packet: &[u8]);

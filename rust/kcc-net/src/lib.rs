@@ -38,7 +38,7 @@ mod wire;
 
 pub use bad_link::{BadLink, LinkConditions};
 pub use config::Config;
-pub use game::{Carrier, CharacterId, Game, Member, Stepping};
+pub use game::{Carrier, CharacterId, Game, Member, Stepping, Viewpoint};
 #[doc(hidden)]
 pub use game::{EntityId, WorldId};
 pub use notice::Notice;

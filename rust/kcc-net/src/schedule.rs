@@ -15,7 +15,7 @@ use crate::game::{EntityId, Game};
 /// In a game with no more than this many entities, all are always due.
 const FEW: usize = 32;
 /// How many of the entities that are not due are read in a tick: this many, or one in [`ROUND_TICKS`] if that is more.
-const ROTATION: usize = 8;
+const ROTATION: usize = 32;
 const ROUND_TICKS: usize = 60;
 
 #[derive(Debug, Default)]

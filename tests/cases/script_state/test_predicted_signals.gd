@@ -123,7 +123,7 @@ func test_a_client_emits_only_what_its_own_script_declares() -> void:
 func test_a_mistake_is_an_error_that_names_the_signal() -> void:
 	var other := Packer.new()
 	var mistakes := [
-		[&"jumped", [], "it must be a signal that this character's script declares"],
+		[&"jumped", [], "it must be a signal that this node's script declares"],
 		[&"blasted", [1], "it takes 2 arguments, but got 1"],
 		[&"carried", [RefCounted.new()], "argument 1 cannot be sent"],
 		[&"carried", [range(200)], "with its arguments it takes"],

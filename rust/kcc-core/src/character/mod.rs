@@ -41,7 +41,7 @@ use crate::data::{Data, Input, Push};
 use crate::history::{Announcer, LocalState, Smoothing};
 pub use crate::history::{History, Record, SLIP_RATE};
 use crate::settings::{AddedLocalSettings, AddedSettings, LocalSettings, RenderBehavior, Settings};
-use crate::values::{Look, Moment, Name, PeerId, Tick, TickRate};
+use crate::values::{Look, Moment, Name, PeerId, Shared, Tick, TickRate};
 
 /// What this machine is to a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +95,9 @@ pub struct Character {
     /// The time at which its player's machine drew what it predicts, when the current input was made.
     #[doc(hidden)]
     pub drawn_at: Option<Moment>,
+    /// How far that machine then drew other characters from their places at the view time, by its own account.
+    #[doc(hidden)]
+    pub seen_offsets: Shared<(Name, Vec3)>,
 
     tick_rate: TickRate,
     pub(crate) history: History,
@@ -131,6 +134,7 @@ impl Character {
             local_peer: PeerId::SERVER,
             server_base: None,
             drawn_at: None,
+            seen_offsets: Shared::default(),
             tick_rate: TickRate::default(),
             history: History::default(),
             pass: None,

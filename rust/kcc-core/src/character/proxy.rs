@@ -1,5 +1,7 @@
 //! Showing a character that another machine simulates.
 
+use glam::Vec3;
+
 use super::Character;
 use super::teleports::Teleports;
 use crate::collision::TOUCH;
@@ -44,7 +46,7 @@ impl Character {
             data.state = state;
             data.state.events = reached.state.events.clone();
             data.state.interactions = reached.state.interactions.clone();
-            data.real_velocity = if teleports { glam::Vec3::ZERO } else { stride / tick_seconds };
+            data.real_velocity = if teleports { Vec3::ZERO } else { stride / tick_seconds };
             data.gravity = reached.settings.gravity;
             data.kinematic_speed = reached.settings.kinematic_speed;
             data.kinematic_direction = data.state.input_direction;
@@ -78,6 +80,24 @@ impl Character {
         if is_new_tick {
             self.record();
         }
+    }
+
+    /// Says that the last blend does not go on from the one before it, so that the proxy is to glide there.
+    #[doc(hidden)]
+    pub fn smooth_jump(&mut self) {
+        self.smoothing.glide.iter_mut().for_each(|glide| glide.has_jumped = true);
+    }
+
+    /// Has the proxy drawn this far from its blend, once it has glided there.
+    #[doc(hidden)]
+    pub fn draw_ahead(&mut self, offset: Vec3) {
+        self.smoothing.glide.iter_mut().for_each(|glide| glide.target = offset);
+    }
+
+    /// How far from its blend the proxy was last drawn.
+    #[doc(hidden)]
+    pub fn drawn_offset(&self) -> Vec3 {
+        self.smoothing.glide.as_ref().map_or(Vec3::ZERO, |glide| glide.offset)
     }
 
     /// Two snapshots on one movement base give a place on it. Otherwise the place is that of the snapshot last reached,

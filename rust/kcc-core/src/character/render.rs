@@ -81,6 +81,10 @@ impl Character {
         let state = &mut self.render.state;
         let unsmoothed = (state.position, state.look);
         state.position += error + carried + up * stairs;
+        let base = self.fixed.state.anchor.as_ref().zip(frame.mount.as_ref());
+        let place = (state.position, base.map(|(anchor, mount)| (&anchor.body, &mount.drawn)));
+        state.position +=
+            self.smoothing.glide(role == Role::Proxy, place, (frame.seconds, features, &self.local));
         state.look = state.look.turned(Look::new(look_error.pitch, look_error.yaw + turn));
         self.smoothing.applied = (state.position - unsmoothed.0, unsmoothed.1.turn_to(state.look));
 

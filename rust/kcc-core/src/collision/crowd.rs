@@ -1,11 +1,11 @@
 //! Characters as obstacles to each other.
 
-use glam::Vec3;
+use glam::{I64Vec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::grid::Grid;
 use super::primitives::{HalfSpace, Primitive};
-use super::{BodyId, Bounds, Capsule, SLOP, TOUCH, World};
+use super::{BodyId, Bounds, Capsule, Filter, SLOP, TOUCH, World};
 use crate::values::Key;
 
 /// One character bears another if the line between them has this much of the up direction.
@@ -29,12 +29,15 @@ pub struct CrowdMember {
     pub is_trigger: bool,
 }
 
-/// What its movement base does to a member in one tick.
+/// What moves a member in one tick besides itself: its movement base, and other members.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Carry {
     pub stride: Vec3,
     /// Whether it stands on another character.
     pub is_stacked: bool,
+    /// How fast it and another member ease each other apart, in metres a second. At zero they block each other.
+    #[serde(default)]
+    pub soft_push_speed: f32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +50,7 @@ pub(super) struct Crowd {
     /// Left empty while no member collides with another.
     grid: Grid,
     has_grid: bool,
+    has_soft_members: bool,
 }
 
 impl Crowd {
@@ -58,6 +62,7 @@ impl Crowd {
         self.carries.clear();
         self.carries.extend(carries.into_iter().filter(|carry| carry.1 != Carry::default()));
         self.carries.sort_unstable_by_key(|carry| carry.0);
+        self.has_soft_members = self.carries.iter().any(|carry| carry.1.soft_push_speed > 0.0);
         self.members.clear();
         self.members.extend(members);
         let (layers, masks) =
@@ -170,6 +175,32 @@ impl World {
         carry_in(&self.crowd.carries, character)
     }
 
+    #[inline]
+    pub(crate) fn has_soft_pushes(&self) -> bool {
+        self.crowd.has_soft_members
+    }
+
+    /// How far the characters that a moving one overlapped as the tick began ease it aside in some seconds.
+    pub(crate) fn soft_push(&self, own: &CrowdMember, filter: &Filter, seconds: f32) -> Vec3 {
+        /// The pushes are added up in whole steps, so that their order, which differs between peers, does not matter.
+        const STEPS: f32 = (1 << 20) as f32;
+        let (mut sum, mut fastest, up) = (I64Vec3::ZERO, 0.0_f32, own.capsule.up);
+        self.crowd.visit(own.bounds(), own.mask, |member| {
+            let [mine, theirs] = [own, member].map(|each| self.carry_of(each.body).soft_push_speed);
+            let found = member.capsule.round(member.feet - own.feet).proximity(&own.capsule.axis(Vec3::ZERO));
+            let depth = own.capsule.radius - found.distance;
+            let is_met =
+                || self.bodies.get(member.body).is_some_and(|it| !filter.excludes(self, member.body, it));
+            if depth > SLOP && !own.is_trigger && !member.is_trigger && is_met() {
+                let away = (own.feet - member.feet).reject_from_normalized(up);
+                let away = if away.length() > SLOP { away.normalize() } else { aside(self, own, member) };
+                sum += (away * (depth * 0.5).min(mine.max(theirs) * seconds) * STEPS).as_i64vec3();
+                fastest = fastest.max(mine.max(theirs));
+            }
+        });
+        (sum.as_vec3() / STEPS).clamp_length_max(fastest * seconds)
+    }
+
     /// How a move from `feet`, which is relative to `origin`, lies to a character's own capsule. The obstacle that
     /// stands for that character is half of the gap nearer.
     pub(crate) fn approach(
@@ -206,9 +237,14 @@ impl World {
     }
 }
 
-/// A level direction that stands for a character, so that two on one spot choose opposite ways on every peer.
-/// One with no name is on no other peer, and its id will do.
-pub(super) fn heading(world: &World, body: BodyId, up: Vec3) -> Vec3 {
+/// The way for a character to leave another on the very same spot. The two choose opposite ways, on every peer.
+pub(super) fn aside(world: &World, own: &CrowdMember, other: &CrowdMember) -> Vec3 {
+    let [mine, theirs] = [own.body, other.body].map(|body| heading(world, body, own.capsule.up));
+    (mine - theirs).normalize_or(mine)
+}
+
+/// A level direction that stands for a character. One with no name is on no other peer, and its id will do.
+fn heading(world: &World, body: BodyId, up: Vec3) -> Vec3 {
     /// 2^32 over the golden ratio, which spreads neighbouring numbers evenly round the circle.
     const SPREAD: u32 = 0x9e37_79b9;
     let number =

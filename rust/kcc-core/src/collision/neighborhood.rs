@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3, Vec3A};
 use smallvec::SmallVec;
 
-use super::crowd::{heading, members_within};
+use super::crowd::{aside, members_within};
 use super::form::Sink;
 use super::pose::{Motion, invert_rigid};
 use super::primitives::{Facets, Primitive, Ray, RayHit, Segment, Triangle};
@@ -173,17 +173,17 @@ impl Neighborhood {
         if is_excluded || !if member.is_trigger { filter.triggers } else { filter.solids } {
             return;
         }
-        let passes = member.is_trigger || filter.character.is_some_and(|own| own.is_trigger);
-        let is_carried = filter.crowd.is_none() && (filter.sees_motion || !filter.is_before_carry);
         let carry = world.carry_of(member.body);
+        let is_soft = |own: CrowdMember| {
+            world.has_soft_pushes()
+                && carry.soft_push_speed.max(world.carry_of(own.body).soft_push_speed) > 0.0
+        };
+        let passes = member.is_trigger || filter.character.is_some_and(|own| own.is_trigger || is_soft(own));
+        let is_carried = filter.crowd.is_none() && (filter.sees_motion || !filter.is_before_carry);
         let place = member.feet - self.origin + if is_carried { carry.stride } else { Vec3::ZERO };
         let primitive = match filter.character {
             Some(own) if !passes && member.mask & own.layer != 0 => {
-                let aside = || {
-                    let [mine, theirs] =
-                        [own.body, member.body].map(|body| heading(world, body, own.capsule.up));
-                    (mine - theirs).normalize_or(mine)
-                };
+                let aside = || aside(world, &own, member);
                 let stacked = [world.carry_of(own.body).is_stacked, carry.is_stacked];
                 let Some(obstacle) =
                     member.shared_obstacle(place, filter.carry, &own.capsule, stacked, aside)

@@ -109,6 +109,12 @@ impl State {
         variables::set(&mut self.variables, key, value)
     }
 
+    /// Whether a key is that of an added row, and not of a script's variable.
+    #[doc(hidden)]
+    pub fn is_reserved(key: Key) -> bool {
+        AddedRow::of(key).is_some()
+    }
+
     /// The variables that belong to scripts, without those under reserved keys.
     #[doc(hidden)]
     pub fn script_variables(&self) -> impl Iterator<Item = &(Key, Value)> {

@@ -10,7 +10,7 @@
 /// | `blend` | How it is shown between two states, from `data/blend.rs`. |
 /// | `rank` | Where two states differ in several rows, the lowest rank is named. Causes come before effects. |
 /// | `compare` | When a rider's prediction of it is close enough, from `data/compare.rs`. |
-/// | `wire` | Its encoding, from kcc-net's `wire/layout.rs`: `busy` or `quiet` with (place in the packet, steps to a unit when rounded, Golomb order, name in errors), or `LIST`. |
+/// | `wire` | Its encoding, from kcc-net's `wire/layout.rs`: `busy` or `quiet` with (place in the packet, steps to a unit when rounded, code, name in errors), or `LIST`. |
 ///
 /// Programs build [`State`](crate::State) whole and recordings store it, so the `fields` section is closed: its
 /// rows keep their names and their order. New state is a row in `added`.
@@ -26,49 +26,49 @@ macro_rules! with_state {
                 /// The lowest point of the capsule, in world space.
                 position: Vec3 = Vec3::ZERO,
                     to: AllProxies, blend: Linear, rank: 90, compare: Within(POSITION_TOLERANCE),
-                    wire: busy(4, 1024.0, 4, "position").as_position();
+                    wire: busy(6, 1024.0, Uneven([5, 3]), "position").as_position();
                 /// Where the character looks, within [`Self::up_frame`].
                 look: Look = Look::new(0.0, 0.0),
                     to: AllProxies, blend: ShortestTurn, rank: 40, compare: Within(ANGLE_TOLERANCE),
-                    wire: busy(5, 4096.0, 8, "rotation");
+                    wire: busy(1, 1024.0, Even(6), "rotation");
                 /// The last input's [`aim`](super::Input::aim).
                 aim: Look = Look::new(0.0, 0.0),
                     to: Owner, blend: Later, rank: 30, compare: Exact,
-                    wire: quiet(1, 4096.0, 8, "rotation");
+                    wire: quiet(1, 4096.0, Even(8), "rotation");
                 /// Turns +Y to the up direction. It follows each change of up by the shortest arc, so that a
                 /// walk round a planet never twists the character.
                 up_frame: Quat = Quat::IDENTITY,
                     to: AllProxies, blend: Spherical, rank: 50, compare: Exact,
-                    wire: quiet(5, 16384.0, 8, "rotation");
+                    wire: quiet(5, 16384.0, Uneven([3, 8]), "rotation");
                 /// The direction walked in the last tick, of length one at most.
                 input_direction: Vec3 = Vec3::ZERO,
                     to: FullProxies, blend: Earlier, rank: 60, compare: Exact,
-                    wire: busy(1, 1024.0, 8, "input direction");
+                    wire: busy(2, 256.0, Uneven([0, 8]), "input direction");
                 /// The velocity that comes from walking.
                 kinematic_velocity: Vec3 = Vec3::ZERO,
                     to: FullProxies, blend: Linear, rank: 70, compare: Within(VELOCITY_TOLERANCE),
-                    wire: busy(2, 64.0, 1, "kinematic velocity");
+                    wire: busy(4, 32.0, Uneven([0, 6]), "kinematic velocity");
                 /// The velocity that comes from gravity, jumps and pushes.
                 dynamic_velocity: Vec3 = Vec3::ZERO,
                     to: FullProxies, blend: Linear, rank: 80, compare: Within(VELOCITY_TOLERANCE),
-                    wire: busy(3, 64.0, 8, "dynamic velocity");
+                    wire: busy(5, 32.0, Uneven([0, 6]), "dynamic velocity");
                 /// What the character stands on.
                 ground: Option<Ground> = None,
                     to: FullProxies, blend: Earlier, rank: 100, compare: Within(ANGLE_TOLERANCE),
-                    wire: quiet(3, 256.0, 4, "ground");
+                    wire: busy(3, 64.0, Uneven([0, 4]), "ground");
                 /// Seconds for which the jump button still works in the air.
                 coyote_left: f32 = 0.0,
                     to: FullProxies, blend: Later, rank: 110, compare: Exact,
-                    wire: quiet(4, 256.0, 4, "jump timer");
+                    wire: quiet(4, 256.0, Uneven([0, 4]), "jump timer");
                 /// Seconds for which a press of the jump button still waits for a landing.
                 jump_buffer_left: f32 = 0.0,
                     to: FullProxies, blend: Later, rank: 120, compare: Exact,
-                    wire: quiet(4, 256.0, 4, "jump timer");
+                    wire: quiet(4, 256.0, Uneven([0, 4]), "jump timer");
                 /// The movement base, if it has a name: what the character stands on, has jumped from, climbs or
                 /// sits in.
                 anchor: Option<Anchor> = None,
                     to: AllProxies, blend: OnSameBase, rank: 130, compare: SameBase,
-                    wire: quiet(2, 1024.0, 8, "position").as_position();
+                    wire: quiet(2, 1024.0, Uneven([3, 8]), "position").as_position();
                 /// Scripts' networked properties, in ascending order of their keys. The state and the settings
                 /// that have accessors rather than fields are kept here too, under reserved keys.
                 variables: Shared<(Key, Value)> = Shared::default(),

@@ -25,7 +25,7 @@ pub(super) struct Smoothing {
     slip: Offset,
     /// The pose of the last drawn frame, unless the entity was out of the game.
     drawn: Option<(Vec3, Quat)>,
-    /// Whether it has changed between prediction and interpolation since then.
+    /// Whether it has changed between prediction and interpolation since then, or its snapshots have resumed.
     is_switching: bool,
     /// The present as it was predicted, while that is being simulated again.
     before: Option<Box<State>>,
@@ -91,6 +91,12 @@ impl Entity {
         let drawn = (position + error.shift + slip.shift, error.turn * slip.turn * rotation);
         smoothing.drawn = is_present.then_some(drawn);
         Affine3A::from_scale_rotation_translation(scale, drawn.1, drawn.0)
+    }
+
+    /// Says that the last blend does not go on from the one `before` it, so that the entity is to glide there, unless
+    /// it has been teleported.
+    pub fn smooth_jump(&mut self, before: &State) {
+        self.smoothing.is_switching |= self.state.continues(before);
     }
 
     pub(super) fn begin_correction(&mut self) {

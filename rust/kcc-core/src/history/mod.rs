@@ -3,6 +3,7 @@
 
 mod announcer;
 mod changes;
+mod glide;
 mod smoothing;
 
 use std::collections::VecDeque;

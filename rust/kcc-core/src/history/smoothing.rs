@@ -1,8 +1,9 @@
 //! The differences between where a character is and where it is drawn. None of them reaches the simulation.
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::LocalState;
+use super::glide::Glide;
 use crate::collision::SLOP;
 use crate::data::{Buttons, Data, Look, Name};
 use crate::settings::{Features, LocalSettings, Settings};
@@ -51,6 +52,8 @@ pub(crate) struct Smoothing {
     pub applied: (Vec3, Look),
     /// Boxed, as most characters never predict.
     pub preview: Option<Box<Preview>>,
+    /// Present in a proxy that has been drawn, and until its offset has faded.
+    pub glide: Option<Box<Glide>>,
 }
 
 impl Smoothing {
@@ -81,6 +84,7 @@ impl Smoothing {
     pub fn shift(&mut self, offset: Vec3) {
         self.held.iter_mut().for_each(|held| *held += offset);
         self.preview.iter_mut().for_each(|preview| preview.local_state.shift(offset));
+        self.glide.iter_mut().for_each(|glide| glide.shift(offset));
     }
 
     /// Takes in a new tick that began at `from`, and in which the base made a stride. `render` still holds the last
@@ -137,8 +141,7 @@ impl Smoothing {
             if vector.length_squared() < SLOP * SLOP { Vec3::ZERO } else { vector * share }
         };
         if self.error != Vec3::ZERO || self.look_error != Look::default() {
-            let corrects = features.contains(Features::PREDICTION_CORRECTION);
-            let share = if corrects { fade(local.prediction_correction_speed, seconds) } else { 0.0 };
+            let share = error_left(seconds, features, local);
             self.error = shrink(self.error, share);
             let look = shrink(Vec3::new(self.look_error.pitch, self.look_error.yaw, 0.0), share);
             self.look_error = Look::new(look.x, look.y);
@@ -147,6 +150,22 @@ impl Smoothing {
             self.slip = shrink(self.slip, fade(SLIP_RATE, seconds));
         }
         (self.error + self.slip, self.look_error)
+    }
+
+    /// Lets a frame's time pass, and returns how far from its place a proxy is drawn.
+    #[inline]
+    pub fn glide(
+        &mut self,
+        is_proxy: bool,
+        (place, base): (Vec3, Option<(&Name, &Affine3A)>),
+        (seconds, features, local): (f32, Features, &LocalSettings),
+    ) -> Vec3 {
+        if !is_proxy {
+            self.glide.take_if(|glide| glide.offset == Vec3::ZERO);
+            let Some(glide) = &mut self.glide else { return Vec3::ZERO };
+            glide.target = Vec3::ZERO;
+        }
+        self.glide.get_or_insert_default().advance(place, base, seconds, error_left(seconds, features, local))
     }
 
     /// How far below or above its place the character is drawn on stairs.
@@ -197,6 +216,12 @@ impl Smoothing {
             position + lag.clamp_length_max(tolerance.x) + up * height.clamp(-tolerance.y, tolerance.y);
         *self.held.insert(if is_within { held } else { dragged })
     }
+}
+
+/// The share of a wrong prediction that is still drawn after a time.
+fn error_left(seconds: f32, features: Features, local: &LocalSettings) -> f32 {
+    let corrects = features.contains(Features::PREDICTION_CORRECTION);
+    if corrects { fade(local.prediction_correction_speed, seconds) } else { 0.0 }
 }
 
 /// The share of something that is left after fading at a rate for a time.

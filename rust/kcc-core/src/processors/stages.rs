@@ -6,7 +6,7 @@ use super::travel::Drive;
 use super::{Environment, Stage, Update};
 use crate::character::Phase;
 use crate::data::{EventKind, External, Pass};
-use crate::settings::BuiltIns;
+use crate::settings::{BodyShape, BuiltIns};
 use crate::values::MAX_MAGNITUDE;
 
 impl Update<'_> {
@@ -35,7 +35,10 @@ impl Update<'_> {
     pub(crate) fn finish(&mut self) {
         self.behavior.after_move(self);
         self.interact();
-        let delta = self.take_late_pushes();
+        let mut delta = self.take_late_pushes();
+        if self.world.has_soft_pushes() {
+            delta += self.soft_push();
+        }
         let (is_fixed, is_attached) =
             (self.character.pass() != Some(Pass::Render), self.character.data().state.is_attached());
         if delta != Vec3::ZERO && !is_attached {
@@ -133,6 +136,23 @@ impl Update<'_> {
             Environment::push(self.character, &late, jump - applied_jump);
         }
         late.delta
+    }
+
+    /// How far the characters that this one overlaps ease it aside. All of them count from where they began the tick.
+    fn soft_push(&self) -> Vec3 {
+        let (character, seconds) = (&*self.character, self.character.data().update_delta_time);
+        let start = if character.data().has_teleported {
+            character.data().state.position
+        } else {
+            character.progress.tick_start
+        };
+        let own = character.settings.crowd_member(self.body.unwrap_or_default(), start);
+        let has_capsule = character.settings.shape == BodyShape::Capsule;
+        if has_capsule {
+            self.world.soft_push(&own, &character.filter(self.body), seconds)
+        } else {
+            Vec3::ZERO
+        }
     }
 
     #[inline]

@@ -214,7 +214,11 @@ impl SceneReader {
                         number,
                         (
                             CrowdMember { body, feet, capsule, layer, mask, is_trigger },
-                            Carry { stride: bounded(carry.stride), ..carry },
+                            Carry {
+                                stride: bounded(carry.stride),
+                                soft_push_speed: carry.soft_push_speed.max(0.0),
+                                ..carry
+                            },
                         ),
                     )
                 }

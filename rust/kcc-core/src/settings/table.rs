@@ -168,6 +168,9 @@ macro_rules! with_added_settings {
                     /// Makes the contacts part of the state: they are rolled back, and other players learn of
                     /// walls, ceilings and landings. It turns itself on when a tick reads one of them.
                     networked_contacts: bool = false, Rule::Any, Hint::Plain;
+                    /// Above zero, this character and others do not block each other. They may overlap, and each is
+                    /// eased out of the other at this speed, in metres per second.
+                    soft_push_speed: f32 = 0.0, Rule::NotNegative, Hint::Range(0.0, 10.0, "m/s");
                 }
                 "Platforms" {
                     /// Keeps a jumper in the frame of the moving body below it, so that it comes down on the same

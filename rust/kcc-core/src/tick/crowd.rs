@@ -10,6 +10,9 @@ use crate::values::{Moment, Tick};
 
 /// The most characters, each on the head of the next, that are carried as one.
 const MAX_STACK: usize = 16;
+/// Within this many metres of its viewer, a moving character may have been seen this far beside its true path.
+const CLOSE_UP: f32 = 3.0;
+const MAX_ASIDE: f32 = 0.5;
 
 /// The characters of one world as obstacles. The game adds those whose place this machine knows.
 #[derive(Debug, Default)]
@@ -18,6 +21,8 @@ pub struct Crowd {
     riders: Vec<Rider>,
     /// The characters that have just teleported, and so leave behind whoever stands on them.
     teleported: Vec<BodyId>,
+    /// The members with a soft push speed, and that speed.
+    soft: Vec<(BodyId, f32)>,
     /// Whether these characters are in the world already, so that the next to be added is of another tick.
     has_entered: bool,
 }
@@ -49,6 +54,9 @@ impl Crowd {
             // A proxy may not be told of its ground.
             let is_airborne = state.ground.is_none() && character.role() != Role::Proxy;
             self.riders.push(Rider { index, anchor, is_behind, is_airborne });
+        }
+        if !state.variables.is_empty() && character.soft_push_speed() > 0.0 {
+            self.soft.push((body, character.soft_push_speed()));
         }
         if character.fixed.has_teleported {
             self.teleported.push(body);
@@ -88,6 +96,8 @@ impl Crowd {
             Some(pose?.transform_point3(anchor.offset))
         });
         let feet = on_base.unwrap_or(feet);
+        let claimed = viewer.seen_offsets.iter().find(|each| Some(&each.0) == world.name(body));
+        let feet = claimed.map_or(feet, |each| believable(feet, each.1, character, viewer));
         self.place(&settings, body, feet);
         Affine3A::from_rotation_translation(rotation, feet + rotation * character.fixed.state.origin_offset())
     }
@@ -124,6 +134,7 @@ impl Crowd {
             self.members.clear();
             self.riders.clear();
             self.teleported.clear();
+            self.soft.clear();
         }
     }
 
@@ -138,7 +149,7 @@ impl Crowd {
         member
     }
 
-    /// How far each rider's base carries it in the world's tick.
+    /// How far each rider's base carries it in the world's tick, and how fast the soft members part.
     fn carries(&mut self, world: &World) -> Vec<(BodyId, Carry)> {
         for rider in self.riders.iter().filter(|rider| rider.is_behind) {
             let base = world.find(&rider.anchor.body).filter(|&base| !world.is_character(base));
@@ -148,14 +159,23 @@ impl Crowd {
         }
         let carry =
             |rider: &Rider| Some((self.members[rider.index].body, self.carry(rider, world, MAX_STACK)?));
-        self.riders.iter().filter_map(carry).collect()
+        let mut carries: Vec<_> = self.riders.iter().filter_map(carry).collect();
+        carries.sort_unstable_by_key(|carry| carry.0);
+        let riders = carries.len();
+        for &(body, soft_push_speed) in &self.soft {
+            match carries[..riders].binary_search_by_key(&body, |carry| carry.0) {
+                Ok(index) => carries[index].1.soft_push_speed = soft_push_speed,
+                Err(_) => carries.push((body, Carry { soft_push_speed, ..Carry::default() })),
+            }
+        }
+        carries
     }
 
     /// A character's own move is not known yet, so whoever stands on it makes up for the move of the last tick.
     fn carry(&self, rider: &Rider, world: &World, depth: usize) -> Option<Carry> {
         let (base, feet) = (world.find(&rider.anchor.body)?, self.members[rider.index].feet);
         if !world.is_character(base) {
-            return Some(Carry { stride: world.stride_from(base, feet), is_stacked: false });
+            return Some(Carry { stride: world.stride_from(base, feet), ..Carry::default() });
         }
         let index =
             self.members.iter().position(|member| member.body == base && !self.teleported.contains(&base))?;
@@ -165,8 +185,17 @@ impl Crowd {
         // The rounding of the offset would keep a stack from ever being still.
         let rounding = 2.0 * f32::EPSILON * (feet.abs().max_element() + rider.anchor.offset.length());
         let stride = if own.abs().max_element() > rounding { own + carried } else { carried };
-        Some(Carry { stride, is_stacked: !rider.is_airborne })
+        Some(Carry { stride, is_stacked: !rider.is_airborne, ..Carry::default() })
     }
+}
+
+/// Where a player may have seen a character that was at `feet` at the view time, if it claims an offset from there.
+/// That is on the character's way to the present, or close up a little beside it, as an extrapolation may be.
+fn believable(feet: Vec3, offset: Vec3, character: &Character, viewer: &Character) -> Vec3 {
+    let way = character.fixed.state.position - feet;
+    let along = way * (offset.dot(way) / way.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+    let is_close = (feet + along).distance(viewer.fixed.state.position) <= CLOSE_UP && way != Vec3::ZERO;
+    feet + along + if is_close { (offset - along).clamp_length_max(MAX_ASIDE) } else { Vec3::ZERO }
 }
 
 /// A character's position, rotation, settings and place on its base, as a proxy of it was shown at a moment.

@@ -16,5 +16,6 @@ mod query;
 mod recording;
 mod shared_methods;
 mod space_state;
+mod viewpoint;
 
 pub use character::KinematicCharacterController;

@@ -9,7 +9,7 @@ use kcc_core::character::Pass;
 use kcc_core::data::TickRate;
 use kcc_core::entity::{Entity, Spawn};
 use kcc_core::{Character, Context, Name, PeerId, State, Tick};
-use kcc_net::{CharacterId, EntityId, Game};
+use kcc_net::{CharacterId, EntityId, Game, Viewpoint};
 
 use super::Simulation;
 use super::batch::{self, Job, Outcome};
@@ -175,10 +175,14 @@ impl Game for &Simulation {
     }
 
     fn is_visible(&mut self, id: CharacterId, peer: PeerId) -> bool {
-        let of_entity = self.entities.with(id, |binding| binding.visibility.borrow().includes(peer));
-        of_entity
-            .or_else(|| self.roster.with(id, |binding| binding.visibility.borrow().includes(peer)))
+        let of_character = self.roster.with(id, |binding| binding.visibility.borrow().includes(peer));
+        of_character
+            .or_else(|| self.entities.with(id, |binding| binding.visibility.borrow().includes(peer)))
             .unwrap_or(false)
+    }
+
+    fn add_viewpoints(&mut self, peer: PeerId, viewpoints: &mut Vec<Viewpoint>) {
+        self.viewpoints.add_those_of(peer, viewpoints);
     }
 
     fn send(&mut self, to: PeerId, packet: &[u8]) {

@@ -17,6 +17,7 @@ mod runtime;
 mod shift;
 mod simulation;
 mod spaces;
+mod viewpoints;
 mod views;
 
 pub use platforms::Platform;

@@ -15,6 +15,7 @@ use super::physics_frame::PhysicsFrames;
 use super::platforms::Platforms;
 use super::roster::Roster;
 use super::spaces::Spaces;
+use super::viewpoints::Viewpoints;
 use crate::binding::{Announcement, Binding, Entities, SignalNames, binding_of};
 use crate::engine::project_settings::NetworkSettings;
 use crate::mirror::Space;
@@ -27,6 +28,7 @@ pub struct Simulation {
     pub entities: Rc<Entities>,
     pub transport: Transport,
     pub platforms: Platforms,
+    pub viewpoints: Viewpoints,
     pub(super) spaces: Spaces,
     pub(super) frames: PhysicsFrames,
     pub(super) drawing: Drawing,
@@ -53,6 +55,7 @@ impl Simulation {
             roster: Roster::default(),
             entities: Rc::default(),
             platforms: Platforms::default(),
+            viewpoints: Viewpoints::default(),
             spaces: Spaces::default(),
             frames: PhysicsFrames::new(settings.config.tick_rate),
             drawing: Drawing::default(),
@@ -73,7 +76,10 @@ impl Simulation {
     }
 
     pub(super) fn is_in_use(&self) -> bool {
-        !self.roster.is_empty() || !self.entities.is_empty() || self.transport.is_mounted()
+        !self.roster.is_empty()
+            || !self.entities.is_empty()
+            || !self.viewpoints.is_empty()
+            || self.transport.is_mounted()
     }
 
     /// Whether it is running ticks, so that scripts are being called from inside it.
@@ -185,6 +191,7 @@ impl Simulation {
         if self.settings.replace(settings).config != settings.config {
             session.set_config(settings.config);
         }
+        self.viewpoints.refresh();
         let is_urgent = has_new_peer || self.roster.has_changes() || self.entities.take_has_grown();
         if self.transport.is_server()
             && self.transport.has_peers()

@@ -187,7 +187,8 @@ impl Remote {
         if is_unborn {
             return true;
         }
-        self.buffer.show(context, time, |from, to, share| {
+        let before = entity.state.clone();
+        let has_jumped = self.buffer.show(context, time, |from, to, share| {
             match (localized(entity, origins, from), localized(entity, origins, to)) {
                 (None, None) => entity.follow(from, to, share),
                 (here, there) => {
@@ -195,6 +196,9 @@ impl Remote {
                 }
             }
         });
+        if has_jumped {
+            entity.smooth_jump(&before);
+        }
         let has_played = time >= f64::from(newest.0) && self.buffer.is_resting();
         if !entity.is_present() {
             self.has_ended = true;

@@ -13,8 +13,8 @@ use crate::game::{CharacterId, Game};
 
 /// An extrapolation this close to a snapshot, in metres, was right. Quantization accounts for half of it.
 const POSITION_TOLERANCE: f32 = 2.0e-3;
-/// The tolerance for the input direction. Over 0.2 s of running, it amounts to 4 mm.
-const DIRECTION_TOLERANCE: f32 = 3.0e-3;
+/// The tolerance for the input direction. Over 0.2 s of running, it amounts to 7 mm.
+const DIRECTION_TOLERANCE: f32 = 6.0e-3;
 /// The tolerance for the velocity, in metres a second.
 const VELOCITY_TOLERANCE: f32 = 0.04;
 /// The length of each of the two intervals over which steering is measured, in seconds.
@@ -22,6 +22,10 @@ const STEERING_SECONDS: f32 = 0.05;
 /// A turn is assumed to continue if the rates of the two intervals differ by less than this share of their
 /// mean.
 const STEADY_SHARE: f32 = 0.3;
+/// They may also differ by this much, in radians a second, as a hand on a mouse makes them.
+const TREMOR: f32 = 0.3;
+/// A faster turn than this, in radians a second, is a flick, which goes on for about so many seconds.
+const FLICK: (f32, f32) = (3.0, 0.04);
 /// How long after its snapshot an extrapolated proxy keeps walking, in seconds. It also bounds how many ticks
 /// one replays.
 pub const MAX_AHEAD_SECONDS: f32 = 0.75;
@@ -113,8 +117,9 @@ impl ExtrapolatedProxy {
             return;
         }
         let Course { start, direction, turn } = self.course;
-        let steering =
-            Quat::from_axis_angle(self.character.settings.up_direction, turn * tick.since(start) as f32);
+        let is_flick = turn.abs() > FLICK.0 * config.seconds(1);
+        let ticks = tick.since(start).min(if is_flick { config.ticks(FLICK.1).into() } else { i64::MAX });
+        let steering = Quat::from_axis_angle(self.character.settings.up_direction, turn * ticks as f32);
         let is_within_limit = tick <= self.confirmed + config.ticks(MAX_AHEAD_SECONDS);
         self.character.input = Input {
             direction: if is_within_limit { steering * direction } else { Vec3::ZERO },
@@ -149,7 +154,9 @@ fn steady_turn(config: &Config, buffer: &InterpolationBuffer) -> Option<f32> {
         a.cross(b).dot(last.settings.up_direction).atan2(a.dot(b)) / to.tick.since(from.tick) as f32
     };
     let mean = rate(first, last);
-    ((rate(first, middle) - rate(middle, last)).abs() < STEADY_SHARE * mean.abs()).then_some(mean)
+    ((rate(first, middle) - rate(middle, last)).abs()
+        < STEADY_SHARE * mean.abs() + TREMOR * config.seconds(1))
+    .then_some(mean)
 }
 
 /// Fills in the velocity and direction that a snapshot of the transform alone lacks, from the one before it.

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use glam::{DVec3, Vec3};
 use kcc_core::{Input, Tick};
 
-use crate::config::Config;
 use crate::context::Context;
 use crate::wire::Slot;
 use crate::wire::input::{Action, HeldInput};
-use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, MAX_COPIES, ReliableAction, SeenAge};
+use crate::wire::input_packet::{InputWindow, MAX_ACTIONS, ReliableAction};
+use crate::wire::sight::Sight;
 
 /// How long inputs are kept, in seconds. It bounds a resimulation, and the round trip that can be predicted.
 pub const REPLAY_SECONDS: f32 = 2.0;
@@ -28,7 +28,7 @@ struct Logged {
 struct Pending {
     serial: u32,
     tick: Tick,
-    seen_age: Option<SeenAge>,
+    sight: Option<Sight>,
     action: Action,
 }
 
@@ -43,15 +43,20 @@ pub struct InputHistory {
 
 impl InputHistory {
     /// Logs the input of the running tick, and returns it as the server will decode it. `serial` counts the actions.
-    pub fn push(&mut self, context: &Context, raw: &Input, serial: &mut u32) -> Input {
+    pub fn push(
+        &mut self,
+        context: &Context,
+        raw: &Input,
+        sight: impl FnOnce() -> Option<Sight>,
+        serial: &mut u32,
+    ) -> Input {
         let (config, tick) = (&context.config, context.tick);
         let held = HeldInput::of(raw);
         let mut input = Input { seen: raw.seen, ..held.input() };
         if let Some(action) = Action::of(raw).filter(|_| self.pending.len() < MAX_ACTIONS) {
             action.add_to(&mut input);
             *serial = serial.saturating_add(1);
-            let seen_age = raw.seen.map(|seen| SeenAge::of(tick, seen, context.drawn_at));
-            self.pending.push_back(Pending { serial: *serial, tick, seen_age, action });
+            self.pending.push_back(Pending { serial: *serial, tick, sight: sight(), action });
         }
         // The tick count saturates at its maximum, so the same tick can come twice.
         self.log.pop_back_if(|last| last.tick >= tick);
@@ -115,21 +120,19 @@ impl InputHistory {
         }
     }
 
-    /// What to send at a tick. `origin` is this machine's, as the server counts it.
-    pub fn window(&self, config: &Config, slot: Slot, now: Tick, origin: DVec3) -> InputWindow {
+    /// What to send at a tick, with up to this many held inputs. `origin` is this machine's, as the server counts it.
+    pub fn window(&self, slot: Slot, now: Tick, copies: u32, origin: DVec3) -> InputWindow {
         let unbroken = self.log.iter().rev().zip(0..).take_while(|(each, age)| now.since(each.tick) == *age);
         let reliable = |each: &Pending| ReliableAction {
             serial: each.serial,
             age: (now - each.tick.0).0,
-            seen_age: each.seen_age,
+            sight: each.sight.clone(),
             action: Action { origin, ..each.action.clone() },
         };
         InputWindow {
             slot,
-            held: unbroken
-                .take(config.rate().stretch(MAX_COPIES) as usize)
-                .map(|(each, _)| each.held.clone())
-                .collect(),
+            digest: None,
+            held: unbroken.take(copies as usize).map(|(each, _)| each.held.clone()).collect(),
             actions: self.pending.iter().map(reliable).collect(),
         }
     }

@@ -17,6 +17,8 @@ pub const MAX_EXTRAPOLATION_SECONDS: f32 = 0.15;
 const ABANDONED_SECONDS: f32 = 0.5;
 /// The most snapshots at 60 ticks a second. It bounds the memory of a client whose frames have stopped.
 const MAX_SNAPSHOTS: u32 = 256;
+/// The clock has jumped if it moves further than this from one showing to the next.
+const MAX_STEP_TICKS: f64 = 2.5;
 /// How many snapshots are kept at that rate after they have been shown, to tell how a character is steering.
 const KEPT_BEHIND: u32 = 12;
 
@@ -26,6 +28,10 @@ pub struct InterpolationBuffer {
     snapshots: VecDeque<Snapshot>,
     /// The newest snapshot holds until the server says otherwise.
     is_resting: bool,
+    /// The time that was last shown, and whether that was no more than a guess.
+    shown: Option<(f64, bool)>,
+    /// A snapshot has come that changes what was shown.
+    has_jumped: bool,
 }
 
 impl InterpolationBuffer {
@@ -46,12 +52,16 @@ impl InterpolationBuffer {
     pub fn insert(&mut self, rate: TickRate, snapshot: Snapshot, is_resting: bool) -> bool {
         let is_newest =
             self.newest().is_none_or(|newest| snapshot.tick >= newest.tick && snapshot != *newest);
+        let stays =
+            self.is_resting && self.newest().is_some_and(|it| it.state.position == snapshot.state.position);
+        self.has_jumped |= is_newest && !stays && self.shown.is_some_and(|(_, is_guess)| is_guess);
         match self.snapshots.binary_search_by_key(&snapshot.tick, |each| each.tick) {
             Ok(index) => self.snapshots[index] = snapshot,
             Err(index) => self.snapshots.insert(index, snapshot),
         }
         if is_newest {
             self.is_resting = is_resting;
+            self.shown = self.shown.map(|(time, _)| (time, self.is_beyond(time)));
         }
         self.snapshots.drain(..self.snapshots.len().saturating_sub(rate.stretch(MAX_SNAPSHOTS) as usize));
         is_newest
@@ -92,7 +102,13 @@ impl InterpolationBuffer {
     }
 
     /// Gives `follow` the two snapshots to show at a time, in ticks, and how far between them. That time never goes back.
-    pub fn show(&mut self, context: &Context, time: f64, mut follow: impl FnMut(&Snapshot, &Snapshot, f32)) {
+    /// Returns whether the blend has jumped since the last call.
+    pub fn show(
+        &mut self,
+        context: &Context,
+        time: f64,
+        mut follow: impl FnMut(&Snapshot, &Snapshot, f32),
+    ) -> bool {
         let config = &context.config;
         let reached = self.snapshots.partition_point(|each| f64::from(each.tick.0) <= time);
         let forgotten = reached.saturating_sub(config.rate().stretch(KEPT_BEHIND) as usize);
@@ -115,6 +131,13 @@ impl InterpolationBuffer {
             (_, Some(only), None) | (_, None, Some(only)) => follow(only, only, 0.0),
             (_, None, None) => {}
         }
+        let last = self.shown.replace((time, self.is_beyond(time)));
+        let has_skipped = last.is_some_and(|(then, was_guess)| !was_guess && time - then > MAX_STEP_TICKS);
+        std::mem::take(&mut self.has_jumped) || has_skipped
+    }
+
+    fn is_beyond(&self, time: f64) -> bool {
+        self.newest().is_some_and(|newest| f64::from(newest.tick.0) < time)
     }
 }
 

@@ -4,6 +4,7 @@ use kcc_core::Tick;
 
 use super::delay::Delay;
 use super::interpolation_buffer::MAX_EXTRAPOLATION_SECONDS;
+use super::outages::{Direction, Outages};
 use crate::context::Context;
 use crate::game::Carrier;
 
@@ -12,8 +13,10 @@ use crate::game::Carrier;
 const MAX_AWAITED_GAP: u32 = 4;
 /// The time in which the clock would make up its error, in seconds. A shorter one shows as uneven speed.
 const SETTLING_SECONDS: f32 = 0.2;
-/// A clock that is behind by more than this, in seconds, jumps. One that is ahead waits: it never goes back.
-const JUMP_SECONDS: f32 = 0.2;
+/// A clock that is behind runs up to this fast, and jumps if it is behind by more than so many seconds. One that is
+/// ahead waits: it never goes back.
+const MAX_SPEED: f64 = 1.1;
+const JUMP_SECONDS: f32 = 0.07;
 /// The least that a physics frame adds to the time last drawn, in ticks. Too little to see as judder.
 const MIN_ADVANCE: f64 = 0.05;
 /// A transport that has been silent for this much longer than the other, in seconds, no longer sets the
@@ -70,7 +73,7 @@ impl InterpolationClock {
         self.streams.iter().filter_map(|stream| stream.newest).max()
     }
 
-    pub fn add_sample(&mut self, context: &Context, carrier: Carrier, tick: Tick) {
+    pub fn add_sample(&mut self, context: &Context, carrier: Carrier, tick: Tick, outages: &mut Outages) {
         let stream = &mut self.streams[carrier as usize];
         if stream.newest.is_some_and(|newest| tick <= newest) {
             return;
@@ -78,22 +81,24 @@ impl InterpolationClock {
         let gap = stream.newest.replace(tick).map_or(1, |last| tick.since(last));
         stream.gaps.rotate_right(1);
         stream.gaps[0] = gap;
+        outages.note(context, Direction::Down, u32::try_from(gap - stream.interval()).unwrap_or(0));
         let awaited = gap.min(stream.interval().max(context.config.rate().stretch(MAX_AWAITED_GAP).into()));
         stream.staleness.add(context, context.frame - i64::from(tick.0) + awaited);
     }
 
-    pub fn begin_frame(&mut self, context: &Context) {
+    /// The delay is `margin` ticks longer than the usual jitter calls for.
+    pub fn begin_frame(&mut self, context: &Context, margin: u32) {
         let (Some(delay), Some(newest)) = (self.delay(context), self.newest()) else { return };
         let ticks = |seconds| f64::from(context.config.ticks(seconds));
         let horizon = f64::from(newest.0) + ticks(MAX_EXTRAPOLATION_SECONDS);
-        let wanted = (context.frame as f64 - 1.0 - delay).clamp(0.0, horizon);
+        let wanted = (context.frame as f64 - 1.0 - delay - f64::from(margin)).clamp(0.0, horizon);
         let clock = self.clock.get_or_insert(Clock { start: wanted, speed: 0.0, shown: wanted });
         clock.start += clock.speed;
-        if wanted - clock.start > ticks(JUMP_SECONDS) {
+        if wanted - clock.start > ticks(JUMP_SECONDS).max(3.0) {
             clock.start = wanted;
         }
         let speed = 1.0 + (wanted - clock.start) / ticks(SETTLING_SECONDS);
-        clock.speed = speed.min(horizon - clock.start).clamp(0.0, 2.0);
+        clock.speed = speed.min(horizon - clock.start).clamp(0.0, MAX_SPEED);
     }
 
     /// The time to show at the end of a physics frame.

@@ -7,9 +7,9 @@
 use kcc_core::Tick;
 
 use super::delay::Delay;
+use super::outages::{Direction, Outages};
 use crate::context::Context;
 use crate::stats::Smoothed;
-use crate::wire::input_packet::SPARE_TICKS;
 use crate::wire::snapshot_packet::Header;
 
 /// The errors, in ticks at 60 a second, below which a tick is skipped and above which one is added. They are well
@@ -34,6 +34,8 @@ pub struct Lead {
     /// The delay from the frame in which a packet is sent to the first server tick that can use it.
     delay: Delay,
     last_echo: Option<i64>,
+    /// For how many ticks the server has said that nothing came after that packet.
+    silence: u32,
     /// The frame of the last slip or jump. There is none until the tick has been set to the server's count.
     adjusted_in: Option<i64>,
     pub round_trip: Smoothed,
@@ -44,21 +46,30 @@ impl Lead {
         self.adjusted_in.is_some()
     }
 
-    pub fn add_sample(&mut self, context: &Context, header: &Header) {
+    pub fn add_sample(&mut self, context: &Context, header: &Header, outages: &mut Outages) {
         let sent_in = header.echo.stamp.at_most(context.frame);
+        let silence = header.echo.age.saturating_sub(1);
         if self.last_echo.is_some_and(|last| sent_in <= last) {
+            self.silence = self.silence.max(if self.last_echo == Some(sent_in) { silence } else { 0 });
             return;
         }
-        self.last_echo = Some(sent_in);
+        // A silence in which no packet was skipped was a hitch or a longer route.
+        let skipped = self.last_echo.replace(sent_in).map_or(0, |last| sent_in - last - 1);
+        outages.note(
+            context,
+            Direction::Up,
+            i64::from(std::mem::replace(&mut self.silence, silence)).min(skipped) as u32,
+        );
         let age = i64::from(header.echo.age);
         self.delay.add(context, i64::from(header.tick.0) - age + 1 - sent_in);
         self.round_trip.add(context.config.seconds((context.frame - sent_in - age + 1).max(0)));
     }
 
-    pub fn pace(&mut self, context: &Context) -> Pace {
+    /// An input's first copy is meant to arrive `spare_ticks` early.
+    pub fn pace(&mut self, context: &Context, spare_ticks: u32) -> Pace {
         let Some(delay) = self.delay.get() else { return Pace::Run(1) };
         let rate = context.config.rate();
-        let wanted = context.frame as f64 + delay + f64::from(rate.stretch(SPARE_TICKS));
+        let wanted = context.frame as f64 + delay + f64::from(spare_ticks);
         let error = wanted - f64::from((context.tick + 1).0);
         let far = f64::from(context.config.ticks(JUMP_SECONDS).max(3));
         let pace = match self.adjusted_in.filter(|_| error.abs() <= far) {

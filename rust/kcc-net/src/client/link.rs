@@ -18,8 +18,8 @@ const MAX_PARTIAL_TICKS: usize = 32;
 #[derive(Debug)]
 pub struct Link {
     pub client: Token,
-    /// Unknown until the server answers the greeting.
-    pub server: Option<Token>,
+    /// The header of the newest packet. There is none until the server answers the greeting.
+    pub header: Option<Header>,
     /// The tick of the newest packet.
     pub newest: Option<Tick>,
     /// The tick of the packets before that one.
@@ -38,19 +38,21 @@ struct Parts(BTreeSet<i64>, Option<usize>);
 
 impl Link {
     pub fn new(client: Token) -> Self {
-        let (server, newest, previous, complete, partial, arrivals) = Default::default();
-        Self { client, server, newest, previous, complete, partial, arrivals }
+        let (header, newest, previous, complete, partial, arrivals) = Default::default();
+        Self { client, header, newest, previous, complete, partial, arrivals }
     }
 
     /// The token of the connection, once there is one.
     pub fn token(&self) -> Option<Token> {
-        self.server.map(|server| self.client.with(server))
+        self.header.map(|header| self.client.with(header.server))
     }
 
     /// Notes a packet that was read in full. The last of a complete tick says how many came before it.
     pub fn record_packet(&mut self, header: &Header, earlier_packets: Option<usize>) {
         self.count_part(header, earlier_packets);
-        self.server = Some(header.server);
+        if self.header.is_none_or(|newest| newest.sequence < header.sequence) {
+            self.header = Some(*header);
+        }
         if Some(header.tick) > self.newest {
             self.previous = self.newest.replace(header.tick);
         }

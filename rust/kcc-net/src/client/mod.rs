@@ -4,16 +4,19 @@
 //! |---|---|
 //! | [`link`], [`receive`], [`send`] | the connection, and the packets in each direction |
 //! | [`entity_map`], [`local`] | the server's characters by slot, and this machine's by id |
-//! | [`delay`], [`lead`], [`interpolation_clock`] | the clock that predicts, and the clock that shows proxies |
-//! | [`interpolation_buffer`] | a character's snapshots, and the blend between them |
+//! | [`delay`], [`outages`], [`lead`], [`interpolation_clock`] | the clock that predicts, and the clock that shows proxies |
+//! | [`interpolation_buffer`], [`proxies`] | a character's snapshots, and showing the blend between them |
 //! | [`input_history`], [`prediction`], [`movement_base`] | a predicted character's inputs, and mispredictions |
+//! | [`claims`], [`drift`] | predictions that the server need not send back, and errors too small to replay |
 //! | [`neighbors`], [`extrapolation`] | proxies simulated ahead, so that collisions with them are predicted |
 //! | [`entities`], [`entity_prediction`] | the server's entities: making, showing and checking them |
 //! | [`reconcile`] | rolling back to a snapshot, and simulating again to the present |
 //! | [`time_scale`] | following the server's time scale |
 //! | [`origin`], [`shift`] | converting the server's positions, and following this machine's own origin shifts |
 
+mod claims;
 mod delay;
+mod drift;
 mod entities;
 mod entity_map;
 mod entity_prediction;
@@ -27,7 +30,9 @@ mod local;
 mod movement_base;
 mod neighbors;
 mod origin;
+mod outages;
 mod prediction;
+mod proxies;
 mod receive;
 mod reconcile;
 mod send;
@@ -48,6 +53,8 @@ use link::Link;
 use local::Local;
 use neighbors::Neighbors;
 use origin::Origins;
+use outages::{Margins, Outages};
+use proxies::Seen;
 
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
@@ -68,13 +75,15 @@ pub struct Client {
     locals: BTreeMap<CharacterId, Local>,
     names: HashMap<Name, CharacterId>,
     origins: Origins,
+    outages: Outages,
+    margins: Margins,
     lead: Lead,
     interpolation_clock: InterpolationClock,
     neighbors: Neighbors,
     /// The timeline as the server has told it, if that has changed since the frame began.
     told: Option<Timeline>,
-    /// The time at which the proxies were shown when this frame began.
-    seen: Option<Moment>,
+    /// How the proxies were shown when this frame began.
+    seen: Seen,
     /// How many ticks more than one this frame runs to adjust the lead. It is -1 when a tick is skipped.
     slip: i32,
     /// The serial of the last action, of whichever character.
@@ -95,11 +104,13 @@ impl Client {
             locals: BTreeMap::new(),
             names: HashMap::new(),
             origins: Origins::new(),
+            outages: Outages::default(),
+            margins: Margins::default(),
             lead: Lead::default(),
             interpolation_clock: InterpolationClock::default(),
             neighbors: Neighbors::default(),
             told: None,
-            seen: None,
+            seen: Seen::default(),
             slip: 0,
             serial: 0,
             positions: Vec::new(),
@@ -144,12 +155,13 @@ impl Client {
 
     /// Returns how many ticks the frame runs.
     pub fn begin_frame(&mut self, context: &mut Context, game: &mut impl Game) -> u32 {
-        self.seen = self.proxy_moment();
-        self.interpolation_clock.begin_frame(context);
+        self.note_seen(game);
+        self.margins = self.outages.margins(context, self.round_trip().unwrap_or(0.0));
+        self.interpolation_clock.begin_frame(context, self.margins.snapshots);
         self.revert_overrides(game);
         self.review_origins(context, game);
         self.entities.catch_up(context, game);
-        let ticks = match self.lead.pace(context) {
+        let ticks = match self.lead.pace(context, self.margins.inputs) {
             Pace::Run(ticks) => ticks,
             Pace::Jump(tick) => {
                 let predictions = self.locals.values_mut().filter_map(|local| local.prediction.as_mut());
@@ -194,8 +206,9 @@ impl Client {
             let has_lost_value = game.with_character(id, |character| {
                 // Scripts have run since the frame began, and may have overridden the state again.
                 character.revert_overrides();
-                (character.input.seen, character.drawn_at) = (self.seen, context.drawn_at);
-                let sent = prediction.input_history.push(context, &character.input, &mut self.serial);
+                (character.input.seen, character.drawn_at) = (self.seen.moment, context.drawn_at);
+                let sight = || self.seen.sight(context);
+                let sent = prediction.input_history.push(context, &character.input, sight, &mut self.serial);
                 std::mem::replace(&mut character.input, sent).values.len() > character.input.values.len()
             });
             if let (Some(true), Some(registration)) = (has_lost_value, context.registry.get(&id)) {
@@ -212,6 +225,7 @@ impl Client {
         self.compare_local_settings(context, game);
         let time = self.interpolation_clock.advance();
         self.show_proxies(context, game, time);
+        self.draw_neighbors_ahead(context, game);
         self.send(context, game);
 
         let stats = &mut context.stats;
@@ -221,25 +235,6 @@ impl Client {
             stats.lead_ticks = context.tick.since(newest) as f32 - one_way;
             stats.interpolation_delay_ticks = (f64::from(newest.0) - time) as f32;
         }
-    }
-
-    pub fn draw_proxies(&mut self, context: &mut Context, game: &mut impl Game, alpha: f32) {
-        let time = self.interpolation_clock.draw(alpha);
-        self.show_proxies(context, game, time);
-    }
-
-    /// Until there is a clock, each proxy shows its newest snapshot, which may be its spawn state.
-    fn show_proxies(&mut self, context: &mut Context, game: &mut impl Game, time: Option<f64>) {
-        for (&id, local) in self.locals.iter_mut().filter(|each| each.1.prediction.is_none()) {
-            let Some(newest) = local.buffer.newest().filter(|_| !context.is_paused(id)) else { continue };
-            let time = time.unwrap_or(newest.tick.0.into());
-            game.with_character(id, |character| {
-                local.buffer.show(context, time, |from, to, share| {
-                    character.follow(from, to, share, context.tick_seconds(from.tick, to.tick))
-                })
-            });
-        }
-        time.into_iter().for_each(|time| self.entities.show(context, game, &self.origins, time));
     }
 
     /// Undoes what scripts wrote outside a tick. A proxy's data is overwritten when it is next shown.

@@ -8,6 +8,7 @@ use kcc_core::{Character, PeerId, Settings, Snapshot, Tick};
 
 use super::extrapolation::ExtrapolatedProxy;
 use super::local::Local;
+use super::movement_base::LocalBase;
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 
@@ -20,6 +21,9 @@ const TOUCH_MARGIN: f32 = 0.3;
 /// A proxy is drawn about this long before its newest snapshot, in seconds. It is also extrapolated if it
 /// could be touched where it is drawn.
 const DRAWN_SECONDS: f32 = 0.1;
+/// A proxy is drawn where it blocks while the gap to it is below the first of these, in metres. By the second it is back
+/// among its snapshots.
+const DRAWN_AHEAD_GAPS: (f32, f32) = (0.15, 0.8);
 
 #[derive(Debug, Default)]
 pub struct Neighbors {
@@ -74,6 +78,37 @@ impl Neighbors {
                 .or_insert_with(|| ExtrapolatedProxy::new(&context.config, settings, me));
             proxy.follow(context, game, (id, &local.buffer), server_tick);
         }
+    }
+
+    /// How far ahead of its blend of snapshots a proxy is to be drawn.
+    pub fn lead_of(
+        &self,
+        context: &Context,
+        game: &mut impl Game,
+        locals: &BTreeMap<CharacterId, Local>,
+        id: CharacterId,
+    ) -> Option<Vec3> {
+        // What is predicted is drawn from the tick before the last onwards.
+        let record = self.extrapolated.get(&id)?.character().history().get(context.tick - 1)?;
+        let (ahead, shown) = (&record.data.state, game.with_character(id, |proxy| proxy.snapshot())?);
+        let lead = match (&shown.state.anchor, &ahead.anchor) {
+            (None, None) => ahead.position - shown.state.position,
+            (Some(from), Some(to)) if from.body == to.body => match LocalBase::of(context, game, id, &shown)?
+            {
+                LocalBase::Body(pose) => pose.transform_vector3(to.offset - from.offset),
+                LocalBase::Character => to.offset - from.offset,
+            },
+            _ => return None,
+        };
+        let gaps = locals.iter().filter(|each| each.1.is_predicting()).filter_map(|(&own, _)| {
+            game.with_character(own, |own| {
+                let feet = position_at(own, context.tick - 1);
+                let gap_at = |place| gap(&own.settings, feet, &record.settings, place);
+                gap_at(ahead.position).min(gap_at(ahead.position - lead))
+            })
+        });
+        let (near, far) = DRAWN_AHEAD_GAPS;
+        Some(lead * ((far - gaps.reduce(f32::min)?) / (far - near)).clamp(0.0, 1.0))
     }
 
     /// The last tick that every extrapolated proxy has reached.

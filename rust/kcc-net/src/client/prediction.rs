@@ -2,6 +2,8 @@
 
 use kcc_core::{Character, Input, Snapshot, Tick};
 
+use super::claims::Claims;
+use super::drift::Drift;
 use super::input_history::{InputHistory, REPLAY_SECONDS};
 use super::movement_base::{LocalBase, is_predicted_on_base};
 use crate::context::Context;
@@ -14,6 +16,8 @@ const UNCHECKED_REPLAY_SPACING_SECONDS: f32 = 1.0;
 #[derive(Debug, Default)]
 pub struct Prediction {
     pub input_history: InputHistory,
+    pub claims: Claims,
+    drift: Drift,
     /// A snapshot has arrived that has not been compared with the prediction.
     pub is_unchecked: bool,
     /// The history does not lead up to the present tick, so it cannot be right.
@@ -74,6 +78,10 @@ impl Prediction {
             self.unchecked_replay_frame = Some(context.frame);
         }
         (self.is_unchecked, self.is_broken, self.confirmed) = (false, false, Some(newest.tick));
+        if is_converted {
+            // A shift leaves a rounding behind, which one replay mends for good.
+            self.drift = Drift::default();
+        }
         let (base, mut authoritative) = (LocalBase::of(context, game, id, newest), newest.clone());
         let is_right = game.with_character(id, |character| {
             character.confirm_events(newest);
@@ -82,7 +90,9 @@ impl Prediction {
                 return true;
             }
             character.server_base = base.and_then(|base| base.relocate(character, &mut authoritative, 0.0));
-            can_compare && (base.is_some() || is_converted) && is_predicted_on_base(character, &authoritative)
+            can_compare
+                && ((base.is_some() || is_converted) && is_predicted_on_base(character, &authoritative)
+                    || self.drift.tolerates(context, character, &authoritative))
         })?;
         if is_right {
             return None;

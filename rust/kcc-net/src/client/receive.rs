@@ -7,7 +7,7 @@ use super::interpolation_buffer::InterpolationBuffer;
 use crate::context::Context;
 use crate::game::{Carrier, CharacterId};
 use crate::wire::bits::Reader;
-use crate::wire::delta::Baseline;
+use crate::wire::guess::Baseline;
 use crate::wire::self_contained;
 use crate::wire::snapshot_packet::{self, Entry, Header};
 use crate::wire::{Greeting, Kind, Refusal, Reset, Slot};
@@ -43,7 +43,12 @@ impl Client {
             // A character's first snapshot may be spawn state, which says nothing about the transport's
             // delay.
             if local.buffer.newest().is_some_and(|newest| newest.tick < snapshot.tick) {
-                self.interpolation_clock.add_sample(context, Carrier::External, snapshot.tick);
+                self.interpolation_clock.add_sample(
+                    context,
+                    Carrier::External,
+                    snapshot.tick,
+                    &mut self.outages,
+                );
             }
             // The owner gets the whole state in the session's own packets.
             let replica = local.slot.and_then(|slot| self.entity_map.get(slot));
@@ -82,11 +87,11 @@ impl Client {
     }
 
     fn receive_snapshot_packet(&mut self, context: &Context, mut body: Reader) -> Result<(), Refusal> {
-        let header = Header::read(&mut body)?;
+        let header = Header::read(&mut body, self.link.header.as_ref())?;
         if header.client != self.link.client {
             return Err(Refusal::Outdated);
         }
-        if self.link.server.is_some_and(|server| server != header.server) {
+        if self.link.header.is_some_and(|newest| newest.server != header.server) {
             // Two connections have answered one greeting, and there is no telling which of them is alive.
             self.restart();
             return Err(Refusal::Outdated);
@@ -95,7 +100,7 @@ impl Client {
         let (mut entries, earlier_packets) =
             snapshot_packet::read_entries(body, tick, &mut self.glossary, |slot, baseline| {
                 let quantized = self.entity_map.get(slot)?.quantized(baseline)?;
-                Some(Baseline { quantized, age_seconds: context.config.seconds(tick.since(baseline)) })
+                Some(Baseline { quantized, age: tick.0 - baseline.0, rate: context.config.rate() })
             })?;
         self.entity_map.admit(tick, &entries)?;
 
@@ -104,8 +109,8 @@ impl Client {
         }
         self.note_epoch(context, &header);
         self.link.record_packet(&header, earlier_packets);
-        self.lead.add_sample(context, &header);
-        self.interpolation_clock.add_sample(context, Carrier::BuiltIn, tick);
+        self.lead.add_sample(context, &header, &mut self.outages);
+        self.interpolation_clock.add_sample(context, Carrier::BuiltIn, tick, &mut self.outages);
         // Slots are closed last, so that a character that changes slots does not leave the view in between.
         entries.sort_by_key(Entry::closes_slot);
         entries.into_iter().for_each(|entry| self.apply(context, tick, entry));
@@ -150,7 +155,10 @@ impl Client {
             );
         }
         if let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) {
-            if let Some(quantized) = &entry.quantized {
+            let claimed = local.prediction.as_mut().and_then(|prediction| prediction.claims.settle(tick));
+            if let Some(snapshot) = claimed.filter(|_| entry.is_confirmation) {
+                local.add_snapshot(context, &mut self.origins, self.me, snapshot, false);
+            } else if let Some(quantized) = &entry.quantized {
                 local.buffer.rest_until(context.config.rate(), packet_before);
                 local.add_snapshot(
                     context,

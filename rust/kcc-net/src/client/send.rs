@@ -6,8 +6,11 @@ use super::Client;
 use super::origin::Origin;
 use crate::context::Context;
 use crate::game::Game;
-use crate::wire::input_packet::{Header, SeenAge};
+use crate::wire::input_packet::Header;
 use crate::wire::{Greeting, LowBits, MAX_PACKET_BYTES, Stamp};
+
+/// How many more copies of an input are sent than are meant to be in time, at 60 ticks a second. Jitter may favour them.
+const LATE_COPIES: u32 = 2;
 
 impl Client {
     /// Sends greetings until the server answers, and input packets from then on. A client with no character or entity
@@ -21,23 +24,26 @@ impl Client {
             Greeting::new(context.config.tick_rate, self.link.client, stamp).write(out);
             return context.send(game, PeerId::SERVER, out.bytes());
         };
-        let seen_age = self.seen.map(|seen| SeenAge::of(context.tick, seen, context.drawn_at));
+        let (sight, rate, spare) = (self.seen.sight(context), context.config.rate(), self.margins.inputs);
         let tick = LowBits::of(context.tick.0.into());
-        let header = Header { token, stamp, tick, ack: self.link.take_ack(), seen_age };
+        let header = Header { token, stamp, tick, ack: self.link.take_ack(), sight };
 
         header.write(out);
-        for local in self.locals.values().filter(|local| local.is_predicting()) {
-            let (Some(slot), Some(prediction)) = (local.slot, &local.prediction) else { continue };
+        for (&id, local) in self.locals.iter_mut().filter(|each| each.1.is_predicting()) {
+            let (Some(slot), Some(prediction)) = (local.slot, &mut local.prediction) else { continue };
             let origin = self.origins.get(&local.world).map(Origin::on_server).unwrap_or_default();
-            let window = prediction.input_history.window(&context.config, slot, context.tick, origin);
+            let copies = 1 + spare + rate.stretch(LATE_COPIES);
+            let mut window = prediction.input_history.window(slot, context.tick, copies, origin);
+            let predicted = game.with_character(id, |character| character.snapshot());
+            window.digest = predicted.and_then(|snapshot| prediction.claims.make(context, snapshot));
             let start = out.len();
-            window.write(out, context.config.rate());
+            window.write(out, rate, spare);
             if out.len() >= MAX_PACKET_BYTES * 8 {
                 out.truncate(start);
                 out.flag(false);
                 context.send(game, PeerId::SERVER, out.bytes());
                 header.write(out);
-                window.write(out, context.config.rate());
+                window.write(out, rate, spare);
             }
         }
         out.flag(false);

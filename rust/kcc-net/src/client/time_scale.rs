@@ -14,7 +14,7 @@ impl Client {
     /// Notes the epoch in a packet's header. Call it before the link records that packet.
     pub(super) fn note_epoch(&mut self, context: &Context, header: &Header) {
         // A server whose scale has always been 1 says nothing, and the client's own past counts for nothing.
-        if self.link.server.is_none() {
+        if self.link.header.is_none() {
             self.told = Some(Timeline::new(header.epoch.unwrap_or(Epoch::UNSCALED)));
         } else if let Some(epoch) = header.epoch {
             let latest = self.told.as_ref().unwrap_or(&context.timeline).latest();

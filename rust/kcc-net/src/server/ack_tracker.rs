@@ -7,6 +7,7 @@ use kcc_core::Tick;
 use crate::context::Context;
 use crate::stats::Smoothed;
 use crate::wire::input_packet::Ack;
+use crate::wire::snapshot_packet::BRIEF_SPAN;
 
 /// How many packets are remembered at 60 ticks a second, and at most. Both are well within the range of an [`Ack`]'s
 /// number.
@@ -20,11 +21,14 @@ pub struct AckTracker {
     pub round_trip: Smoothed,
     /// The start of the latest epoch that the client is known to have.
     pub epoch: Option<Tick>,
+    /// The sequence number and the tick of the newest packet that it is known to have.
+    newest: Option<(i64, Tick)>,
 }
 
 #[derive(Debug)]
 struct Sent {
     frame: i64,
+    tick: Tick,
     /// The start of the epoch that it carried.
     epoch: Option<Tick>,
     has_arrived: bool,
@@ -42,7 +46,7 @@ impl AckTracker {
             self.packets.pop_front();
             self.first += 1;
         }
-        self.packets.push_back(Sent { frame: context.frame, epoch, has_arrived: false });
+        self.packets.push_back(Sent { frame: context.frame, tick: context.tick, epoch, has_arrived: false });
     }
 
     pub fn acknowledge(&mut self, context: &Context, ack: Ack) {
@@ -55,6 +59,12 @@ impl AckTracker {
         }
     }
 
+    /// Whether the client can tell the next packet's sequence number and tick from their low bits.
+    pub fn allows_brief_header(&self, tick: Tick) -> bool {
+        self.newest
+            .is_some_and(|(sequence, then)| (self.next() - sequence).max(tick.since(then)) < BRIEF_SPAN)
+    }
+
     pub fn has_arrived(&self, sequence: i64) -> bool {
         self.index(sequence).is_some_and(|index| self.packets[index].has_arrived)
     }
@@ -64,6 +74,7 @@ impl AckTracker {
         let index = self.index(sequence)?;
         let packet = &mut self.packets[index];
         self.epoch = self.epoch.max(packet.epoch);
+        self.newest = self.newest.max(Some((sequence, packet.tick)));
         (!std::mem::replace(&mut packet.has_arrived, true)).then_some(packet.frame)
     }
 

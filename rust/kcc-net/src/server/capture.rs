@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use kcc_core::entity::{Entity, Predictors, Spawn};
-use kcc_core::{Character, Name, PeerId, Role, Settings, State, Tick};
+use kcc_core::{Character, Name, PeerId, Role, Settings, Snapshot, State, Tick};
 
 use crate::context::Context;
 use crate::game::{Carrier, CharacterId, EntityId, Game, Member};
 use crate::notice::Notice;
-use crate::wire::SnapshotError;
 use crate::wire::bits::Writer;
+use crate::wire::digest::Digest;
 use crate::wire::quantized::{Precision, QuantizedSnapshot};
+use crate::wire::ramps::Trend;
 use crate::wire::snapshot_packet::{MAX_BODY_BITS, write_body};
 use crate::wire::spawn_info::{Fingerprints, Label, SpawnInfo, Subject};
+use crate::wire::{SnapshotError, events};
 
 /// Whole snapshots are measured in one of this many sends.
 const SIZE_CHECK_SPACING: u32 = 16;
@@ -24,6 +26,9 @@ pub struct Capture {
     pub name: Name,
     pub carrier: Carrier,
     pub position: Vec3,
+    pub velocity: Vec3,
+    /// The way that a character looks.
+    pub facing: Vec3,
     pub fingerprints: Fingerprints,
     pub settings: Arc<Settings>,
     /// While the character rests, this stays the same allocation, so comparing pointers shows whether a peer
@@ -31,7 +36,10 @@ pub struct Capture {
     pub for_proxies: Option<Arc<QuantizedSnapshot>>,
     /// The exact state, for the peers that predict it.
     pub for_owner: Option<Arc<QuantizedSnapshot>>,
+    /// What the owner's prediction of that must have hashed to.
+    pub digest: Option<Digest>,
     pub entity: Option<Box<EntityCapture>>,
+    trend: Trend,
 }
 
 /// What only an entity's capture has.
@@ -52,11 +60,15 @@ impl Capture {
             name: member.name.clone(),
             carrier: member.carrier,
             position: character.fixed.state.position,
+            velocity: character.fixed.real_velocity,
+            facing: character.fixed.state.rotation() * Vec3::NEG_Z,
             fingerprints: Fingerprints::of(&character.local),
             settings: settings.cloned().unwrap_or_else(|| Arc::new(character.settings)),
             for_proxies: None,
             for_owner: None,
+            digest: None,
             entity: None,
+            trend: Trend::default(),
         }
     }
 
@@ -75,6 +87,8 @@ impl Capture {
             name: entity.name.clone(),
             carrier: Carrier::BuiltIn,
             position: entity.global_position(tick),
+            velocity: entity.state.dynamic_velocity,
+            facing: Vec3::ZERO,
             fingerprints: Fingerprints(Default::default()),
             settings: settings.clone(),
             for_proxies: None,
@@ -83,47 +97,67 @@ impl Capture {
                 predictors: entity.predictors(),
                 spawn: entity.spawn().cloned(),
             })),
+            digest: None,
+            trend: Trend::default(),
         }
     }
 
-    fn quantize_entity(&mut self, state: &State, last: Option<&Self>) -> Result<(), SnapshotError> {
-        let quantize = |precision| QuantizedSnapshot::new(state, &self.settings, precision);
-        let (rounded, exact) = (quantize(Precision::coarsest(state)), quantize(Precision::Exact));
+    fn quantize_entity(
+        &mut self,
+        state: &State,
+        tick: Tick,
+        last: Option<&Self>,
+    ) -> Result<(), SnapshotError> {
+        let exact = QuantizedSnapshot::new(state, &self.settings, Precision::Exact);
         self.for_owner = Some(settle(exact, last.and_then(|last| last.for_owner.as_ref()))?);
-        self.for_proxies = Some(settle(rounded, last.and_then(|last| last.for_proxies.as_ref()))?);
-        Ok(())
+        self.quantize_for_proxies(state, Precision::coarsest(state), tick, last)
     }
 
     fn is_resting(&self) -> bool {
-        self.for_owner.as_ref().is_none_or(|quantized| quantized.flags.is_resting)
+        self.for_owner.iter().chain(&self.for_proxies).all(|quantized| quantized.flags.is_resting)
     }
 
     /// An invalid snapshot would make a client drop the whole packet, so it is refused here.
     fn quantize(
         &mut self,
         character: &Character,
-        last: Option<&Arc<QuantizedSnapshot>>,
+        tick: Tick,
+        last: Option<&Self>,
     ) -> Result<(), SnapshotError> {
         let state = &character.fixed.state;
-        if self.carrier == Carrier::External {
-            // That transport gives every peer the same bytes, so it cannot carry what is for the owner only.
-            return if state.has_owner_only_variables() {
-                self.quantize_for_owner(character)
-            } else {
-                Ok(())
-            };
+        if self.carrier == Carrier::BuiltIn {
+            self.quantize_for_proxies(state, Precision::for_proxies(character), tick, last)?;
         }
-        let quantized = QuantizedSnapshot::new(state, &self.settings, Precision::for_proxies(character));
-        self.for_proxies = Some(settle(quantized, last)?);
-        self.quantize_for_owner(character)
-    }
-
-    fn quantize_for_owner(&mut self, character: &Character) -> Result<(), SnapshotError> {
-        if character.role() == Role::Remote {
-            let quantized = QuantizedSnapshot::new(&character.fixed.state, &self.settings, Precision::Exact);
+        // An external transport gives every peer the same bytes, so it cannot carry what is for the owner only.
+        if character.role() == Role::Remote
+            && (self.carrier == Carrier::BuiltIn || state.has_owner_only_variables())
+        {
+            let quantized = QuantizedSnapshot::new(state, &self.settings, Precision::Exact);
             quantized.validate()?;
             self.for_owner = Some(Arc::new(quantized));
+            self.digest = Some(Digest::of(&Snapshot { tick, ..character.snapshot() }));
         }
+        Ok(())
+    }
+
+    fn quantize_for_proxies(
+        &mut self,
+        state: &State,
+        precision: Precision,
+        tick: Tick,
+        last: Option<&Self>,
+    ) -> Result<(), SnapshotError> {
+        let mut quantized = QuantizedSnapshot::new(state, &self.settings, precision);
+        let sent = last.and_then(|last| last.for_proxies.as_ref());
+        let (new, old) = (
+            &mut quantized.attachments,
+            &sent.map_or(QuantizedSnapshot::blank(precision), |it| it).attachments,
+        );
+        self.trend = last.map(|last| last.trend.clone()).unwrap_or_default();
+        new.ramps = self.trend.follow(tick, &mut new.variables, (&old.variables, &old.ramps));
+        new.names.clone_from(&old.names);
+        events::learn_names(&mut new.names, &new.events);
+        self.for_proxies = Some(settle(quantized, sent)?);
         Ok(())
     }
 
@@ -151,7 +185,7 @@ fn settle(
     last: Option<&Arc<QuantizedSnapshot>>,
 ) -> Result<Arc<QuantizedSnapshot>, SnapshotError> {
     quantized.flags.is_resting = last.is_some_and(|last| last.flags.is_resting);
-    match last.filter(|last| ***last == quantized) {
+    match last.filter(|last| ***last == quantized && quantized.attachments.ramps.is_empty()) {
         Some(last) if quantized.flags.is_resting => Ok(last.clone()),
         unchanged => {
             quantized.flags.is_resting = unchanged.is_some();
@@ -204,7 +238,7 @@ impl Captures {
             let last = self.characters.get(&id);
             let made = game.with_character(id, |character| {
                 let mut capture = Capture::new(&registration.member, character, last);
-                let outcome = capture.quantize(character, last.and_then(|last| last.for_proxies.as_ref()));
+                let outcome = capture.quantize(character, tick, last);
                 (capture, outcome)
             });
             keep(&mut self.characters, id, made);
@@ -213,7 +247,7 @@ impl Captures {
         for &id in &self.fresh {
             let made = game.with_entity(id, |entity| {
                 let mut capture = Capture::of_entity(entity, tick, &self.no_settings);
-                let outcome = capture.quantize_entity(&entity.state, self.entities.get(&id));
+                let outcome = capture.quantize_entity(&entity.state, tick, self.entities.get(&id));
                 self.stale.extend((!capture.is_resting() && capture.name.is_stable()).then_some(id));
                 (!entity.is_over()).then_some((capture, outcome))
             });

@@ -1,11 +1,13 @@
 //! The connection to one client: its packets, and what fits in its byte budget.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
-use kcc_core::{PeerId, Tick};
+use glam::Vec3;
+use kcc_core::data::Shared;
+use kcc_core::{Name, PeerId, Tick};
 
 use super::ack_tracker::AckTracker;
+use super::bodies::{Bodies, Body};
 use super::capture::Captures;
 use super::input_buffer::{Arrival, InputBuffer};
 use super::relevance::{Audience, Views};
@@ -14,8 +16,8 @@ use crate::context::Context;
 use crate::game::{CharacterId, Game};
 use crate::notice::Notice;
 use crate::timeline::Epoch;
-use crate::wire::bits::Writer;
 use crate::wire::input_packet::{self, InputWindow};
+use crate::wire::sight::Sight;
 use crate::wire::snapshot_packet::{Echo, Header, MAX_BODY_BITS, Packer};
 use crate::wire::{MAX_PACKET_BYTES, SnapshotError, Stamp, Token};
 
@@ -26,7 +28,7 @@ const ROUND_TRIP_SLACK: f32 = 1.25;
 /// The most bits sent to a client in one tick. One ack covers twice as many packets as that makes.
 const MAX_BURST_BITS: usize = 16 * MAX_PACKET_BYTES * 8;
 /// About what an entry's slot and baseline add to its body, in bits.
-const PREFIX_BITS: usize = 8;
+const PREFIX_BITS: usize = 4;
 /// A client that leaves more closed slots than this unacknowledged has to reconnect.
 const MAX_CLOSING: usize = 1 << 14;
 
@@ -47,15 +49,14 @@ pub struct Connection {
 /// Buffers that every connection uses in turn.
 #[derive(Debug, Default)]
 pub struct SendBuffers {
-    bodies: Writer,
+    pub bodies: Bodies,
     packer: Packer,
 }
 
 /// An entry that is written and waits to be packed.
 struct PendingEntry<'a> {
     view: &'a mut View,
-    baseline_age: u32,
-    body: Range<usize>,
+    body: Body,
 }
 
 impl Connection {
@@ -84,6 +85,13 @@ impl Connection {
         self.views.open.get_mut(&id)?.input_buffer.as_deref_mut()
     }
 
+    /// The offsets of a sight, by the names of their characters.
+    pub fn named_offsets(&self, sight: &Sight) -> Shared<(Name, Vec3)> {
+        let name =
+            |slot| Some(self.views.open.values().find(|view| view.slot == slot)?.spawn_info()?.name.clone());
+        sight.offsets().filter_map(|(slot, offset)| Some((name(slot)?, offset))).collect()
+    }
+
     pub fn close(&mut self, id: CharacterId) {
         self.views.close(id, &self.acks);
     }
@@ -110,7 +118,7 @@ impl Connection {
         }
         let Some(tick) = header.tick_near(context.tick) else { return };
         let is_newest = self.echo.is_some_and(|(stamp, _)| stamp == header.stamp);
-        let arrival = Arrival { tick, seen_age: header.seen_age, is_newest };
+        let arrival = Arrival { tick, sight: header.sight.as_ref(), is_newest };
         for window in windows {
             if let Some(input_buffer) =
                 self.views.owned.get(&window.slot).copied().and_then(|id| self.input_buffer(id))
@@ -149,17 +157,23 @@ impl Connection {
             .filter(|latest| *latest != Epoch::UNSCALED && Some(latest.start) != self.acks.epoch);
         loop {
             let sequence = self.acks.next();
-            buffers.packer.begin(&Header {
+            let header = Header {
                 client: self.client,
                 server: self.server,
                 sequence,
                 tick: context.tick,
                 echo,
                 epoch,
-            });
+            };
+            buffers.packer.begin(&header, self.acks.allows_brief_header(context.tick));
             let waiting = entries.len();
-            while let Some(entry) = entries.next_if(|entry| buffers.packer.has_room_for(&entry.body)) {
-                buffers.packer.add(entry.view.slot, entry.baseline_age, &buffers.bodies, entry.body);
+            while let Some(entry) = entries.next_if(|entry| buffers.packer.has_room_for(&entry.body.range)) {
+                buffers.packer.add(
+                    entry.view.slot,
+                    entry.body.baseline_age,
+                    &buffers.bodies.bits,
+                    entry.body.range,
+                );
                 entry.view.record(context, sequence);
             }
             let is_last = is_complete && entries.peek().is_none();
@@ -198,20 +212,33 @@ fn write_entries<'a>(
     context: &mut Context,
     views: impl Iterator<Item = &'a mut View>,
     budget_bits: usize,
-    bodies: &mut Writer,
+    bodies: &mut Bodies,
 ) -> (Vec<PendingEntry<'a>>, bool) {
-    let rank = |view: &View| {
-        let priority =
-            if view.is_owner() || view.spawn_info().is_none() { f32::INFINITY } else { view.priority };
-        // The bits of a positive number sort as it does.
-        Reverse((view.is_owner() || view.is_urgent(), priority.to_bits()))
-    };
-    let mut entries: Vec<_> = views
-        .filter(|view| view.needs_entry())
-        .map(|view| PendingEntry { view, baseline_age: 0, body: 0..0 })
-        .collect();
+    let mut entries = Vec::with_capacity(views.size_hint().1.unwrap_or(0));
+    entries.extend(
+        views.filter(|view| view.needs_entry()).map(|view| PendingEntry { view, body: Body::default() }),
+    );
+    let mut spent = 0;
+    let all_fit = entries.iter_mut().all(|entry| {
+        entry.body = entry.view.write(context, bodies);
+        spent += entry.body.range.len() + PREFIX_BITS;
+        spent < budget_bits && entry.body.range.len() <= MAX_BODY_BITS
+    });
+    let is_complete = all_fit || keep_foremost(context, &mut entries, budget_bits, bodies);
+    entries.sort_unstable_by_key(|entry| entry.view.slot);
+    (entries, is_complete)
+}
+
+/// Keeps the entries of the highest priority that fit the budget, and says whether all the urgent ones are among them.
+fn keep_foremost(
+    context: &mut Context,
+    entries: &mut Vec<PendingEntry>,
+    budget_bits: usize,
+    bodies: &mut Bodies,
+) -> bool {
+    // The bits of a positive number sort as it does.
+    let rank = |view: &View| Reverse((view.is_owner() || view.is_urgent(), view.priority().to_bits()));
     entries.sort_by_cached_key(|entry| rank(entry.view));
-    bodies.truncate(0);
     let (mut spent, mut is_complete) = (0, true);
     entries.retain_mut(|entry| {
         let is_urgent = entry.view.is_urgent();
@@ -219,19 +246,17 @@ fn write_entries<'a>(
             is_complete &= !is_urgent;
             return false;
         }
-        let start = bodies.len();
-        entry.baseline_age = entry.view.write(context, bodies);
-        entry.body = start..bodies.len();
-        let fits = entry.body.len() <= MAX_BODY_BITS;
+        if entry.body.range.is_empty() {
+            entry.body = entry.view.write(context, bodies);
+        }
+        let fits = entry.body.range.len() <= MAX_BODY_BITS;
         if fits {
-            spent += entry.body.len() + PREFIX_BITS;
+            spent += entry.body.range.len() + PREFIX_BITS;
         } else if let Some(spawn_info) = entry.view.spawn_info() {
             let error = SnapshotError::TooLarge { limit: MAX_BODY_BITS / 8 };
             context.notices.post(Notice::Unsendable { character: spawn_info.name.clone(), error });
-            bodies.truncate(start);
         }
         fits
     });
-    entries.sort_unstable_by_key(|entry| entry.view.slot);
-    (entries, is_complete)
+    is_complete
 }

@@ -7,10 +7,12 @@
 //! | [`connection`] | one client: its packets, and what fits in its byte budget |
 //! | [`relevance`] | which characters and entities it is told of, and which it predicts |
 //! | [`view`] | one of those for one client: its baseline, its priority and what is unacknowledged |
+//! | [`bodies`] | the entries of a tick as bits, which clients share |
 //! | [`ack_tracker`] | which packets the client has acknowledged |
 //! | [`input_buffer`] | inputs waiting for their ticks |
 
 mod ack_tracker;
+mod bodies;
 mod capture;
 mod connection;
 mod entities;
@@ -23,6 +25,7 @@ use std::collections::BTreeMap;
 use capture::Captures;
 use connection::{Connection, SendBuffers};
 use entities::Departures;
+use kcc_core::data::Shared;
 use kcc_core::{Input, PeerId, Role};
 
 use crate::context::Context;
@@ -135,19 +138,26 @@ impl Server {
     pub fn prepare_inputs(&mut self, context: &Context, game: &mut impl Game, ids: &[CharacterId]) {
         for &id in ids {
             let is_local = game.with_character(id, |character| {
+                (character.drawn_at, character.seen_offsets) = (None, Shared::default());
                 if character.role() != Role::Remote {
                     character.drawn_at = context.drawn_at;
                     return true;
                 }
+                let state = &character.fixed.state;
+                character.input = Input { aim: state.aim, ..Input::default() };
                 let peer = self.peers.get_mut(&character.settings.input_authority);
-                let input_buffer = peer.and_then(|peer| peer.connection.as_mut()?.input_buffer(id));
-                let idle = Input { aim: character.fixed.state.aim, ..Input::default() };
-                (character.input, character.drawn_at) = match input_buffer {
-                    Some(input_buffer) => {
-                        input_buffer.take(context, idle, character.fixed.state.world_origin())
-                    }
-                    None => (idle, None),
-                };
+                if let Some(connection) = peer.and_then(|peer| peer.connection.as_mut())
+                    && let Some(input_buffer) = connection.input_buffer(id)
+                {
+                    let taken = input_buffer.take(
+                        context,
+                        std::mem::take(&mut character.input),
+                        state.world_origin(),
+                    );
+                    (character.input, character.drawn_at) = (taken.input, taken.drawn_at);
+                    character.seen_offsets =
+                        taken.sight.map(|it| connection.named_offsets(&it)).unwrap_or_default();
+                }
                 false
             });
             if is_local == Some(true) {
@@ -199,6 +209,7 @@ impl Server {
         if connections.any(|connection| connection.is_active(context)) {
             self.captures.refresh(context, game).into_iter().for_each(|id| self.forget(id));
         }
+        self.buffers.bodies.clear();
         for connection in self.peers.values_mut().filter_map(|peer| peer.connection.as_mut()) {
             connection.send(context, game, &self.captures, &mut self.buffers);
         }

@@ -9,7 +9,7 @@ use super::ack_tracker::AckTracker;
 use super::capture::{Capture, Captures};
 use super::view::View;
 use crate::context::Context;
-use crate::game::{Carrier, CharacterId, Game};
+use crate::game::{Carrier, CharacterId, Game, Viewpoint};
 use crate::wire::Slot;
 use crate::wire::spawn_info::Labels;
 
@@ -18,7 +18,10 @@ use crate::wire::spawn_info::Labels;
 const ENTRY_SHARE: f32 = 0.95;
 /// When the budget is short, something at this distance, in metres, is sent half as often as one nearby.
 const HALF_PRIORITY_DISTANCE: f32 = 10.0;
-/// The resting entities are looked at after this many seconds, or once a character of the client's has gone this many
+/// Something behind a player is sent this share as often, unless it is within so many metres and could be bumped into.
+const BEHIND_SHARE: f32 = 0.4;
+const BUMP_DISTANCE: f32 = 5.0;
+/// The resting entities are looked at after this many seconds, or once a viewpoint has gone this many
 /// metres.
 const REVIEW_SECONDS: f32 = 0.5;
 const REVIEW_DISTANCE: f32 = 3.0;
@@ -36,10 +39,10 @@ pub struct Views {
     pub owned: BTreeMap<Slot, CharacterId>,
     pub next_slot: Slot,
     labels: Labels,
-    /// Where the client's characters are.
-    centers: Vec<Vec3>,
-    /// The frame of the last look at all entities, and where those characters were then.
-    reviewed: Option<(i64, Vec<Vec3>)>,
+    /// Those of the client's characters, and those that the game has given it.
+    viewpoints: Vec<Viewpoint>,
+    /// The frame of the last look at all entities, and what those were then.
+    reviewed: Option<(i64, Vec<Viewpoint>)>,
 }
 
 /// What the views of one client are brought up to date with.
@@ -62,9 +65,10 @@ impl Views {
     /// Opens and closes views, so that there is one for each character and entity that the client may know of.
     pub fn update(&mut self, game: &mut impl Game, audience: Audience) {
         let Audience { context, peer, acks, captures } = audience;
-        self.centers.clear();
+        self.viewpoints.clear();
         let own = captures.characters().filter(|each| each.1.owner() == peer);
-        self.centers.extend(own.map(|each| each.1.position));
+        self.viewpoints.extend(own.map(|each| Viewpoint::new(each.1.position, each.1.facing)));
+        game.add_viewpoints(peer, &mut self.viewpoints);
         captures.characters().for_each(|(id, capture)| self.examine(game, audience, id, capture));
 
         if captures.has_entities() && self.is_review_due(context) {
@@ -87,13 +91,16 @@ impl Views {
     }
 
     fn is_review_due(&mut self, context: &Context) -> bool {
-        let is_due = self.reviewed.as_ref().is_none_or(|(frame, centers)| {
+        let is_due = self.reviewed.as_ref().is_none_or(|(frame, viewpoints)| {
+            let has_gone = |(then, now): (&Viewpoint, &Viewpoint)| {
+                then.position.distance(now.position) > REVIEW_DISTANCE
+            };
             context.frame - frame >= context.config.ticks(REVIEW_SECONDS).into()
-                || centers.len() != self.centers.len()
-                || centers.iter().zip(&self.centers).any(|(then, now)| then.distance(*now) > REVIEW_DISTANCE)
+                || viewpoints.len() != self.viewpoints.len()
+                || viewpoints.iter().zip(&self.viewpoints).any(has_gone)
         });
         if is_due {
-            self.reviewed = Some((context.frame, self.centers.clone()));
+            self.reviewed = Some((context.frame, self.viewpoints.clone()));
         }
         is_due
     }
@@ -102,8 +109,8 @@ impl Views {
         let Audience { context, peer, acks, captures } = audience;
         let range = if context.config.range > 0.0 { context.config.range } else { f32::INFINITY };
         let is_owner = capture.owner() == peer;
-        let distances = self.centers.iter().map(|center| center.distance(capture.position));
-        let distance = if is_owner { 0.0 } else { distances.fold(f32::INFINITY, f32::min) };
+        let (distance, weight) =
+            if is_owner { (0.0, 1.0) } else { prominence(&self.viewpoints, capture.position) };
         let is_near = distance <= range * ENTRY_SHARE
             || distance <= range && (self.open.contains_key(&id) || self.settled.contains_key(&id));
         if !(is_near && (is_owner || capture.carrier == Carrier::BuiltIn) && game.is_visible(id, peer)) {
@@ -111,11 +118,12 @@ impl Views {
         }
 
         let is_settled = capture.entity.is_some() && self.settled.contains_key(&id);
-        if !is_settled {
-            self.ensure_view(id, is_owner, acks);
-        }
-        let Some(view) = (if is_settled { &mut self.settled } else { &mut self.open }).get_mut(&id) else {
-            return;
+        let view = match (if is_settled { &mut self.settled } else { &mut self.open }).get_mut(&id) {
+            Some(view) if view.is_owner() == is_owner => view,
+            _ => {
+                self.open_view(id, is_owner, acks);
+                return self.examine(game, audience, id, capture);
+            }
         };
         if let Some(entity) = &capture.entity {
             let was_predicted = view.is_predicted;
@@ -129,14 +137,14 @@ impl Views {
                 return;
             }
         }
-        view.update(capture, acks, |spawn| {
+        view.confirm(acks, &mut self.labels);
+        view.update((context.tick, capture), acks, |spawn| {
             self.labels.of(spawn, captures.is_spawned(context, &spawn.spawner))
         });
-        view.confirm(acks, &mut self.labels);
-        let nearness =
-            if distance.is_finite() { 1.0 / (1.0 + distance / HALF_PRIORITY_DISTANCE) } else { 1.0 };
         let needs_entry = view.needs_entry();
-        view.priority = if needs_entry { view.priority + nearness } else { 0.0 };
+        if needs_entry {
+            view.raise_priority(weight);
+        }
 
         match (is_settled, needs_entry) {
             (true, true) => self.open.extend(self.settled.remove_entry(&id)),
@@ -145,10 +153,7 @@ impl Views {
         }
     }
 
-    fn ensure_view(&mut self, id: CharacterId, is_owner: bool, acks: &AckTracker) {
-        if self.open.get(&id).is_some_and(|view| view.is_owner() == is_owner) {
-            return;
-        }
+    fn open_view(&mut self, id: CharacterId, is_owner: bool, acks: &AckTracker) {
         self.close(id, acks);
         let slot = self.next_slot;
         self.next_slot = Slot(slot.0.saturating_add(1));
@@ -157,4 +162,15 @@ impl Views {
             self.owned.insert(slot, id);
         }
     }
+}
+
+/// How far a place is from the nearest viewpoint, and how much weight what is there has when the budget is short.
+fn prominence(viewpoints: &[Viewpoint], place: Vec3) -> (f32, f32) {
+    let each = viewpoints.iter().map(|viewpoint| {
+        let way = place - viewpoint.position;
+        let distance = way.length();
+        let is_behind = distance > BUMP_DISTANCE && way.dot(viewpoint.facing) < 0.0;
+        (distance, if is_behind { BEHIND_SHARE } else { 1.0 } / (1.0 + distance / HALF_PRIORITY_DISTANCE))
+    });
+    each.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((f32::INFINITY, 1.0))
 }

@@ -3,18 +3,23 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use glam::Vec3;
 use kcc_core::Tick;
 use kcc_core::entity::Spawn;
 
 use super::ack_tracker::AckTracker;
+use super::bodies::{Bodies, Body};
 use super::capture::Capture;
 use super::input_buffer::InputBuffer;
 use crate::context::Context;
-use crate::wire::bits::Writer;
-use crate::wire::delta::Baseline;
+use crate::wire::guess::Baseline;
 use crate::wire::quantized::{Precision, QuantizedSnapshot};
 use crate::wire::spawn_info::{Label, Labels, SpawnInfo, Subject};
 use crate::wire::{MAX_BASELINES, Slot, snapshot_packet};
+
+/// A change of velocity of this many metres a second adds a view's weight once more, up to so many times.
+const SWERVE_SPEED: f32 = 2.0;
+const MAX_SWERVE: f32 = 3.0;
 
 #[derive(Debug)]
 pub struct View {
@@ -26,7 +31,11 @@ pub struct View {
     pub is_predicted: bool,
     pub is_awaited: bool,
     /// The priority accumulator. It grows while a change is unsent, and the highest is sent first.
-    pub priority: f32,
+    priority: f32,
+    /// The velocity now, and when an entry was last sent.
+    velocities: [Vec3; 2],
+    /// Whether the client, which has input authority, has predicted this very tick exactly.
+    is_foreseen: bool,
     /// Absent once the view is closed.
     spawn_info: Option<SpawnInfo>,
     /// The sequence number of the first packet that could carry the spawn info or the closing of the slot. It
@@ -54,6 +63,8 @@ impl View {
             is_predicted: false,
             is_awaited: false,
             priority: 0.0,
+            velocities: [Vec3::ZERO; 2],
+            is_foreseen: false,
             spawn_info: None,
             unacked_since: None,
             quantized: None,
@@ -73,7 +84,7 @@ impl View {
     /// Updates the view to the present state. `labels` says how the names of a spawn are to be written.
     pub fn update(
         &mut self,
-        capture: &Capture,
+        (tick, capture): (Tick, &Capture),
         acks: &AckTracker,
         labels: impl FnOnce(&Spawn) -> [Label; 3],
     ) {
@@ -87,6 +98,20 @@ impl View {
             self.unacked_since = Some(acks.next());
         }
         self.quantized.clone_from(self.version_of(capture));
+        self.velocities[0] = capture.velocity;
+        let digest = self.input_buffer.as_ref().and_then(|input_buffer| input_buffer.digest(tick));
+        self.is_foreseen = digest.is_some() && digest == capture.digest && self.unacked_since.is_none();
+    }
+
+    /// Notes that another send has come, in which an entry has this much weight. One whose velocity has changed has
+    /// more, because the client's extrapolation of it is wrong.
+    pub fn raise_priority(&mut self, weight: f32) {
+        let swerve = (self.velocities[0].distance(self.velocities[1]) / SWERVE_SPEED).min(MAX_SWERVE);
+        self.priority += weight * (1.0 + swerve);
+    }
+
+    pub fn priority(&self) -> f32 {
+        if self.is_owner() || self.spawn_info.is_none() { f32::INFINITY } else { self.priority }
     }
 
     /// Whether it has a capture's state and name already.
@@ -161,29 +186,38 @@ impl View {
             && !self.is_urgent()
     }
 
-    /// Writes the body of this tick's entry. Returns the age of its baseline in ticks, or 0 if it has none.
-    pub fn write(&self, context: &Context, out: &mut Writer) -> u32 {
+    /// Writes the body of this tick's entry, unless another client's has the same.
+    pub fn write(&self, context: &Context, bodies: &mut Bodies) -> Body {
+        let action_ack = self.input_buffer.as_ref().map(|input_buffer| input_buffer.action_ack());
+        if let Some(action_ack) = action_ack.filter(|_| self.is_foreseen) {
+            return bodies.write(None, |out| snapshot_packet::write_confirmation(out, action_ack));
+        }
         let baseline = self.baseline.as_ref().and_then(|sent| {
-            let quantized = sent.quantized.as_deref()?;
             let age = u32::try_from(context.tick.since(sent.tick)).ok().filter(|&age| age > 0)?;
-            let baseline = Baseline { quantized, age_seconds: context.config.seconds(age.into()) };
-            (quantized.precision == self.quantized.as_ref()?.precision).then_some((baseline, age))
+            Some(Baseline { quantized: sent.quantized.as_deref()?, age, rate: context.config.rate() })
         });
         let spawn_info = self.spawn_info.as_ref().filter(|_| self.unacked_since.is_some());
-        let quantized = self.quantized.as_deref().map(|quantized| (quantized, baseline.map(|found| found.0)));
-        snapshot_packet::write_body(
-            out,
-            spawn_info,
-            self.input_buffer.as_ref().map(|input_buffer| input_buffer.action_ack()),
-            quantized,
-            context.tick,
-        );
-        baseline.map_or(0, |found| found.1)
+        let quantized = self
+            .quantized
+            .as_deref()
+            .map(|new| (new, baseline.filter(|old| old.quantized.precision == new.precision)));
+        match quantized {
+            Some((new, baseline)) if spawn_info.is_none() && action_ack.is_none() => {
+                bodies.share(new, baseline, context.tick)
+            }
+            _ => bodies.write(quantized.map(|(_, baseline)| baseline.map_or(0, |it| it.age)), |out| {
+                snapshot_packet::write_body(out, spawn_info, action_ack, quantized, context.tick)
+            }),
+        }
     }
 
     /// Notes that the entry went out in a packet.
     pub fn record(&mut self, context: &Context, sequence: i64) {
-        self.priority = 0.0;
+        (self.priority, self.velocities[1]) = (0.0, self.velocities[0]);
+        if self.is_foreseen {
+            // A digest may be right by chance, so what it stands for is never a baseline.
+            return;
+        }
         self.unconfirmed.push_back(SentEntry {
             sequence,
             tick: context.tick,

@@ -75,6 +75,10 @@ impl Writer {
         self.bits(value.into(), order);
     }
 
+    pub fn golomb_len(value: u32, order: u32) -> u32 {
+        2 * (u64::from(value >> order) + 1).ilog2() + 1 + order
+    }
+
     pub fn signed(&mut self, value: i32, order: u32) {
         self.golomb(zigzag(value), order);
     }

@@ -11,10 +11,15 @@ use kcc_core::{Input, Look};
 use super::Refusal;
 use super::bits::{Reader, Writer};
 use super::buttons::{read_buttons, read_held_buttons, write_buttons, write_held_buttons};
-use super::delta::{read_list, read_variable, write_list, write_variable};
+use super::lists::{read_list, write_list};
 
 /// The longest text in an input's value, in bytes. A full set of them still fits in a packet.
 pub const MAX_TEXT_BYTES: usize = 64;
+
+/// The Golomb orders of the errors in an aim that is guessed from one input, and from two.
+const AIM_ORDERS: [u32; 2] = [8, 6];
+/// The Golomb order of the errors in a direction.
+const DIRECTION_ORDER: u32 = 3;
 
 /// An angle in `2^BITS` steps to the circle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,8 +28,6 @@ struct Angle<const BITS: u32>(i32);
 impl<const BITS: u32> Angle<BITS> {
     const STEP: f32 = TAU / (1 << BITS) as f32;
     const QUARTER: i32 = 1 << (BITS - 2);
-    /// The Golomb order of a tick's change: the cheapest codes reach 1.4 degrees either way.
-    const ORDER: u32 = BITS - 7;
 
     fn wrapping(steps: i32) -> Self {
         Self(steps << (i32::BITS - BITS) >> (i32::BITS - BITS))
@@ -49,21 +52,26 @@ impl<const BITS: u32> Angle<BITS> {
         }
     }
 
-    fn write(self, out: &mut Writer, neighbor: Option<Self>) {
-        match neighbor {
-            Some(other) if out.flag(self != other) => {
-                out.signed(Self::wrapping(self.0 - other.0).0, Self::ORDER)
-            }
-            Some(_) => {}
-            None => out.bits(self.0 as u64, BITS),
+    /// This angle, turned as far as from one angle to another.
+    fn turned<const OTHER: u32>(self, from: Angle<OTHER>, to: Angle<OTHER>) -> Self {
+        let (turn, finer) = (Angle::<OTHER>::wrapping(to.0 - from.0).0, OTHER - BITS);
+        Self::wrapping(self.0 + ((turn + (1 << finer >> 1)) >> finer))
+    }
+
+    /// Writes its difference from a guess, or with none all its bits unless it is zero.
+    fn write(self, out: &mut Writer, guess: Option<Self>, order: u32) {
+        match (out.flag(self != guess.unwrap_or_default()), guess) {
+            (false, _) => {}
+            (true, Some(guess)) => out.signed(Self::wrapping(self.0 - guess.0).0, order),
+            (true, None) => out.bits(self.0 as u64, BITS),
         }
     }
 
-    fn read(from: &mut Reader, neighbor: Option<Self>) -> Result<Self, Refusal> {
-        Ok(match neighbor {
-            Some(other) if from.flag()? => Self::wrapping(other.0.wrapping_add(from.signed(Self::ORDER)?)),
-            Some(other) => other,
-            None => Self::wrapping(from.bits(BITS)? as i32),
+    fn read(from: &mut Reader, guess: Option<Self>, order: u32) -> Result<Self, Refusal> {
+        Ok(match (from.flag()?, guess) {
+            (false, _) => guess.unwrap_or_default(),
+            (true, Some(guess)) => Self::wrapping(guess.0.wrapping_add(from.signed(order)?)),
+            (true, None) => Self::wrapping(from.bits(BITS)? as i32),
         })
     }
 }
@@ -115,21 +123,47 @@ impl HeldInput {
         }
     }
 
-    /// Writes this input whole, or as its difference from that of a neighbouring tick.
-    pub fn write(&self, out: &mut Writer, neighbor: Option<&Self>) {
+    /// The pitch and the yaw to expect after these inputs, and the Golomb order of the errors.
+    fn guess_aim(written: &[Self]) -> ([Option<Angle<16>>; 2], u32) {
+        match written {
+            [] => ([None; 2], 0),
+            [last] => ([last.pitch, last.yaw].map(Some), AIM_ORDERS[0]),
+            [.., a, b] => {
+                ([b.pitch.turned(a.pitch, b.pitch), b.yaw.turned(a.yaw, b.yaw)].map(Some), AIM_ORDERS[1])
+            }
+        }
+    }
+
+    /// The heading of an input with the same keys as this one, and another yaw.
+    fn heading_at(&self, yaw: Angle<16>) -> Angle<12> {
+        self.heading.turned(yaw, self.yaw)
+    }
+
+    /// Writes this input whole, or as its difference from those of the neighbouring ticks that have been written.
+    pub fn write(&self, out: &mut Writer, written: &[Self]) {
+        let neighbor = written.last();
         if neighbor.is_some_and(|other| !out.flag(self != other)) {
             return;
         }
-        self.pitch.write(out, neighbor.map(|other| other.pitch));
-        self.yaw.write(out, neighbor.map(|other| other.yaw));
-        self.heading.write(out, neighbor.map(|other| other.heading));
+        let ([pitch, yaw], order) = Self::guess_aim(written);
+        self.pitch.write(out, pitch, order);
+        self.yaw.write(out, yaw, order);
+        let heading = neighbor.map(|other| {
+            let turned = other.heading_at(self.yaw);
+            if turned != other.heading && out.flag(self.heading != other.heading) {
+                turned
+            } else {
+                other.heading
+            }
+        });
+        self.heading.write(out, heading, DIRECTION_ORDER);
         let blank = Self::default();
         let old = neighbor.unwrap_or(&blank);
         if out.flag(
             (self.rise, self.slack, &self.down, &self.values)
                 != (old.rise, old.slack, &old.down, &old.values),
         ) {
-            self.rise.write(out, Some(old.rise));
+            self.rise.write(out, Some(old.rise), DIRECTION_ORDER);
             if out.flag(self.slack != old.slack) {
                 out.bits(self.slack.into(), u8::BITS);
             }
@@ -140,16 +174,21 @@ impl HeldInput {
         }
     }
 
-    pub fn read(from: &mut Reader, neighbor: Option<&Self>) -> Result<Self, Refusal> {
+    pub fn read(from: &mut Reader, written: &[Self]) -> Result<Self, Refusal> {
+        let neighbor = written.last();
         let mut new = neighbor.cloned().unwrap_or_default();
         if neighbor.is_some() && !from.flag()? {
             return Ok(new);
         }
-        new.pitch = Angle::read(from, neighbor.map(|other| other.pitch))?;
-        new.yaw = Angle::read(from, neighbor.map(|other| other.yaw))?;
-        new.heading = Angle::read(from, neighbor.map(|other| other.heading))?;
+        let ([pitch, yaw], order) = Self::guess_aim(written);
+        (new.pitch, new.yaw) = (Angle::read(from, pitch, order)?, Angle::read(from, yaw, order)?);
+        let heading = match neighbor.map(|other| (other.heading, other.heading_at(new.yaw))) {
+            Some((kept, turned)) if turned != kept && from.flag()? => Some(turned),
+            both => both.map(|both| both.0),
+        };
+        new.heading = Angle::read(from, heading, DIRECTION_ORDER)?;
         if from.flag()? {
-            new.rise = Angle::read(from, Some(new.rise))?;
+            new.rise = Angle::read(from, Some(new.rise), DIRECTION_ORDER)?;
             if from.flag()? {
                 new.slack = from.bits(u8::BITS)? as u8;
             }
@@ -162,6 +201,21 @@ impl HeldInput {
             new.values.is_sorted_by(|a, b| a.0 < b.0) && new.values.iter().all(|entry| is_sendable(&entry.1));
         if is_valid { Ok(new) } else { Err(Refusal::Malformed) }
     }
+}
+
+fn write_variable(out: &mut Writer, (key, value): &(Key, Value), old: Option<&(Key, Value)>) {
+    if old.is_none_or(|old| out.flag(old.0 != *key)) {
+        out.bits(key.0.into(), u32::BITS);
+    }
+    out.serialized(value);
+}
+
+fn read_variable(from: &mut Reader, old: Option<&(Key, Value)>) -> Result<(Key, Value), Refusal> {
+    let key = match old {
+        Some(old) if !from.flag()? => old.0,
+        _ => Key(from.bits(u32::BITS)? as u32),
+    };
+    Ok((key, from.serialized()?))
 }
 
 fn is_sendable(value: &Value) -> bool {
@@ -262,7 +316,7 @@ mod tests {
 
         #[test]
         fn no_bytes_are_an_over_long_direction_or_a_nan(bytes in proptest::collection::vec(any::<u8>(), 64)) {
-            if let Ok(input) = HeldInput::read(&mut Reader::new(&bytes), None).map(|held| held.input()) {
+            if let Ok(input) = HeldInput::read(&mut Reader::new(&bytes), &[]).map(|held| held.input()) {
                 prop_assert!(input.direction.length() <= 1.0 + 1.0e-6);
                 prop_assert!(input.aim.pitch.is_finite() && input.aim.yaw.is_finite());
                 prop_assert!(input.values.iter().all(|entry| entry.1.is_finite()));

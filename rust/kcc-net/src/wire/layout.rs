@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use Code::*;
 use glam::{Quat, Vec3};
 use kcc_core::Look;
 use kcc_core::data::{Anchor, Event, Ground, Interaction, Key, Shared, Value};
@@ -16,24 +17,35 @@ pub struct Form {
     place: u8,
     /// The steps to a unit when it is rounded. Powers of two keep zero, one and the axes exact.
     pub steps: f32,
-    /// The Golomb order that suits the usual error in the prediction of a rounded number.
-    pub golomb_order: u32,
+    /// The code that suits the errors in the guesses at it when it is rounded.
+    pub code: Code,
     /// What an error message calls the field.
     pub label: &'static str,
     /// Whether it stays exact unless `compress_network_position` is set.
     pub is_position: bool,
 }
 
-const fn busy(place: u8, steps: f32, golomb_order: u32, label: &'static str) -> Form {
-    Form { is_busy: true, place, steps, golomb_order, label, is_position: false }
+/// How the errors in the guesses at a group's numbers are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// They may be of any size.
+    Exact,
+    /// They are of much the same size, which suits this Golomb order.
+    Even(u32),
+    /// Either all suit the first order, or some are zero and the rest suit the second.
+    Uneven([u32; 2]),
 }
 
-const fn quiet(place: u8, steps: f32, golomb_order: u32, label: &'static str) -> Form {
-    Form { is_busy: false, ..busy(place, steps, golomb_order, label) }
+const fn busy(place: u8, steps: f32, code: Code, label: &'static str) -> Form {
+    Form { is_busy: true, place, steps, code, label, is_position: false }
+}
+
+const fn quiet(place: u8, steps: f32, code: Code, label: &'static str) -> Form {
+    Form { is_busy: false, ..busy(place, steps, code, label) }
 }
 
 /// A list has no numbers, and is sent among the attachments.
-const LIST: Form = quiet(0, 1.0, 0, "list");
+const LIST: Form = quiet(0, 1.0, Exact, "list");
 
 impl Form {
     const fn as_position(self) -> Self {
@@ -176,10 +188,8 @@ impl Layout {
             let group = &mut self.groups[self.group_count - 1];
             let (own, shared) = (field.form(), group.field.form());
             assert!(
-                own.steps == shared.steps
-                    && own.golomb_order == shared.golomb_order
-                    && own.is_position == shared.is_position,
-                "fields with the same place must have the same encoding"
+                own.steps == shared.steps && own.is_position == shared.is_position,
+                "fields with the same place must be rounded alike"
             );
             group.end += *length;
             assert!(group.end - group.start <= Group::MAX_LEN);

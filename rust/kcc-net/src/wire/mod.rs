@@ -6,23 +6,34 @@
 //! | [`quantized`] | a character's state as integers |
 //! | [`layout`], [`quantize`] | where each field's integers are, and how they are made |
 //! | [`delta`], [`self_contained`] | a quantized snapshot against a baseline, or against the defaults |
-//! | [`variables`] | a state's variables against a baseline's |
-//! | [`input`] | an input as integers |
+//! | [`guess`], [`errors`] | what a snapshot's numbers are likely to be, and how far they are from that |
+//! | [`attachments`], [`events`], [`lists`], [`variables`] | the rest of it, against a baseline's |
+//! | [`ramps`] | scripts' floats that keep changing |
+//! | [`digest`] | a hash of a predicted snapshot |
+//! | [`input`], [`sight`] | an input as integers, and what its player saw |
 //! | [`spawn_info`] | what a slot stands for |
 //! | [`snapshot_packet`], [`input_packet`] | the server's packet and the client's |
 
+mod attachments;
 pub mod bits;
 mod buttons;
 pub mod delta;
+pub mod digest;
+mod errors;
+pub mod events;
+pub mod guess;
 pub mod input;
 pub mod input_packet;
 mod layout;
+mod lists;
 #[cfg(test)]
 mod pinned;
 mod quantize;
 pub mod quantized;
+pub mod ramps;
 pub mod self_contained;
 mod serial;
+pub mod sight;
 pub mod snapshot_packet;
 pub mod spawn_info;
 pub mod variables;
@@ -32,7 +43,7 @@ use std::hash::{BuildHasher, RandomState};
 use bits::{Reader, Writer};
 
 /// The version of the wire format. Peers must have the same one.
-pub const PROTOCOL_VERSION: u16 = 3;
+pub const PROTOCOL_VERSION: u16 = 4;
 /// The size of the largest packet, in bytes. It is below the MTU of any ordinary path.
 pub const MAX_PACKET_BYTES: usize = 1199;
 /// The size of the largest self-contained snapshot, in bytes: the most that Godot's synchronizer carries.

@@ -4,17 +4,22 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use kcc_core::data::{Anchor, Event, EventKind, Ground, Interaction, InteractionKind, Key, TickRate, Value};
+use kcc_core::data::{
+    Anchor, Event, EventKind, Ground, Interaction, InteractionKind, Key, Moment, TickRate, Value,
+};
 use kcc_core::entity::Spawn;
 use kcc_core::settings::ProxyMode;
-use kcc_core::{Character, Input, LocalSettings, Look, PeerId, Settings, State, Tick};
+use kcc_core::{Character, Input, LocalSettings, Look, PeerId, Settings, Snapshot, State, Tick};
 
 use super::bits::Writer;
-use super::delta::Baseline;
+use super::digest::Digest;
+use super::guess::Baseline;
 use super::input::{Action, HeldInput};
-use super::input_packet::{self, Ack, InputWindow, ReliableAction, SeenAge};
+use super::input_packet::{self, Ack, InputWindow, ReliableAction};
 use super::quantized::{Precision, QuantizedSnapshot};
+use super::ramps::Trend;
 use super::self_contained::encode_snapshot;
+use super::sight::Sight;
 use super::snapshot_packet::{self, Echo, Packer};
 use super::spawn_info::{Fingerprints, Label, SpawnInfo, Subject};
 use super::{Greeting, LowBits, Reset, Slot, Stamp, Token};
@@ -57,7 +62,12 @@ fn state(step: u32) -> State {
         coyote_left: 0.1 - shift,
         jump_buffer_left: 0.02 + shift,
         anchor: Some(Anchor { body: "Raft".into(), offset: vector(1.5, 0.5, -2.5) }),
-        variables: vec![(Key(7), Value::Int(step.into())), (Key(9), Value::Bool(true))].into(),
+        variables: vec![
+            (Key(7), Value::Int(step.into())),
+            (Key(9), Value::Bool(true)),
+            (Key(11), Value::Float(2.0)),
+        ]
+        .into(),
         interactions: vec![Interaction { kind: InteractionKind::Modifier, target, networked: true }].into(),
         events: events[..=step as usize].to_vec().into(),
     }
@@ -67,7 +77,7 @@ fn state(step: u32) -> State {
 fn a_greeting_keeps_its_bytes() {
     let mut out = Writer::default();
     Greeting::new(60, Token(0x1234), Stamp::of(777)).write(&mut out);
-    assert_pinned(out.bytes(), "4b434303003c00000034120903");
+    assert_pinned(out.bytes(), "4b434304003c00000034120903");
 }
 
 #[test]
@@ -90,6 +100,7 @@ fn an_input_packet_keeps_its_bytes() {
     input.pressed.add_all(&[Key::JUMP, Key::of("fire")]);
     let earlier = Input { direction: Vec3::X, aim: Look::new(0.19, -1.31), ..Input::default() };
     let action = Action::of(&input).unwrap();
+    let before = |ticks| Moment { tick: TICK - ticks, share: 0.5 };
 
     let mut out = Writer::default();
     let ack = Some(Ack { newest: LowBits::of(321), earlier: 0b1011 });
@@ -99,35 +110,39 @@ fn an_input_packet_keeps_its_bytes() {
         stamp,
         ack,
         tick,
-        seen_age: Some(SeenAge { interpolated: 200, predicted: 20 }),
+        sight: Some(Sight::new(TICK, (before(13), Some(before(2))), [(Slot(9), Vec3::new(0.4, 0.0, -0.9))])),
     }
     .write(&mut out);
     let held = [&input, &earlier, &earlier].map(HeldInput::of).into();
     let actions = vec![ReliableAction {
         serial: 5,
         age: 2,
-        seen_age: Some(SeenAge { interpolated: 190, predicted: 32 }),
+        sight: Some(Sight::new(TICK, (before(12), None), [])),
         action,
     }];
-    InputWindow { slot: Slot(3), held, actions }.write(&mut out, TickRate::default());
+    let digest = Some(Digest::of(&Snapshot { tick: TICK, state: state(0), settings: Settings::default() }));
+    InputWindow { slot: Slot(3), digest, held, actions }.write(&mut out, TickRate::default(), 2);
     out.flag(false);
     assert_pinned(
         out.bytes(),
-        "d048240c7106851f594a9a20242c8ff618b1af5410c8cc5b030cfed9d182468f09013ebdf625f06c8b5547090000803f
-         000000400000404000",
+        "d048240c7106851f5994424c8028c9df66138409cb477b30685fa9209099b70618fcf3d1035a381812e0d36b5ca1675b
+         ac3a4a000000fc010000000200000202",
     );
 }
 
 fn begin_snapshot_packet(epoch: Option<Epoch>) -> Packer {
     let mut packer = Packer::default();
-    packer.begin(&snapshot_packet::Header {
-        client: Token(0x1234),
-        server: Token(0xabcd),
-        sequence: 321,
-        tick: TICK,
-        echo: Echo { stamp: Stamp::of(777), age: 1 },
-        epoch,
-    });
+    packer.begin(
+        &snapshot_packet::Header {
+            client: Token(0x1234),
+            server: Token(0xabcd),
+            sequence: 321,
+            tick: TICK,
+            echo: Echo { stamp: Stamp::of(777), age: 1 },
+            epoch,
+        },
+        epoch.is_none(),
+    );
     packer
 }
 
@@ -136,7 +151,7 @@ fn an_epoch_keeps_its_bytes() {
     let epoch = Epoch { start: TICK - 3, time: 4321.7, scale: 0.3 };
     assert_pinned(
         begin_snapshot_packet(Some(epoch)).finish(None),
-        "d14834af0605000000224e0000244c8513000033333333b3e1b0409a99993e00",
+        "a191685e0d0a000000204e00004c980a2700006666666666c361813433337d00",
     );
 }
 
@@ -146,7 +161,7 @@ fn a_snapshot_packet_keeps_its_bytes() {
     let mut add = |slot, baseline_age, spawn_info, action_ack, snapshot| {
         let mut body = Writer::default();
         snapshot_packet::write_body(&mut body, spawn_info, action_ack, snapshot, TICK);
-        packer.add(Slot(slot), baseline_age, &body, 0..body.len());
+        packer.add(Slot(slot), Some(baseline_age), &body, 0..body.len());
     };
     let quantize = |step, precision, proxy_interpolation_mode| {
         let settings = Settings { proxy_interpolation_mode, ..Settings::default() };
@@ -160,30 +175,46 @@ fn a_snapshot_packet_keeps_its_bytes() {
     let labels = [Label::New(4), Label::Known(1), Label::Text];
     let rocket = SpawnInfo { name: spawn.name(), subject: Subject::Spawned(Box::new(spawn), labels) };
     let transform = quantize(0, Precision::Rounded, ProxyMode::Transform);
-    let pairs = Precision::ALL.map(|each| [0, 1].map(|step| quantize(step, each, ProxyMode::Full)));
+    let mut pairs = Precision::ALL.map(|each| [0, 1].map(|step| quantize(step, each, ProxyMode::Full)));
+    let (mut trend, counting) = (Trend::default(), &mut pairs[2][1].attachments);
+    for age in (0..3).rev() {
+        let mut listed = vec![(Key(11), Value::Float(0.3 * f64::from(age) + 0.1))].into();
+        counting.ramps = trend.follow(TICK - age, &mut listed, (&counting.variables, &[]));
+        counting.variables = listed;
+    }
 
-    // The entries are an owner's first, a delta at each precision, a transform alone, a closed slot, and two entities.
+    // The entries are an owner's first, a delta at each precision, a transform alone, a closed slot, two entities
+    // and a confirmation.
     add(0, 0, Some(&spawn_info), Some(5), Some((&pairs[0][0], None)));
     for (slot, [old, new]) in (1..).zip(&pairs) {
-        add(slot, 3, None, None, Some((new, Some(Baseline { quantized: old, age_seconds: 0.05 }))));
+        add(
+            slot,
+            3,
+            None,
+            None,
+            Some((new, Some(Baseline { quantized: old, age: 3, rate: TickRate::default() }))),
+        );
     }
     add(6, 0, None, None, Some((&transform, None)));
     add(9, 0, None, None, None);
     add(10, 0, Some(&door), None, None);
     add(11, 0, Some(&rocket), None, None);
+    let mut confirmation = Writer::default();
+    snapshot_packet::write_confirmation(&mut confirmation, 5);
+    packer.add(Slot(12), None, &confirmation, 0..confirmation.len());
     assert_pinned(
         packer.finish(Some(2)),
-        "d14834af0605000000204e0000244c7b0d8a2d2caf4c6e0c000000180000f4312bf6000000befecccccc7f3233b3d7cc
-         ccdced353333fb3f000008d0333333fb7fcdcc44416f6666e6ffcdcc6c84bd666626df373333fdf79a9999fbcfcccc00
-         d8030000fe3d000080ff07000001ea353333fd9e6666c6afd7ccccd4f79a99997b4fe17a94ef6966667cda323373cb00
-         02a93033ba0c070000001948000000802503069aeac8029632003f4f14aef71e85ebf989c2f569ccccc4e17a14e76566
-         a652b83e2a5c3f51b8be0c81a58541604225c62b295c2f295cbfb51e854785eb4b0ad74f14ae8f0ad7f71e85ebf989c2
-         f51385eb7b8fc2f5dcf6285c8f09d7a3f63333337e2f85ebd16b09d7a33467b52a030692c6ca0256e98102b334b93232
-         f39e7bee19254a940f3cf0c0721496961e8509ad175f7f7d4b0ad74f14ae8f0ad7fff7fd77ff0736ca41722dacbd3467
-         b52a030692c6ca0256e98102b334b93232f39e7bee19254a940f3cf0c07034a408335f7f7defb9e79eff7dffddff818d
-         72905c0b6b2fcd59adca8081a4b1b280557aa0c02c4dae8c4c0f62009e58815a0680cda6f3b2a0c26ce47ff21f923f06
-         36cb848a896500815498191d4b1940005c0000002d3612d1db9b9c4d34cb95cde9bcbc84b9d0cd8db9b50d8a2d2caf4c
-         aea101",
+        "cdcf0d0ac40909d3ae41b185e595c98d010000000300803e66c5bd666626df373333fd7b0000005f7f6666e6d76b6666
+         fa3dcdcc8c5faf9999a9ff99991901bd6666e6fe37333304f69a9999fd1f000004e8999999fdbf6666a2a0373333f3ff
+         666636c2bd6666e6fe33333300f60000807f0f0000e0ff01004080bd6666e6de53b81ee57b9a99199fb6cccc6c8e0300
+         00800c24000000402c000000a8b00c20900a33a32b1930d0544716c052f0f34a0ad74b0ad73d51b8de7b14aee7270ad7
+         ed3d0ad7f31385eb270ad7f71e85eb39d3989989c3f528cecbcc984ae1faa870fd44e1ba9f70fd44e1fa06d76fad47e1
+         51e1fa92c2f51385eba3c2f5ed51b81e13ae47ed676666fc5e0ad7a3d712ae479cb3baaa0c18481a2b0b60d596599a5c
+         1959f7fb8201032fd6312a140a21db7ec2f51385eb1b5c6f49e1fa89c2f551e1fafb7f60a31c24d7c2dae39cd55565c0
+         40d2585900abb6ccd2e4cac8badf170c1878b18e51a15008d90eb550128b0a6184117eff0f6c9483e45a587b4cc88466
+         6666666666f64fa559a6aa0c18481a2b0b60d596599a5c19991e946ba02a1180140dd834009e6d75e47ff21f92bf039b
+         6542c524cb0002a930333a0170010000580a5a5824a2b737394b34cb95cde9bcbc84b9d0cd8db9b50d8a2d2caf4cae71
+         4503",
     );
 }
 
@@ -194,10 +225,10 @@ fn a_self_contained_snapshot_keeps_its_bytes() {
     (character.settings.input_authority, character.settings.radius) = (PeerId(2), 0.5);
     assert_pinned(
         &encode_snapshot(&character).unwrap(),
-        "0300fb881300fcffffff2b1cfc285c0f7efc1e85eb79fc3f0a577efcd6a39080fc703d0a7cfc47e10a81fcec51b87dfc
-         f7283c80fcf428dc7efc5c8f8a82fc8ec2757efc5d8f6c84fc3e0ad77cfcb91e457ffc703d0a7cfcd6a31080fc14ae87
-         7ffc285c0f7efcf7283c80fc1e85eb79fcc2f5a87efc5c8f427efc1e85eb79fc9a99997afc52b81e7bfc9899997afc52
-         b81e7dfc1e85eb7e01000104526166740c190e000000b2900000000001000101034963650102fb7f1300fb8613030566
-         697265640204040000003f1d0102",
+        "0400fb881300fcffffff2b1cfc3e0ad77cfcb91e457ffc285c0f7efc1e85eb79fc3f0a577efc1e85eb79fcc2f5a87efc
+         5c8f427efc1e85eb79fc9a99997afcd6a39080fc703d0a7cfc47e10a81fcec51b87dfcf7283c80fcf428dc7efc5c8f8a
+         82fc8ec2757efc5d8f6c84fc703d0a7cfcd6a31080fc14ae877ffc285c0f7efcf7283c80fc52b81e7bfc9899997afc52
+         b81e7dfc1e85eb7e010001045261667411390e000000b29000000000b1000000a002000101034963650102fb7f1300fb
+         8613030566697265640204040000003f1d0102",
     );
 }

@@ -3,7 +3,7 @@
 
 use glam::{Quat, Vec3};
 use kcc_core::data::{Anchor, Audience, Event, Ground, Interaction, Key, Shared, Value};
-use kcc_core::{Look, State};
+use kcc_core::{Look, Settings, State};
 
 use super::layout::Field;
 use super::quantized::{MAX_INTERACTIONS, Precision, QuantizedSnapshot};
@@ -113,7 +113,12 @@ impl Quantize for Quat {
 
 impl Quantize for Option<Ground> {
     fn quantize(&self, field: Field, into: &mut QuantizedSnapshot) {
-        if let Some(Ground { normal, distance, level, on_edge }) = *self {
+        if let Some(Ground { mut normal, distance, mut level, on_edge }) = *self {
+            if into.precision != Precision::Exact {
+                // With its largest part at one, only the other two change. On a face, the level follows from it.
+                normal /= normal.abs().max_element().max(f32::MIN_POSITIVE);
+                level = if on_edge { level } else { 0.0 };
+            }
             into.set(field, [normal.x, normal.y, normal.z, distance, level]);
             (into.flags.is_grounded, into.flags.is_on_edge) = (true, on_edge);
         }
@@ -122,9 +127,14 @@ impl Quantize for Option<Ground> {
     fn dequantize(field: Field, from: &QuantizedSnapshot) -> Self {
         from.flags.is_grounded.then(|| {
             let [x, y, z, distance, level] = from.get(field);
-            let (normal, up) = (Vec3::new(x, y, z), from.attachments.settings.up_direction);
-            let normal = if from.precision == Precision::Exact { normal } else { normal.normalize_or(up) };
-            Ground { normal, distance, level, on_edge: from.flags.is_on_edge }
+            let mut ground =
+                Ground { normal: Vec3::new(x, y, z), distance, level, on_edge: from.flags.is_on_edge };
+            if from.precision != Precision::Exact {
+                let Settings { up_direction: up, radius, .. } = *from.attachments.settings;
+                ground.normal = ground.normal.normalize_or(up);
+                ground.level = if ground.on_edge { level } else { radius * (1.0 - ground.normal.dot(up)) };
+            }
+            ground
         })
     }
 }

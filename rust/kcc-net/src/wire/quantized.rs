@@ -8,7 +8,8 @@ use kcc_core::settings::{MAX_MAGNITUDE, ProxyMode};
 use kcc_core::{Character, Name, Settings, Snapshot, State, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::layout::{self, Field};
+use super::layout::{self, Code, Field, Group};
+use super::ramps::{self, Ramp};
 use super::{SnapshotError, quantize};
 
 /// The most interactions in a snapshot: the top of the range of `networked_interactions`.
@@ -52,6 +53,10 @@ impl Precision {
         self == Self::Exact || (self == Self::ExactPosition && field.form().is_position)
     }
 
+    pub fn code(self, field: Field) -> Code {
+        if self.keeps(field) { Code::Exact } else { field.form().code }
+    }
+
     /// An exact number is its bits, arranged so that neighbouring floats are neighbouring integers.
     pub fn number(self, field: Field, value: f32) -> i32 {
         if self.keeps(field) {
@@ -89,8 +94,11 @@ pub struct Flags {
 pub struct Attachments {
     pub anchor: Option<Name>,
     pub variables: Shared<(Key, Value)>,
+    pub ramps: Shared<Ramp>,
     pub interactions: Shared<Interaction>,
     pub events: Shared<Event>,
+    /// The names of events that the character has had, by which later ones need not spell theirs.
+    pub names: Shared<Name>,
     pub settings: Arc<Settings>,
 }
 
@@ -120,15 +128,18 @@ impl QuantizedSnapshot {
             (_, ProxyMode::Full) => Audience::FullProxies,
             (_, ProxyMode::Transform) => Audience::AllProxies,
         };
-        let (anchor, variables, interactions, events) = Default::default();
-        let attachments = Attachments { anchor, variables, interactions, events, settings: settings.clone() };
+        let (anchor, variables, ramps, interactions, events, names) = Default::default();
+        let attachments =
+            Attachments { anchor, variables, ramps, interactions, events, names, settings: settings.clone() };
         let mut quantized = Self { precision, numbers: [0; _], flags: Flags::default(), attachments };
         quantize::quantize(state, peer, &mut quantized);
         quantized
     }
 
     pub fn snapshot(&self, tick: Tick) -> Snapshot {
-        Snapshot { tick, state: quantize::dequantize(self), settings: *self.attachments.settings }
+        let mut state = quantize::dequantize(self);
+        ramps::apply(&self.attachments.ramps, &mut state.variables, tick);
+        Snapshot { tick, state, settings: *self.attachments.settings }
     }
 
     /// Checks all that a simulation relies on.
@@ -140,11 +151,24 @@ impl QuantizedSnapshot {
             }
         }
         quantize::check(self).map_err(SnapshotError::Invalid)?;
+        if !ramps::are_valid(&self.attachments.ramps, &self.attachments.variables) {
+            return Err(SnapshotError::Invalid("list of variables"));
+        }
         self.attachments.settings.validate().map_err(|invalid| SnapshotError::Invalid(invalid.name))
     }
 
     pub fn vector(&self, field: Field) -> Vec3 {
         Vec3::from_array(self.get(field))
+    }
+
+    pub fn velocity(&self) -> Vec3 {
+        self.vector(Field::KinematicVelocity) + self.vector(Field::DynamicVelocity)
+    }
+
+    /// A group's numbers, padded with zeros.
+    #[inline]
+    pub fn group(&self, group: Group) -> [i32; Group::MAX_LEN] {
+        std::array::from_fn(|index| self.numbers[group.range()].get(index).copied().unwrap_or(0))
     }
 
     /// The first `N` values of a field.

@@ -110,7 +110,15 @@ pub fn decode(bytes: &[u8]) -> Result<(Snapshot, bool), Refusal> {
         precision,
         numbers,
         flags: Flags { is_grounded: ground.is_some(), is_on_edge: ground == Some(true), is_resting: false },
-        attachments: Attachments { anchor, variables, interactions, events, settings },
+        attachments: Attachments {
+            anchor,
+            variables,
+            ramps: Shared::default(),
+            interactions,
+            events,
+            names: Shared::default(),
+            settings,
+        },
     };
     quantized.validate().map(|()| (quantized.snapshot(tick), is_partial)).map_err(|_| Refusal::Malformed)
 }

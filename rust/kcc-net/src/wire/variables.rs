@@ -151,7 +151,9 @@ fn write_value(out: &mut Writer, value: &Value) {
         }
         (&Value::Float(number), _) => {
             out.bits(2, TAG_BITS);
-            if out.flag(f64::from(number as f32) == number) {
+            if out.flag(f64::from(number as i16).to_bits() == number.to_bits()) {
+                out.signed(number as i32, 2);
+            } else if out.flag(f64::from(number as f32) == number) {
                 out.bits((number as f32).to_bits().into(), u32::BITS);
             } else {
                 wide(out, number.to_bits());
@@ -179,7 +181,8 @@ fn read_value(from: &mut Reader) -> Result<Value, Refusal> {
         (0, false) => Value::Bool(from.flag()?),
         (1, true) => Value::Int(from.signed(3)?.into()),
         (1, false) => Value::Int(wide(from)?.cast_signed()),
-        (2, true) => Value::Float(read_floats::<1>(from)?[0].into()),
+        (2, true) => Value::Float(from.signed(2)?.into()),
+        (2, false) if from.flag()? => Value::Float(read_floats::<1>(from)?[0].into()),
         (2, false) => Value::Float(f64::from_bits(wide(from)?)),
         (3, _) => Value::Vec2(Vec2::from_array(read_floats(from)?)),
         (4, _) => Value::Vec3(Vec3::from_array(read_floats(from)?)),

@@ -105,11 +105,11 @@ fn a_short_budget_is_kept_and_goes_to_the_nearest_first() {
 
 #[test]
 fn a_crowd_takes_several_packets_that_each_stand_alone() {
-    let mut game = crowd(Config { bytes_per_second: 0, ..Config::default() }, 250);
+    let mut game = crowd(Config { bytes_per_second: 0, ..Config::default() }, 330);
     game.down[0].conditions.loss = 0.1;
-    circle(&mut game, 250, SECOND);
+    circle(&mut game, 330, SECOND);
     game.down[0].log.clear();
-    let errors = circle(&mut game, 250, SECOND);
+    let errors = circle(&mut game, 330, SECOND);
     assert!(game.down[0].log.len() >= 3 * SECOND as usize);
     assert!(errors.iter().all(|&error| error < 0.005), "{errors:?}");
 }

@@ -1,6 +1,7 @@
 //! Whole matches on virtual time, each with a server, its clients and seeded bad links between them.
 
 mod authority;
+mod brawl;
 mod budgets;
 mod cost;
 mod decoders;

@@ -1,11 +1,13 @@
 //! A server, its clients, and a bad link each way between them.
 
+mod human;
 mod load;
 mod logic;
 mod machine;
 mod props;
 mod stage;
 
+pub use human::{Human, dash};
 use kcc_core::character::InputDraft;
 use kcc_core::data::Key;
 use kcc_core::glam::{Quat, Vec3};

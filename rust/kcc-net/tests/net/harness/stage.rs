@@ -83,6 +83,13 @@ impl Stage {
         stage
     }
 
+    /// Where a character is drawn, if it stands on nothing that moves.
+    pub fn draw(&mut self, id: CharacterId) -> Vec3 {
+        let frame =
+            Frame { number: self.world.tick().0.into(), alpha: 0.7, seconds: self.tick_seconds, mount: None };
+        self.actors.get_mut(&id).unwrap().character.render_update(&frame).position
+    }
+
     /// Adds a wide slab whose top is half a metre above its origin.
     pub fn add_platform(&mut self, pose: impl Fn(Tick) -> Affine3A + 'static) {
         self.add_ship(slab(), pose);
