@@ -1,6 +1,7 @@
 extends Node
 ## Gives each client a player, and reports how it keeps up.
 
+const Arena := preload("res://bench/brawl/arena.gd")
 const Machine := preload("res://bench/server/machine.gd")
 const Usage := preload("res://bench/usage.gd")
 
@@ -9,9 +10,6 @@ const REPORTS := 10
 const JOIN_TIME_LIMIT := 60.0
 ## In seconds: long enough for clocks to settle and histories to fill.
 const WARM_UP := 5.0
-const PLAYERS_PER_ROW := 8
-## In metres. Players can collide, but walk apart: their clients could not predict a meeting.
-const SPACING := 10.0
 
 var _players: Dictionary[int, KinematicCharacterController] = {}
 var _walked := 0.0
@@ -38,7 +36,7 @@ func serve(clients: int, seconds: float) -> void:
 	peer.set_bind_ip("127.0.0.1")
 	peer.create_server(0, clients)
 	Machine.start(get_tree().root, peer)
-	multiplayer.peer_connected.connect(_on_peer_connected)
+	multiplayer.peer_connected.connect(_on_peer_connected.bind(clients))
 	multiplayer.peer_disconnected.connect(_on_peer_disconnected)
 	print("listening port=", peer.host.get_local_port())
 	var patience := get_tree().create_timer(JOIN_TIME_LIMIT)
@@ -95,10 +93,9 @@ func _wait(seconds: float) -> void:
 		await get_tree().process_frame
 
 
-func _on_peer_connected(peer: int) -> void:
-	var place := Vector2i(_players.size() % PLAYERS_PER_ROW, _players.size() / PLAYERS_PER_ROW)
-	var at := (Vector2(place) - Vector2.ONE * PLAYERS_PER_ROW / 2.0) * SPACING
-	_players[peer] = Machine.add_player(get_tree().root, peer, Vector3(at.x, 0.0, at.y))
+func _on_peer_connected(peer: int, clients: int) -> void:
+	var at := Arena.start(_players.size(), clients, Machine.ARENA_WIDTH)
+	_players[peer] = Machine.add_player(get_tree().root, peer, at)
 
 
 func _on_peer_disconnected(peer: int) -> void:

@@ -133,9 +133,8 @@ func test_what_the_server_animates_is_interpolated() -> void:
 	create_tween().tween_property(network.server.get_node("Thing"), "position:x", 5.0, 1.0)
 	await ticks(120)
 	check(not thing.is_predicted(), "now it is not")
-	check(
-		thing.transform.is_equal_approx(network.server.get_node("Thing").transform), "its transform"
-	)
+	var truth: Transform3D = network.server.get_node("Thing").transform
+	check(thing.transform.is_equal_approx(truth), "%s is not %s" % [thing.transform, truth])
 
 
 func test_one_property_chooses_who_predicts_and_a_hidden_entity_is_not_sent() -> void:

@@ -145,3 +145,37 @@ fn one_that_does_not_collide_back_shoves_the_other_aside() {
         at_least("distance aside", places(rig)[1].z, 2.0 * RADIUS - 0.01);
     });
 }
+
+#[test]
+fn soft_ones_are_eased_apart_at_their_speed_and_never_into_a_wall() {
+    each_mode(|rig| {
+        rig.level.ground();
+        rig.level.slab(Vec3::X * 0.5, Vec3::NEG_X);
+        for index in 0..5 {
+            rig.spawn(Vec3::ZERO);
+            rig.characters[index].set_soft_push_speed(1.5).unwrap();
+        }
+        let mut before = places(rig);
+        rig.run(180, |rig, _| {
+            for (from, to) in std::mem::replace(&mut before, places(rig)).into_iter().zip(places(rig)) {
+                within("speed", from.distance(to) * 60.0, 0.0..=1.51);
+                within("way to the wall", to.x, -2.0..=0.5 - RADIUS + FLAT);
+            }
+        });
+        at_least("gap", least_gap(rig), -FLAT);
+    });
+}
+
+#[test]
+fn a_soft_one_gets_past_another_whether_that_is_soft_or_not() {
+    each([0.0, 2.0], |rig, other| {
+        rig.level.ground();
+        rig.spawn([-2.0, 0.0, 0.0]);
+        rig.spawn(Vec3::ZERO);
+        rig.characters[0].set_soft_push_speed(2.0).unwrap();
+        rig.characters[1].set_soft_push_speed(other).unwrap();
+        rig.walk(Vec3::X * 6.0, 60);
+        at_least("lead", places(rig)[0].x - places(rig)[1].x, 1.0);
+        within("shove", places(rig)[1].x, 0.05..=1.0);
+    });
+}

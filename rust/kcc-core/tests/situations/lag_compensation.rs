@@ -76,3 +76,26 @@ fn the_crowd_takes_an_extrapolated_position_and_leaves_out_who_has_no_collider()
     rig.characters[1].settings.shape = BodyShape::None;
     assert_eq!(crowd.add(&rig.characters[1], rig.bodies[1], None), None);
 }
+
+#[test]
+fn a_claimed_offset_moves_the_target_only_along_its_way_or_close_up_a_little_beside_it() {
+    let mut rig = duel();
+    let mut seen_at = |shooter: Vec3, offset: Vec3| {
+        rig.characters[0].fixed.state.position = shooter;
+        rig.characters[0].seen_offsets = vec![("Target".into(), offset)].into();
+        let target = (&rig.characters[1], rig.bodies[1]);
+        Vec3::from(
+            Crowd::default().add_as_seen(target, &rig.characters[0], &rig.level.world, |_| true).translation,
+        )
+    };
+    let (far, near) = (Vec3::ZERO, vec3(1.0, 0.0, -4.0));
+    for (shooter, offset, expected) in [
+        (far, Vec3::X, vec3(2.05, 0.0, -5.0)),
+        (far, Vec3::X * 8.0, vec3(3.0, 0.0, -5.0)),
+        (far, vec3(-8.0, 0.0, 8.0), vec3(1.05, 0.0, -5.0)),
+        (near, vec3(1.0, 0.0, 0.2), vec3(2.05, 0.0, -4.8)),
+        (near, Vec3::Z * 8.0, vec3(1.05, 0.0, -4.5)),
+    ] {
+        within("miss", seen_at(shooter, offset).distance(expected), 0.0..=0.01);
+    }
+}

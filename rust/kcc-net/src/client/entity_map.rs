@@ -26,18 +26,18 @@ pub struct Replica {
     pub spawn_info: SpawnInfo,
     spawn_info_tick: Tick,
     pub character: Option<CharacterId>,
-    /// In ascending order of their ticks.
-    baselines: VecDeque<(Tick, QuantizedSnapshot)>,
+    /// In ascending order of their ticks, which are kept apart so that a search reads little memory.
+    baselines: VecDeque<QuantizedSnapshot>,
+    ticks: VecDeque<Tick>,
 }
 
 impl Replica {
-    pub fn newest(&self) -> Option<&(Tick, QuantizedSnapshot)> {
-        self.baselines.back()
+    pub fn newest(&self) -> Option<(&Tick, &QuantizedSnapshot)> {
+        self.ticks.back().zip(self.baselines.back())
     }
 
     pub fn quantized(&self, tick: Tick) -> Option<&QuantizedSnapshot> {
-        let index = self.baselines.binary_search_by_key(&tick, |each| each.0).ok()?;
-        Some(&self.baselines[index].1)
+        self.baselines.get(self.ticks.binary_search(&tick).ok()?)
     }
 
     pub fn store(
@@ -47,13 +47,15 @@ impl Replica {
         quantized: QuantizedSnapshot,
         baseline: Option<Tick>,
     ) {
-        if let Err(index) = self.baselines.binary_search_by_key(&tick, |each| each.0) {
-            self.baselines.insert(index, (tick, quantized));
+        if let Err(index) = self.ticks.binary_search(&tick) {
+            self.ticks.insert(index, tick);
+            self.baselines.insert(index, quantized);
         }
-        let outdated = self.baselines.partition_point(|each| Some(each.0) < baseline);
-        let excess = self.baselines.len().saturating_sub(rate.stretch(MAX_BASELINES) as usize);
-        self.baselines
-            .drain(..outdated.saturating_sub(rate.stretch(KEPT_FOR_REORDERING) as usize).max(excess));
+        let outdated = self.ticks.partition_point(|&each| Some(each) < baseline);
+        let excess = self.ticks.len().saturating_sub(rate.stretch(MAX_BASELINES) as usize);
+        let dropped = outdated.saturating_sub(rate.stretch(KEPT_FOR_REORDERING) as usize).max(excess);
+        self.ticks.drain(..dropped);
+        self.baselines.drain(..dropped);
     }
 }
 
@@ -95,15 +97,15 @@ impl EntityMap {
 
     /// Opens or renames a slot. Returns false if its spawn info has already come in a newer packet.
     pub fn set_spawn_info(&mut self, slot: Slot, tick: Tick, spawn_info: &SpawnInfo) -> bool {
-        let (character, baselines) = match self.get(slot) {
+        let (character, baselines, ticks) = match self.get(slot) {
             Some(old) if old.spawn_info_tick >= tick => return false,
-            _ => self.remove(slot).map(|old| (old.character, old.baselines)).unwrap_or_default(),
+            _ => self.remove(slot).map(|old| (old.character, old.baselines, old.ticks)).unwrap_or_default(),
         };
         let newest = self.slots.entry(spawn_info.name.clone()).or_insert(slot);
         *newest = slot.max(*newest);
         self.replicas.insert(
             slot,
-            Replica { spawn_info: spawn_info.clone(), spawn_info_tick: tick, character, baselines },
+            Replica { spawn_info: spawn_info.clone(), spawn_info_tick: tick, character, baselines, ticks },
         );
         true
     }

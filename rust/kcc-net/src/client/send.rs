@@ -24,15 +24,17 @@ impl Client {
             Greeting::new(context.config.tick_rate, self.link.client, stamp).write(out);
             return context.send(game, PeerId::SERVER, out.bytes());
         };
-        let (sight, rate, spare) = (self.seen.sight(context), context.config.rate(), self.margins.inputs);
+        let (sight, rate) = (self.seen.sight(context), context.config.rate());
         let tick = LowBits::of(context.tick.0.into());
         let header = Header { token, stamp, tick, ack: self.link.take_ack(), sight };
+
+        let copies = 1 + self.margins.inputs + rate.stretch(LATE_COPIES);
+        let spare = if self.margins.is_bursty { copies } else { self.margins.inputs };
 
         header.write(out);
         for (&id, local) in self.locals.iter_mut().filter(|each| each.1.is_predicting()) {
             let (Some(slot), Some(prediction)) = (local.slot, &mut local.prediction) else { continue };
             let origin = self.origins.get(&local.world).map(Origin::on_server).unwrap_or_default();
-            let copies = 1 + spare + rate.stretch(LATE_COPIES);
             let mut window = prediction.input_history.window(slot, context.tick, copies, origin);
             let predicted = game.with_character(id, |character| character.snapshot());
             window.digest = predicted.and_then(|snapshot| prediction.claims.make(context, snapshot));

@@ -65,6 +65,11 @@ impl AckTracker {
             .is_some_and(|(sequence, then)| (self.next() - sequence).max(tick.since(then)) < BRIEF_SPAN)
     }
 
+    /// Whether a packet is no newer than the newest that has been acknowledged.
+    pub fn may_have_arrived(&self, sequence: i64) -> bool {
+        self.newest.is_some_and(|newest| sequence <= newest.0)
+    }
+
     pub fn has_arrived(&self, sequence: i64) -> bool {
         self.index(sequence).is_some_and(|index| self.packets[index].has_arrived)
     }

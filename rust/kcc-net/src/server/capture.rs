@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::Vec3;
+use kcc_core::data::{Key, Value};
 use kcc_core::entity::{Entity, Predictors, Spawn};
 use kcc_core::{Character, Name, PeerId, Role, Settings, Snapshot, State, Tick};
 
@@ -20,6 +21,8 @@ use crate::wire::{SnapshotError, events};
 
 /// Whole snapshots are measured in one of this many sends.
 const SIZE_CHECK_SPACING: u32 = 16;
+/// This many variables, each with this many bytes of text, are far from filling a packet.
+const FEW: usize = 20;
 
 #[derive(Debug)]
 pub struct Capture {
@@ -157,6 +160,10 @@ impl Capture {
         new.ramps = self.trend.follow(tick, &mut new.variables, (&old.variables, &old.ramps));
         new.names.clone_from(&old.names);
         events::learn_names(&mut new.names, &new.events);
+        if may_fill_a_packet(&new.variables) && !self.fits_whole(&quantized, tick) {
+            // Ramps and names shorten the changes, but lengthen the whole.
+            quantized = QuantizedSnapshot::new(state, &self.settings, precision);
+        }
         self.for_proxies = Some(settle(quantized, sent)?);
         Ok(())
     }
@@ -168,15 +175,21 @@ impl Capture {
         let Some(quantized) = largest.filter(|quantized| !quantized.attachments.variables.is_empty()) else {
             return Ok(());
         };
+        let error = SnapshotError::TooLarge { limit: MAX_BODY_BITS / 8 };
+        self.fits_whole(quantized, tick).then_some(()).ok_or(error)
+    }
+
+    fn fits_whole(&self, quantized: &QuantizedSnapshot, tick: Tick) -> bool {
         let mut body = Writer::default();
         let spawn_info = self.spawn_info(true, |_| [Label::Text; 3]);
         write_body(&mut body, Some(&spawn_info), None, Some((quantized, None)), tick);
-        if body.len() > MAX_BODY_BITS {
-            Err(SnapshotError::TooLarge { limit: MAX_BODY_BITS / 8 })
-        } else {
-            Ok(())
-        }
+        body.len() <= MAX_BODY_BITS
     }
+}
+
+fn may_fill_a_packet(variables: &[(Key, Value)]) -> bool {
+    let is_long = |(_, value): &(Key, Value)| matches!(value, Value::Text(text) if text.as_str().len() > FEW);
+    variables.len() > FEW || variables.iter().any(is_long)
 }
 
 /// Marks a snapshot as resting if it is like the last one, and keeps that one's allocation from then on.

@@ -65,6 +65,7 @@ impl Views {
     /// Opens and closes views, so that there is one for each character and entity that the client may know of.
     pub fn update(&mut self, game: &mut impl Game, audience: Audience) {
         let Audience { context, peer, acks, captures } = audience;
+        self.open.values().for_each(View::prefetch);
         self.viewpoints.clear();
         let own = captures.characters().filter(|each| each.1.owner() == peer);
         self.viewpoints.extend(own.map(|each| Viewpoint::new(each.1.position, each.1.facing)));

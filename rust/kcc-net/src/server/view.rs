@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use kcc_core::Tick;
+use kcc_core::cache::prefetch;
 use kcc_core::entity::Spawn;
 
 use super::ack_tracker::AckTracker;
@@ -129,9 +130,18 @@ impl View {
         Self { unacked_since: Some(acks.next()), ..Self::new(self.slot, false) }
     }
 
+    /// Asks for the memory that a send will touch. A large match's views do not stay in the cache.
+    pub fn prefetch(&self) {
+        prefetch(self);
+        [self.unconfirmed.front(), self.unconfirmed.back()].into_iter().flatten().for_each(prefetch);
+    }
+
     /// Moves the baseline up to the newest entry that has been acknowledged.
     pub fn confirm(&mut self, acks: &AckTracker, labels: &mut Labels) {
-        if let Some(index) = self.unconfirmed.iter().rposition(|sent| acks.has_arrived(sent.sequence)) {
+        let answered = self.unconfirmed.iter().take_while(|sent| acks.may_have_arrived(sent.sequence));
+        if let Some((index, _)) =
+            answered.enumerate().filter(|(_, sent)| acks.has_arrived(sent.sequence)).last()
+        {
             let arrived = self.unconfirmed[index].sequence;
             if self.unacked_since.take_if(|since| *since <= arrived).is_some() {
                 self.spawn_info.iter().for_each(|spawn_info| labels.confirm(spawn_info));

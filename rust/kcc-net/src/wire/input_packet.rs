@@ -10,7 +10,7 @@ use super::sight::Sight;
 use super::{Kind, LowBits, Refusal, Slot, Stamp, Token};
 
 /// The most ticks of held input in one packet, for each character, at 60 ticks a second.
-pub const MAX_COPIES: u32 = 12;
+pub const MAX_COPIES: u32 = 14;
 /// The most actions that either end keeps waiting, for each character.
 pub const MAX_ACTIONS: usize = 64;
 
@@ -98,8 +98,8 @@ impl InputWindow {
     /// The room for both together, in bits. With the header, it is less than a packet.
     const TOTAL_BITS: usize = 1100 * 8;
 
-    /// Writes the window, leaving out the copies and actions that exceed the limits above. An input's first copy is
-    /// meant to arrive `spare_ticks` early, so that many more are in time too.
+    /// Writes the window, leaving out the copies and actions that exceed the limits above. The copies of up to
+    /// `spare_ticks` ago are likely to be in time.
     pub fn write(&self, out: &mut Writer, rate: TickRate, spare_ticks: u32) {
         out.flag(true);
         out.golomb(self.slot.0, 0);

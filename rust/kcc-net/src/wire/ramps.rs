@@ -78,11 +78,11 @@ impl Trend {
             return None;
         }
         let ((index, listed), change) = (find(sent.0, key)?, value - last);
-        // Scripts compare with zero and with whole limits, so a float is never shown on the wrong side of one.
+        // Scripts compare with zero and with whole limits, so a whole number is exact and the sign is right.
         let is_close = |ramp: &Ramp| {
             let shown = ramp.value_at(listed, tick);
             (shown - value).abs() <= change.abs() * TOLERANCE
-                && (shown.floor(), shown.ceil()) == (value.floor(), value.ceil())
+                && (shown == value || value.fract() != 0.0 && shown * value > 0.0)
         };
         let old = sent.1.iter().copied().find(|ramp| ramp.index == index);
         let new = || {
@@ -94,11 +94,7 @@ impl Trend {
                 Some(kept.unwrap_or(wanted)).filter(|it| (-MAX_EXPONENT..=MAX_EXPONENT).contains(it))?;
             let [offset, slope] =
                 [value - listed, slope].map(|it| libm::scalbn(it, -exponent).round() as i32);
-            let nudged = [0, -1, 1].map(|nudge| offset.saturating_add(nudge));
-            nudged
-                .into_iter()
-                .map(|offset| Ramp { index, exponent, start: tick, offset, slope })
-                .find(is_close)
+            Some(Ramp { index, exponent, start: tick, offset, slope }).filter(is_close)
         };
         Some((listed, old.filter(is_close).or_else(new)?))
     }

@@ -143,3 +143,28 @@ fn with_a_range_a_client_that_owns_nothing_sees_nothing() {
     game.run(SECOND / 2);
     assert!(!game.client().session.is_in_view(BOT) && !game.client().session.is_simulated(PLAYER));
 }
+
+#[test]
+fn a_short_budget_goes_to_what_is_in_view_and_to_what_swerves() {
+    const BOTS: u64 = 40;
+    let mut game = Match::new(1, Config { bytes_per_second: 5000, ..Config::default() });
+    game.join(CLEAN);
+    game.spawn(&Template::new(PLAYER, CLIENT));
+    // The player looks along -Z. Odd bots are behind it, and two in four swerve.
+    for id in 1..=BOTS {
+        let position = Vec3::new(0.0, 0.1, if id % 2 == 1 { 30.0 } else { -30.0 });
+        game.spawn(&Template::new(CharacterId(id), PeerId::NONE).with(|it| it.position = position));
+    }
+    let mut snapshots = [(); 4].map(|()| std::collections::BTreeSet::new());
+    for frame in 0..6 * SECOND {
+        for id in 1..=BOTS {
+            let direction = if id % 4 < 2 { heading(frame as f32 * 0.3) } else { Vec3::X * 0.2 };
+            game.command(CharacterId(id), Command::SetInputDirection(direction));
+            let newest = game.clients[0].session.newest_snapshot(CharacterId(id));
+            snapshots[id as usize % 4].extend(newest.map(|snapshot| (id, snapshot.tick)));
+        }
+        game.frame();
+    }
+    let [swerving_ahead, swerving_behind, ahead, behind] = snapshots.map(|set| set.len());
+    assert!(swerving_ahead > ahead * 3 / 2 && swerving_behind > behind * 3 / 2 && ahead > behind * 3 / 2);
+}

@@ -245,3 +245,29 @@ fn two_players_who_walk_into_each_other_are_predicted() {
     assert!((game.server.position(PLAYER).distance(game.server.position(BOT)) - 0.7).abs() < 0.01);
     assert_eq!(wrong_percent(&errors), 0.0, "{errors:?}");
 }
+
+#[test]
+fn a_right_prediction_is_confirmed_in_a_few_bytes_and_a_wrong_one_is_sent_at_once() {
+    let mut game = Match::duel(CLEAN);
+    game.run(SECOND);
+    game.down[0].log.clear();
+    game.run(SECOND);
+    assert!(game.down[0].log.iter().all(|packet| packet.len() <= 12));
+    game.command(PLAYER, Command::AddExternalImpulse(Vec3::X * 5.0));
+    game.frame();
+    assert!(game.down[0].log.last().unwrap().len() > 30);
+    game.run(SECOND);
+    assert_eq!(game.client().actor(PLAYER).corrections.len(), 1);
+    game.assert_exact(0, PLAYER);
+}
+
+#[test]
+fn an_error_that_nobody_can_see_is_seldom_replayed_and_does_not_grow() {
+    let mut game = Match::duel(CLEAN);
+    game.client().stage.script = Some(|update| update.character.data_mut().state.position.x += 1.0e-5);
+    game.run(2 * SECOND);
+    let replays = game.client().session.stats().resimulated_ticks;
+    let errors = game.prediction_errors(0, PLAYER, 20 * SECOND);
+    assert!(errors.iter().all(|&error| error < 1.5e-3));
+    assert!(game.client().session.stats().resimulated_ticks - replays < u64::from(20 * SECOND / 5));
+}

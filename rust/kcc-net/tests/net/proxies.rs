@@ -160,3 +160,25 @@ fn a_paused_proxy_stands_still() {
     game.frame();
     assert!(game.clients[0].position(BOT).distance(game.server.position(BOT)) < 1.0);
 }
+
+#[test]
+fn bursts_of_loss_lengthen_the_buffers_for_as_long_as_they_go_on() {
+    let mut game = running_bot(Match::duel(CLEAN));
+    let buffers = |game: &mut Match| {
+        let stats = game.client().session.stats();
+        [stats.lead_ticks, stats.interpolation_delay_ticks]
+    };
+    let before = buffers(&mut game);
+    for _ in 0..8 {
+        game.set_conditions(DEAD);
+        game.run(8);
+        game.set_conditions(CLEAN);
+        game.run(SECOND);
+    }
+    let during = buffers(&mut game);
+    game.run(21 * SECOND);
+    let after = buffers(&mut game);
+    for ((before, during), after) in before.into_iter().zip(during).zip(after) {
+        assert!(during > before + 3.0 && after < before + 2.0, "{before}, {during}, {after}");
+    }
+}

@@ -80,3 +80,20 @@ fn a_press_that_the_server_never_applies_is_cancelled() {
     game.run(2 * SECOND);
     assert_eq!([fired(&mut game.server), fired(game.client())], [(0, 0), (1, 1)]);
 }
+
+#[test]
+fn a_late_joiner_gets_a_character_whose_changing_floats_nearly_fill_a_packet() {
+    let mut game = Match::duel(CLEAN);
+    game.server.stage.script = Some(|update| {
+        let data = update.character.data_mut();
+        for key in 0..110 {
+            data.state.set_variable(Key(key), Value::Float(f64::from(data.tick.0 + key) * 0.0123));
+        }
+    });
+    game.run(SECOND);
+    game.join(CLEAN);
+    game.clients[1].spawn(&Template::new(BOT, kcc_core::PeerId::NONE));
+    game.run(SECOND);
+    assert_eq!(game.clients[1].character(BOT).fixed.state.variables.len(), 110);
+    assert_eq!(game.server.notices, []);
+}

@@ -63,9 +63,7 @@ pub fn run(godot: &Godot, options: &Options) -> Result<()> {
     for part in options.choose(&PARTS, |part| part.work)? {
         let runs = (0..count).map(|_| measure(godot, part)).collect::<Result<Vec<_>>>()?;
         let line = |&(label, figure, most): &(&str, &str, Option<f64>)| -> Result<Vec<String>> {
-            let value = median(&runs, figure)?;
-            let plain = || vec![label.to_owned(), format!("{value:.2}"), String::new(), String::new()];
-            Ok(most.map_or_else(plain, |most| Target::AtMost(most).row(label, value)))
+            Ok(Target::row_within(most, label, median(&runs, figure)?))
         };
         let lines = part.rows.iter().map(line).collect::<Result<Vec<_>>>()?;
         println!("{}, on Jolt, median of {count} runs:", part.title);

@@ -31,6 +31,11 @@ impl Figures {
         Ok(())
     }
 
+    /// Adds a figure that follows from others.
+    pub fn add(&mut self, name: &str, value: f64) {
+        self.0.push((name.to_owned(), value));
+    }
+
     /// One figure.
     pub fn get(&self, name: &str) -> Result<f64> {
         let found = self.0.iter().find(|(candidate, _)| candidate == name);

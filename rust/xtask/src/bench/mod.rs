@@ -1,5 +1,6 @@
 //! Runs the benchmarks and prints their medians as Markdown tables, beside their targets.
 
+mod brawl;
 mod crowd;
 mod entities;
 mod figures;
@@ -59,7 +60,9 @@ enum Benchmark {
     Entities,
     /// Memory per character.
     Memory,
-    /// Prediction and bandwidth over a link with delay and loss.
+    /// The network under people's hands: bytes, bumps, bad links and large matches.
+    Brawl,
+    /// The best case of that, with bots, over ENet.
     Lossy,
     /// An exported dedicated server with 64 clients, for five minutes.
     Server,
@@ -75,6 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
             Benchmark::Level => level::run(&godot()?, options),
             Benchmark::Entities => entities::run(&godot()?, options),
             Benchmark::Memory => crowd::run_memory(&godot()?, options),
+            Benchmark::Brawl => brawl::run(&godot()?, options),
             Benchmark::Lossy => lossy::run(&godot()?, options),
             Benchmark::Server => server::run(&godot()?, options),
         }?;

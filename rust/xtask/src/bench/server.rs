@@ -1,4 +1,4 @@
-//! An exported dedicated server under a full load of clients.
+//! An exported dedicated server under a full load of brawling clients.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -16,15 +16,20 @@ use crate::package::Package;
 use crate::project::Project;
 
 /// What the export needs of `tests/`, beside its own folder.
-const SHARED_SCRIPTS: [&str; 4] =
-    ["bench/usage.gd", "process/walker.gd", "support/build.gd", "support/flags.gd"];
+const SHARED_SCRIPTS: [&str; 5] = [
+    "bench/brawl/arena.gd",
+    "bench/brawl/player.gd",
+    "bench/usage.gd",
+    "support/build.gd",
+    "support/flags.gd",
+];
 const OWN_FOLDER: &str = "bench/server";
 /// Together the clients need more time than the server, and may not fit on one core.
 const CLIENT_PROCESSES: usize = 2;
 /// The script ends by itself, and fails if the clients do not come. This stops a run that hangs.
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
-/// In m/s. Nothing is in the players' way, and jumps add to the 6 that they ask for.
-const PLAYER_SPEED: RangeInclusive<f64> = 5.5..=9.0;
+/// In m/s. The players ask for 6 most of the time, bump into each other, jump and dash.
+const PLAYER_SPEED: RangeInclusive<f64> = 4.0..=9.0;
 
 /// Exports the server, runs it with its clients, and prints the table.
 pub fn run(godot: &Godot, options: &Options) -> Result<()> {
@@ -55,11 +60,13 @@ pub fn run(godot: &Godot, options: &Options) -> Result<()> {
         Figures::read(group.transcript("server")?)
     })?;
     figures.check("mean_speed", PLAYER_SPEED)?;
+    let asked = options.flags.iter().find_map(|flag| flag.strip_prefix("--clients=")?.parse().ok());
     let lines = [
-        Target::AtLeast(64.0).row("Clients at the end", figures.get("clients")?),
+        Target::AtLeast(asked.unwrap_or(64.0)).row("Clients at the end", figures.get("clients")?),
         // The clocks are read a frame apart, so an exact 60 cannot be asked for.
         Target::AtLeast(59.9).row("Ticks a second", figures.get("tick_rate")?),
         Target::AtMost(16.6).row("Processor time per tick, ms", figures.get("ms_per_tick")?),
+        Target::AtMost(128.0).row("Download of each client, kB/s", figures.get("kb_per_s_each")?),
         Target::AtMost(1.0).row("Memory growth in the second half, MB", figures.get("mb_grown")?),
     ];
     println!("An exported dedicated server, for {} s, with no error logged:", figures.get("seconds")?);

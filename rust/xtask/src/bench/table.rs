@@ -26,6 +26,12 @@ impl Target {
     pub fn row(self, label: &str, value: f64) -> Vec<String> {
         [label.to_owned(), format!("{value:.2}")].into_iter().chain(self.cells(value)).collect()
     }
+
+    /// The same for a figure that may have an upper limit.
+    pub fn row_within(most: Option<f64>, label: &str, value: f64) -> Vec<String> {
+        let plain = || vec![label.to_owned(), format!("{value:.2}"), String::new(), String::new()];
+        most.map_or_else(plain, |most| Self::AtMost(most).row(label, value))
+    }
 }
 
 /// Prints a Markdown table with aligned columns.
