@@ -145,10 +145,18 @@ pub trait Game {
         let _ = (ids, tick, pass);
     }
 
-    /// Follows a rollback of these entities, each of which has gone back to its own [tick](Entity::tick).
+    /// Follows a rollback of these entities, each of which has gone back to its own [tick](Entity::tick), or the
+    /// [steering](Entity::steer) of rigid bodies.
     #[doc(hidden)]
     fn restore_entities(&mut self, ids: &[EntityId]) {
         let _ = ids;
+    }
+
+    /// As much of a shift as there is [room for](kcc_core::World::room_for), for a rigid body at a pose.
+    #[doc(hidden)]
+    fn room_for_body(&mut self, id: EntityId, pose: Affine3A, shift: Vec3) -> Vec3 {
+        let _ = (id, pose);
+        shift
     }
 
     /// Makes the [unborn](Entity::unborn) entity of a spawn that the server has sent, if it can.

@@ -115,11 +115,12 @@ impl Schedule {
         }
     }
 
-    /// Those that this client predicts, in order of name.
+    /// Those that this client predicts and rolls back, in order of name.
     pub fn predicted(&mut self, game: &mut impl Game) -> Vec<EntityId> {
         self.sync(game);
         let mut ids = self.due().to_vec();
-        ids.retain(|&id| game.with_entity(id, |entity| entity.role()) == Some(Role::Predicted));
+        let is_rolled_back = |entity: &mut Entity| entity.role() == Role::Predicted && entity.rigid.is_none();
+        ids.retain(|&id| game.with_entity(id, is_rolled_back) == Some(true));
         ids
     }
 

@@ -9,6 +9,7 @@ mod entities;
 mod events;
 mod intent;
 mod interactions;
+mod presses;
 mod progress;
 mod proxy;
 mod queue;
@@ -29,6 +30,8 @@ pub use entities::Checkpoint;
 pub use events::SignalError;
 use glam::{Quat, Vec3};
 pub use intent::InputDraft;
+#[doc(hidden)]
+pub use presses::{Inertia, RigidBodies};
 pub(crate) use progress::Phase;
 use queue::CommandQueue;
 pub use render::{Frame, Mount, Pose};
@@ -95,7 +98,7 @@ pub struct Character {
     /// The time at which its player's machine drew what it predicts, when the current input was made.
     #[doc(hidden)]
     pub drawn_at: Option<Moment>,
-    /// How far that machine then drew other characters from their places at the view time, by its own account.
+    /// How far that machine then drew other characters and rigid bodies from their places at the view time, by its own account.
     #[doc(hidden)]
     pub seen_offsets: Shared<(Name, Vec3)>,
 
@@ -110,6 +113,7 @@ pub struct Character {
     announcer: Announcer,
     left_out: Vec<Name>,
     pub(crate) pushes: Vec<Push>,
+    pub(crate) presses: Option<Box<presses::Presses>>,
     pub(crate) suppresses_lower: bool,
     pub(crate) sleep: Option<Box<Sleep>>,
     backup: Option<Box<AllSettings>>,
@@ -146,6 +150,7 @@ impl Character {
             announcer: Announcer::default(),
             left_out: Vec::new(),
             pushes: Vec::new(),
+            presses: None,
             suppresses_lower: false,
             sleep: None,
             backup: None,

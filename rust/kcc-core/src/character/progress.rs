@@ -93,7 +93,7 @@ impl Character {
             self.restore_latest_local_state();
         }
         (self.pass, self.progress.phase) = (None, Phase::Finished);
-        self.pushes.clear();
+        self.forget_presses();
         self.smoothing.restart_render(&mut self.render, &self.fixed);
     }
 }

@@ -4,6 +4,7 @@ mod copy;
 mod driven;
 mod edits;
 mod names;
+mod rigid;
 mod shift;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -64,6 +65,8 @@ struct Source {
     /// The forms' places among the still ones. Empty while the body is a mover.
     slots: SmallVec<[u32; 1]>,
     is_mover: bool,
+    /// A rigid body's mass, or zero.
+    mass: f32,
 }
 
 /// A set of bodies. Poses are remembered for two seconds, so that a past tick can be simulated again; shapes,
@@ -85,6 +88,8 @@ pub struct World {
     tick_rate: TickRate,
     revision: Revision,
     origin: glam::DVec3,
+    /// Whether any body has ever been given a mass.
+    has_masses: bool,
 }
 
 impl World {
@@ -104,7 +109,7 @@ impl World {
         let (stretch, trail) = (split.map(|split| split.1), Trail::new(pose));
         self.sources.insert(
             id,
-            Source { parts, stretch, trail, next: None, slots: SmallVec::new(), is_mover: false },
+            Source { parts, stretch, trail, next: None, slots: SmallVec::new(), is_mover: false, mass: 0.0 },
         );
         self.bake(id);
         id

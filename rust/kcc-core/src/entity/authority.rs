@@ -68,6 +68,8 @@ impl Entity {
     /// others the variables that are for the owner only.
     pub fn predictors(&self) -> Predictors {
         let policy = match self.policy {
+            // Each client decides for itself, and needs no exact state.
+            _ if self.rigid.is_some() => Policy::Nobody,
             Policy::Nearby if self.authority.is_animated => Policy::Nobody,
             Policy::Nearby | Policy::Everyone if self.state.has_owner_only_variables() => Policy::Owner,
             policy => policy,
@@ -100,6 +102,8 @@ impl Entity {
 
     /// The time at which a character's player saw it while making the current input. `None` stands for the present.
     pub fn moment_seen_by(&self, viewer: &Character) -> Option<Moment> {
-        viewer.moment_seen(self.is_predicted_for(viewer))
+        let seen = viewer.moment_seen(self.is_predicted_for(viewer))?;
+        let claim = viewer.seen_offsets.iter().find(|each| self.rigid.is_some() && each.0 == self.name);
+        Some(claim.map_or(seen, |claim| self.moment_nearest(seen, claim.1)))
     }
 }

@@ -10,6 +10,7 @@
 //! | `spawn` | the name of one that was made from a scene |
 //! | `authority` | which peers predict it |
 //! | `rollback` | following the server |
+//! | `rigid` | steering a rigid body, which cannot be rolled back |
 //! | `events` | emitting events, and announcing each once |
 //! | `render` | the transform to draw |
 //! | `hitbox` | the past of a shape that only queries meet |
@@ -18,6 +19,7 @@ mod authority;
 mod events;
 mod hitbox;
 mod render;
+mod rigid;
 mod rollback;
 mod spawn;
 mod state;
@@ -25,6 +27,7 @@ mod state;
 pub use authority::{Policy, Predictors};
 use glam::{Affine3A, DVec3, Vec3};
 pub use hitbox::Hitbox;
+pub use rigid::{Kinetics, Rigid, Steering};
 pub use rollback::Checkpoint;
 pub use spawn::Spawn;
 pub use state::BadTransform;
@@ -67,6 +70,8 @@ pub struct Entity {
     pub owner: PeerId,
     /// Whether the game has anything to run in its ticks.
     pub has_logic: bool,
+    /// Present if it is a rigid body of the game's physics.
+    pub rigid: Option<Box<Rigid>>,
 
     spawn: Option<Spawn>,
     /// The tick in which it was spawned, as far as this machine knows. A rollback may take that back.
@@ -107,6 +112,7 @@ impl Entity {
             policy: Policy::default(),
             owner: PeerId::NONE,
             has_logic: false,
+            rigid: None,
             spawn: None,
             born_at: None,
             role,
@@ -213,6 +219,9 @@ impl Entity {
         self.is_stirred = false;
         if self.is_in_tick(tick) {
             self.measure_step();
+            if self.rigid.is_some() {
+                self.extend_track(tick);
+            }
             let has_changed = self.state != *self.history.latest();
             // Old events go only with another change, so that they keep nothing from resting.
             if has_changed {
@@ -237,6 +246,11 @@ impl Entity {
     /// Says where its parent is in a forward tick.
     pub fn set_frame(&mut self, tick: Tick, frame: Affine3A) {
         self.frames.record(tick, &frame, self.rate);
+    }
+
+    /// Where its parent was at a tick.
+    pub fn frame_at(&self, tick: Tick) -> Affine3A {
+        *self.frames.at(tick)
     }
 
     /// Whether its parent moved in a tick.

@@ -93,6 +93,11 @@ impl Entity {
         Affine3A::from_scale_rotation_translation(scale, drawn.1, drawn.0)
     }
 
+    /// Where it was last drawn, in its parent's frame.
+    pub fn drawn_position(&self) -> Option<Vec3> {
+        self.smoothing.drawn.map(|drawn| drawn.0)
+    }
+
     /// Says that the last blend does not go on from the one `before` it, so that the entity is to glide there, unless
     /// it has been teleported.
     pub fn smooth_jump(&mut self, before: &State) {

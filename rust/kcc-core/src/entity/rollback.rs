@@ -118,7 +118,7 @@ impl Entity {
         }
     }
 
-    fn change_role(&mut self, role: Role) {
+    pub(super) fn change_role(&mut self, role: Role) {
         let was_known = std::mem::replace(&mut self.role, role) != Role::Unknown;
         if role != Role::Predicted {
             self.announcer.forget_server();

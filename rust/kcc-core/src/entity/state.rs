@@ -39,6 +39,11 @@ impl State {
         Affine3A::from_scale_rotation_translation(self.scale(), self.up_frame, self.position)
     }
 
+    /// That transform's rotation and scale.
+    pub fn rotation_and_scale(&self) -> (Quat, Vec3) {
+        (self.up_frame, self.scale())
+    }
+
     /// Sets that transform, without any shear.
     pub fn set_transform(&mut self, transform: Affine3A) -> Result<(), BadTransform> {
         if !transform.to_cols_array().iter().all(|part| part.abs() <= MAX_MAGNITUDE) {

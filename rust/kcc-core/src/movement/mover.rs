@@ -25,8 +25,8 @@ pub(crate) trait Movable {
     /// Whether no surface counts as a floor or a ceiling.
     fn is_floating(&self) -> bool;
     fn pass(&self) -> Option<Pass>;
-    /// The rigid bodies that it has pressed against in this tick.
-    fn pushes(&mut self) -> &mut Vec<Push>;
+    /// The rigid bodies that it has pressed against in this tick, unless that is a tick which presses none.
+    fn pushes(&mut self) -> Option<&mut Vec<Push>>;
     /// What it collides with in a query.
     fn filter(&self, body: Option<BodyId>) -> Filter<'_>;
     fn as_crowd_member(&self, body: BodyId) -> CrowdMember;

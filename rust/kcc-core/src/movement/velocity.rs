@@ -6,7 +6,7 @@ use super::response::is_obstacle;
 use super::solver::{Plane, solve};
 use super::{Movable, Mover};
 use crate::collision::{Approach, Contact, SLOP, Source, TOUCH};
-use crate::data::{Pass, Push};
+use crate::data::Push;
 
 /// A slope has to throw a grounded character up this fast for it to take off, in metres a second. The dying
 /// end of a push would otherwise make it hop.
@@ -14,6 +14,9 @@ const TAKE_OFF_SPEED: f32 = 1.0;
 
 /// What a corner leaves of a velocity is rounding if it is slower than this, in metres a second.
 const STOPPED: f32 = 1.0e-3;
+
+/// A surface whose normal has more of the down direction than this is pushed upwards.
+const OVERHEAD: f32 = 0.2;
 
 impl<C: Movable> Mover<'_, C> {
     pub(super) fn clip_velocities(&mut self) {
@@ -96,16 +99,18 @@ impl<C: Movable> Mover<'_, C> {
     }
 
     fn note_pushes(&mut self) {
-        if self.character.pass() != Some(Pass::Forward) {
-            return;
-        }
         let data = self.character.data();
         let velocity = data.kinematic_direction * data.kinematic_speed + data.state.dynamic_velocity;
+        let Some(pushes) = self.character.pushes() else { return };
         for contact in self.scratch.contacts.iter().filter(|contact| contact.source == Source::Mover) {
-            let pushes = self.character.pushes();
             let is_rigid = self.world.is_rigid(contact.body);
             let is_underfoot = self.support.is_some_and(|support| support.body == contact.body);
-            let direction = -self.walk.level(contact.normal).normalize_or_zero();
+            let is_overhead = self.walk.height(contact.normal) < -OVERHEAD;
+            let direction = -if is_overhead {
+                contact.normal
+            } else {
+                self.walk.level(contact.normal).normalize_or_zero()
+            };
             let speed = velocity.dot(direction);
             let is_new = pushes.iter().all(|push| push.body != contact.body);
             if is_rigid && is_new && !is_underfoot && speed > 0.0 {

@@ -9,6 +9,7 @@ mod ground_snap;
 mod interactions;
 mod pipeline;
 mod platforms;
+mod rigid_bodies;
 mod script_move;
 mod sleep;
 mod sliding;

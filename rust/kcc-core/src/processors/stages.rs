@@ -87,6 +87,9 @@ impl Update<'_> {
         if !self.processors.is_empty() {
             self.character.align_to_up();
         }
+        if self.world.may_have_impacts() {
+            self.take_impacts();
+        }
         self.note_start();
         let data = self.character.data();
         let (own, carried) = (data.external.delta, data.platform_delta);

@@ -82,6 +82,7 @@ impl Update<'_> {
         if !self.character.local.force_single_overlap_query {
             self.mover().note_hits(false);
         }
+        self.note_footing();
         if self.walk.is_locked() {
             self.limit_velocities();
         }

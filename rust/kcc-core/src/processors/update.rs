@@ -113,8 +113,8 @@ impl Movable for Filtered<'_> {
         self.character.pass()
     }
 
-    fn pushes(&mut self) -> &mut Vec<Push> {
-        &mut self.character.pushes
+    fn pushes(&mut self) -> Option<&mut Vec<Push>> {
+        self.character.notes_presses().then_some(&mut self.character.pushes)
     }
 
     fn filter(&self, body: Option<BodyId>) -> Filter<'_> {

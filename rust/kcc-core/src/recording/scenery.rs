@@ -43,6 +43,8 @@ struct StoredBody {
     exceptions: Vec<u64>,
     surface_velocity: Vec3,
     surface_spin: Vec3,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mass: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,7 +87,7 @@ impl SceneWriter {
         changes.removed.extend(removed.map(|(id, _)| number_of(id)));
         for (id, parts, placement) in world.contents() {
             let (number, known) = (number_of(id), self.bodies.entry(id).or_default());
-            let body = world.body(id).map(|body| store_body(body, world.name(id)));
+            let body = world.body(id).map(|body| store_body(body, world.name(id), world.mass_of(id)));
             if body != known.body {
                 changes.bodies.extend(body.clone().map(|body| (number, body)));
                 known.body = body;
@@ -118,7 +120,7 @@ impl SceneWriter {
     }
 }
 
-fn store_body(body: &Body, name: Option<&Name>) -> StoredBody {
+fn store_body(body: &Body, name: Option<&Name>, mass: Option<f32>) -> StoredBody {
     // Destructuring makes the compiler insist on every field.
     let &Body {
         kind,
@@ -133,7 +135,18 @@ fn store_body(body: &Body, name: Option<&Name>) -> StoredBody {
     } = body;
     let (name, owner) = (name.cloned(), owner.map(number_of));
     let exceptions = exceptions.iter().copied().map(number_of).collect();
-    StoredBody { name, kind, layer, mask, has_processor, owner, exceptions, surface_velocity, surface_spin }
+    StoredBody {
+        name,
+        kind,
+        layer,
+        mask,
+        has_processor,
+        owner,
+        exceptions,
+        surface_velocity,
+        surface_spin,
+        mass,
+    }
 }
 
 fn store_member(member: &CrowdMember, world: &World) -> (u64, StoredMember) {
@@ -181,6 +194,7 @@ impl SceneReader {
             let (id, tag) = (self.id_of(number)?, name.as_ref().map_or(0, &tag_of));
             let owner = stored.owner.and_then(|owner| self.id_of(owner));
             let exceptions = stored.exceptions.into_iter().filter_map(|other| self.id_of(other)).collect();
+            world.set_mass(id, stored.mass.unwrap_or_default());
             world.set_body(
                 id,
                 Body {

@@ -43,7 +43,7 @@ impl Character {
     pub fn begin_tick(&mut self, context: &Context, behavior: &dyn Behavior) {
         self.history.prefetch_next();
         self.sleep.as_deref().into_iter().for_each(prefetch);
-        self.pushes.clear();
+        self.forget_presses();
         self.begin_update(context, context.tick_seconds, |this| behavior.load(this));
     }
 

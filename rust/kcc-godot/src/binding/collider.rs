@@ -5,14 +5,12 @@ use std::cell::{Cell, RefCell};
 use glam::Vec3;
 use godot::classes::node::InternalMode;
 use godot::classes::physics_server_3d::BodyAxis;
-use godot::classes::{
-    AnimatableBody3D, Area3D, CapsuleShape3D, CollisionObject3D, PhysicsServer3D, RigidBody3D,
-};
+use godot::classes::{AnimatableBody3D, Area3D, CapsuleShape3D, CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use kcc_core::settings::BodyShape;
-use kcc_core::{Character, Settings, World};
+use kcc_core::{Character, Settings};
 
-use crate::engine::convert::{Bridged, object_of};
+use crate::engine::convert::Bridged;
 use crate::engine::node_handle::NodeHandle;
 use crate::mirror::TRIGGER_NAME;
 
@@ -148,24 +146,5 @@ impl Holder {
         let shape_owner = object.clone().create_shape_owner(&object);
         object.shape_owner_add_shape(shape_owner, capsule);
         Self { object, shape_owner }
-    }
-}
-
-/// Pushes the rigid bodies that a character's last tick pressed against.
-pub fn push_bodies(character: &Character, world: &World) {
-    for push in character.pushes() {
-        let object = world.body(push.body).and_then(|body| object_of(body.tag));
-        let Some(body) = object.and_then(|object| object.try_cast::<RigidBody3D>().ok()) else { continue };
-        // The server's velocity already has the pushes of other characters in this tick; the node's does not.
-        let Some(mut state) = PhysicsServer3D::singleton().body_get_direct_state(body.get_rid()) else {
-            continue;
-        };
-        let velocity = Bridged::core(state.get_linear_velocity());
-        let (strength, seconds) = (character.settings.push_strength, character.fixed.update_delta_time);
-        let impulse = push.impulse(body.get_mass(), velocity, strength, seconds);
-        if impulse != glam::Vec3::ZERO {
-            state.set_sleep_state(false);
-            state.apply_central_impulse_ex().impulse(impulse.engine()).done();
-        }
     }
 }

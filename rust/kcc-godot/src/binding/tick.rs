@@ -8,7 +8,7 @@ use kcc_core::{Character, Context, Input, Role, Scratch, Tick};
 use kcc_net::Stepping;
 
 use super::sync::NodeState;
-use super::{Binding, Concealment, Parts, push_bodies};
+use super::{Binding, Concealment, Parts, press_bodies};
 use crate::engine::log::Log;
 use crate::script::NodeScript;
 
@@ -99,7 +99,7 @@ impl Binding {
         let is_suspended = self.updating(|| {
             if is_checked {
                 self.run_checked(context, scratch);
-                push_bodies(&self.character.borrow(), context.world);
+                press_bodies(&mut self.character.borrow_mut(), context.world);
             } else if self.begin(&script, context, moves_now) {
                 return true;
             } else {
@@ -178,7 +178,7 @@ impl Binding {
         self.with_hooks(context.world, |character, hooks| character.complete_tick(context, hooks, scratch));
         // Another character's `_tick` may be about to add to the velocity.
         self.write_parts(Parts::BODY);
-        push_bodies(&self.character.borrow(), context.world);
+        press_bodies(&mut self.character.borrow_mut(), context.world);
     }
 
     /// Runs a tick twice for `sync_test`.

@@ -1,6 +1,7 @@
 //! The classes that scripts see. `KCCInput` is in `script`, as the layers below this one fill it in.
 
 mod argument_list;
+mod body_sync;
 mod carrier;
 mod character;
 mod contact;

@@ -108,7 +108,7 @@ impl Drivers {
         if self.hitboxes.contains_key(&id) {
             return Some(Driver::Hitbox);
         }
-        let entity = self.entity_from(node.get_parent())?;
+        let entity = self.entity_from(Some(node.clone()))?;
         let colliders = &mut self.entities.get_mut(&entity)?.colliders;
         colliders.extend((!colliders.contains(&id)).then_some(id));
         self.stirred.insert(entity);

@@ -1,6 +1,7 @@
 //! One mirrored body, and keeping it like its source.
 
 use glam::{Affine3A, Vec3};
+use godot::classes::RigidBody3D;
 use godot::prelude::*;
 use kcc_core::collision::{Body, BodyKind, Bounds, Shifted, Travel};
 use kcc_core::{BodyId, World};
@@ -270,6 +271,9 @@ impl Tracked {
         self.is_volatile |= is_off || has_changed;
         if has_changed && self.parts.is_intricate() {
             self.bounds().into_iter().for_each(|bounds| common.note_loss(bounds));
+        }
+        if let (BodyKind::Rigid, Source::Body(node, _)) = (body.kind, &self.source) {
+            world.set_mass(self.id, node.clone().try_cast::<RigidBody3D>().map_or(0.0, |it| it.get_mass()));
         }
         world.set_body(self.id, body);
 

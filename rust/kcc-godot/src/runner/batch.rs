@@ -22,7 +22,7 @@ pub struct Job<'a> {
 pub enum Outcome {
     Finished,
     /// It has finished, and pressed against rigid bodies.
-    HasPushes,
+    HasPresses,
     /// It has met a processor.
     Suspended,
     /// It was abandoned.
@@ -34,8 +34,8 @@ impl Job<'_> {
         let (character, context) = (&mut *self.character, &Context { body: self.body, ..*context });
         self.outcome = match catch_unwind(AssertUnwindSafe(|| character.advance_tick(context, scratch))) {
             Ok(()) if character.is_in_tick(context) => Outcome::Suspended,
-            Ok(()) if character.pushes().is_empty() => Outcome::Finished,
-            Ok(()) => Outcome::HasPushes,
+            Ok(()) if character.has_presses() => Outcome::HasPresses,
+            Ok(()) => Outcome::Finished,
             Err(_) => {
                 character.abandon_update();
                 Outcome::Panicked

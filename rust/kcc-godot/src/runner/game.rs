@@ -13,7 +13,7 @@ use kcc_net::{CharacterId, EntityId, Game, Viewpoint};
 
 use super::Simulation;
 use super::batch::{self, Job, Outcome};
-use crate::binding::{Binding, Phase, Running, push_bodies};
+use crate::binding::{Binding, Phase, Running, press_bodies, press_predicted_bodies};
 use crate::mirror::Space;
 
 impl Simulation {
@@ -42,7 +42,7 @@ impl Simulation {
             let (binding, body) = batched[index];
             match outcome {
                 Outcome::Finished => {}
-                Outcome::HasPushes => push_bodies(&binding.character.borrow(), &world),
+                Outcome::HasPresses => press_bodies(&mut binding.character.borrow_mut(), &world),
                 Outcome::Suspended => binding.complete_tick(&Context { body, ..context }, scratch),
                 Outcome::Panicked => binding.report_panic(),
             }
@@ -144,6 +144,10 @@ impl Game for &Simulation {
         self.entities.each_of(ids).iter().for_each(|binding| binding.restore());
     }
 
+    fn room_for_body(&mut self, id: EntityId, pose: Affine3A, shift: Vec3) -> Vec3 {
+        self.entities.with(id, |binding| binding.room_for(pose, shift)).flatten().unwrap_or(shift)
+    }
+
     fn make_entity(&mut self, spawn: &Spawn, state: &State) {
         self.transport.root().iter().for_each(|root| self.entities.make(root, spawn, state));
     }
@@ -155,6 +159,7 @@ impl Game for &Simulation {
             let world = space.world.borrow();
             let context = Context { body, ..self.context(&world, tick, Pass::Resimulation) };
             proxy.fixed_update(&context, &(), &mut self.scratch.borrow_mut());
+            press_predicted_bodies(proxy, &world, &self.entities);
         }
     }
 

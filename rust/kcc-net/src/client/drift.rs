@@ -2,9 +2,11 @@
 //!
 //! Replaying one makes the prediction exact again, unless its cause is still there. So a few are replayed at once, and
 //! after that one now and then. Every snapshot is still compared, so an error cannot grow unseen.
+//!
+//! A rigid body is never predicted exactly, and so neither is whoever presses on it. Such a character has more leeway.
 
 use kcc_core::data::Value;
-use kcc_core::{Character, Snapshot};
+use kcc_core::{Character, Snapshot, State};
 
 use crate::context::Context;
 
@@ -13,6 +15,10 @@ const BURST: i64 = 4;
 const SPACING_SECONDS: f32 = 3.0;
 /// How far a script's float or vector may be off, as one that follows from the position will be.
 const VARIABLE_TOLERANCE: f32 = 1.0e-3;
+/// How far off a character that presses on a rigid body may be: in metres, and in metres a second.
+const PRESSING_TOLERANCE: (f32, f32) = (0.02, 1.0);
+/// That holds for this long after its last press, in seconds.
+const PRESSING_SECONDS: f32 = 0.25;
 
 #[derive(Debug, Default)]
 pub struct Drift {
@@ -23,7 +29,11 @@ pub struct Drift {
 impl Drift {
     /// Whether a snapshot that was not predicted exactly can go without a replay.
     pub fn tolerates(&mut self, context: &Context, character: &Character, snapshot: &Snapshot) -> bool {
-        if !is_close(character, snapshot) {
+        let leeway_until = character.pressed_at().map(|then| then + context.config.ticks(PRESSING_SECONDS));
+        if leeway_until.is_some_and(|until| snapshot.tick <= until) {
+            return is_close(character, snapshot, forgive_pressing);
+        }
+        if !is_close(character, snapshot, |_, _| {}) {
             return false;
         }
         let spacing = i64::from(context.config.ticks(SPACING_SECONDS));
@@ -35,7 +45,22 @@ impl Drift {
     }
 }
 
-fn is_close(character: &Character, snapshot: &Snapshot) -> bool {
+/// Makes the server's state like the predicted one, in all that a rigid body's small errors account for.
+fn forgive_pressing(state: &mut State, own: &State) {
+    let (distance, speed) = PRESSING_TOLERANCE;
+    let velocity = |state: &State| state.kinematic_velocity + state.dynamic_velocity;
+    if state.position.distance(own.position) <= distance
+        && velocity(state).distance(velocity(own)) <= speed
+        && state.ground.is_some() == own.ground.is_some()
+    {
+        (state.position, state.ground) = (own.position, own.ground);
+        (state.kinematic_velocity, state.dynamic_velocity) = (own.kinematic_velocity, own.dynamic_velocity);
+        state.anchor.clone_from(&own.anchor);
+        state.set_wall_normal(own.wall_normal());
+    }
+}
+
+fn is_close(character: &Character, snapshot: &Snapshot, forgive: fn(&mut State, &State)) -> bool {
     character.history().get(snapshot.tick).is_some_and(|record| {
         let (own, mut state) = (&record.data.state, snapshot.state.clone());
         for (key, value) in snapshot.state.script_variables() {
@@ -43,6 +68,7 @@ fn is_close(character: &Character, snapshot: &Snapshot) -> bool {
                 state.set_variable(*key, own.clone());
             }
         }
+        forgive(&mut state, own);
         state.is_close_for_rider(own) && *record.settings == snapshot.settings
     })
 }

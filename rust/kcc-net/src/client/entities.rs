@@ -49,12 +49,29 @@ impl Remote {
     pub fn is_predicted(&self) -> bool {
         self.is_exact && !self.is_closed
     }
+
+    pub fn is_open(&self) -> bool {
+        !self.is_closed
+    }
+
+    pub fn slot(&self) -> Slot {
+        self.slot
+    }
 }
 
 impl Entities {
     /// What the server has said of a local entity.
     pub fn remote_of(&self, id: EntityId, name: &Name) -> Option<&Remote> {
         self.remotes.get(name).filter(|remote| remote.joined == Some(id))
+    }
+
+    pub fn remote_mut(&mut self, name: &Name) -> Option<&mut Remote> {
+        self.remotes.get_mut(name)
+    }
+
+    /// Has a rigid body that is no longer predicted shown from its snapshots again.
+    pub fn resume_showing(&mut self, id: EntityId) {
+        self.playing.insert(id);
     }
 
     /// Takes in a snapshot. `packet_before` is the tick of the last packet that could have had another.
@@ -132,7 +149,9 @@ impl Entities {
             let Some(remote) = self.remotes.get_mut(&name).filter(|remote| remote.joined == Some(id)) else {
                 return false;
             };
-            if remote.is_predicted() {
+            if remote.is_predicted()
+                || remote.is_open() && game.with_entity(id, |it| it.is_steered()) == Some(true)
+            {
                 return false;
             }
             context.entities.make_due(id);

@@ -46,7 +46,7 @@ impl Client {
         let complete = self.link.complete.map(|tick| tick.min(now));
         let check = |&id: &EntityId| {
             game.with_entity(id, |entity| match self.entities.remote_of(id, &entity.name) {
-                _ if entity.is_over() => None,
+                _ if entity.is_over() || entity.rigid.is_some() => None,
                 Some(remote) if remote.is_predicted() => {
                     self.check_entity(id, entity, remote, (now, complete))
                 }

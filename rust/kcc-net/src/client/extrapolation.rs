@@ -2,6 +2,7 @@
 //! collisions with it are predicted.
 
 use glam::{DVec3, Quat, Vec3};
+use kcc_core::character::Pass;
 use kcc_core::settings::{AddedLocalSettings, ProxyMode};
 use kcc_core::{Character, Input, LocalSettings, PeerId, Snapshot, Tick};
 
@@ -111,8 +112,14 @@ impl ExtrapolatedProxy {
         self.character.rewind(tick.max(self.confirmed));
     }
 
-    /// Runs a tick, unless it has already.
-    pub fn simulate(&mut self, config: &Config, game: &mut impl Game, id: CharacterId, tick: Tick) {
+    /// Runs a tick, unless it has already. In a forward one it presses on rigid bodies.
+    pub fn simulate(
+        &mut self,
+        config: &Config,
+        game: &mut impl Game,
+        id: CharacterId,
+        (tick, pass): (Tick, Pass),
+    ) {
         if self.character.fixed.tick >= tick {
             return;
         }
@@ -126,6 +133,7 @@ impl ExtrapolatedProxy {
             aim: self.character.fixed.state.aim,
             ..Input::default()
         };
+        self.character.set_pressing_in_any_pass(pass == Pass::Forward);
         game.simulate_stand_in(id, &mut self.character, tick);
     }
 

@@ -10,6 +10,7 @@
 //! | [`claims`], [`drift`] | predictions that the server need not send back, and errors too small to replay |
 //! | [`neighbors`], [`extrapolation`] | proxies simulated ahead, so that collisions with them are predicted |
 //! | [`entities`], [`entity_prediction`] | the server's entities: making, showing and checking them |
+//! | [`rigid_bodies`] | which rigid bodies are predicted, and steering those |
 //! | [`reconcile`] | rolling back to a snapshot, and simulating again to the present |
 //! | [`time_scale`] | following the server's time scale |
 //! | [`origin`], [`shift`] | converting the server's positions, and following this machine's own origin shifts |
@@ -35,6 +36,7 @@ mod prediction;
 mod proxies;
 mod receive;
 mod reconcile;
+mod rigid_bodies;
 mod send;
 mod shift;
 mod time_scale;
@@ -57,7 +59,7 @@ use outages::{Margins, Outages};
 use proxies::Seen;
 
 use crate::context::Context;
-use crate::game::{CharacterId, Game};
+use crate::game::{CharacterId, EntityId, Game};
 use crate::notice::Notice;
 use crate::timeline::Timeline;
 use crate::wire::Token;
@@ -80,6 +82,8 @@ pub struct Client {
     lead: Lead,
     interpolation_clock: InterpolationClock,
     neighbors: Neighbors,
+    /// The rigid bodies that are predicted in this frame.
+    steered: Vec<EntityId>,
     /// The timeline as the server has told it, if that has changed since the frame began.
     told: Option<Timeline>,
     /// How the proxies were shown when this frame began.
@@ -109,6 +113,7 @@ impl Client {
             lead: Lead::default(),
             interpolation_clock: InterpolationClock::default(),
             neighbors: Neighbors::default(),
+            steered: Vec::new(),
             told: None,
             seen: Seen::default(),
             slip: 0,
@@ -155,7 +160,7 @@ impl Client {
 
     /// Returns how many ticks the frame runs.
     pub fn begin_frame(&mut self, context: &mut Context, game: &mut impl Game) -> u32 {
-        self.note_seen(game);
+        self.note_seen(context, game);
         self.margins = self.outages.margins(context, self.round_trip().unwrap_or(0.0));
         self.interpolation_clock.begin_frame(context, self.margins.snapshots);
         self.revert_overrides(game);
@@ -173,6 +178,7 @@ impl Client {
         };
         self.slip = ticks as i32 - 1;
         if self.lead.is_set() {
+            self.steer_bodies(context, game);
             self.reconcile(context, game);
         }
         ticks
@@ -186,7 +192,7 @@ impl Client {
 
     /// Runs the forward tick of the extrapolated proxies.
     pub fn simulate_neighbors(&mut self, context: &Context, game: &mut impl Game) {
-        self.neighbors.simulate(context, game, context.tick);
+        self.neighbors.simulate(context, game, context.tick, Pass::Forward);
     }
 
     /// Cuts a batch down to the predicted characters, and leaves this tick's input in each.

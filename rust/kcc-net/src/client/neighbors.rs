@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use kcc_core::character::Pass;
 use kcc_core::settings::BodyShape;
 use kcc_core::{Character, PeerId, Settings, Snapshot, Tick};
 
@@ -24,6 +25,8 @@ const DRAWN_SECONDS: f32 = 0.1;
 /// A proxy is drawn where it blocks while the gap to it is below the first of these, in metres. By the second it is back
 /// among its snapshots.
 const DRAWN_AHEAD_GAPS: (f32, f32) = (0.15, 0.8);
+/// It is also drawn there for this long after it has pressed on a predicted rigid body, in seconds.
+const PRESSING_SECONDS: f32 = 0.3;
 
 #[derive(Debug, Default)]
 pub struct Neighbors {
@@ -89,7 +92,8 @@ impl Neighbors {
         id: CharacterId,
     ) -> Option<Vec3> {
         // What is predicted is drawn from the tick before the last onwards.
-        let record = self.extrapolated.get(&id)?.character().history().get(context.tick - 1)?;
+        let proxy = self.extrapolated.get(&id)?.character();
+        let record = proxy.history().get(context.tick - 1)?;
         let (ahead, shown) = (&record.data.state, game.with_character(id, |proxy| proxy.snapshot())?);
         let lead = match (&shown.state.anchor, &ahead.anchor) {
             (None, None) => ahead.position - shown.state.position,
@@ -100,6 +104,12 @@ impl Neighbors {
             },
             _ => return None,
         };
+        if proxy
+            .pressed_at()
+            .is_some_and(|then| context.tick <= then + context.config.ticks(PRESSING_SECONDS))
+        {
+            return Some(lead);
+        }
         let gaps = locals.iter().filter(|each| each.1.is_predicting()).filter_map(|(&own, _)| {
             game.with_character(own, |own| {
                 let feet = position_at(own, context.tick - 1);
@@ -121,9 +131,9 @@ impl Neighbors {
         self.extrapolated.iter().map(move |(&id, each)| (id, position_at(each.character(), tick - 1)))
     }
 
-    pub fn simulate(&mut self, context: &Context, game: &mut impl Game, tick: Tick) {
+    pub fn simulate(&mut self, context: &Context, game: &mut impl Game, tick: Tick, pass: Pass) {
         for (&id, proxy) in &mut self.extrapolated {
-            proxy.simulate(&context.config, game, id, tick);
+            proxy.simulate(&context.config, game, id, (tick, pass));
         }
     }
 

@@ -54,13 +54,15 @@ impl Client {
         }
     }
 
-    pub(super) fn note_seen(&mut self, game: &mut impl Game) {
+    pub(super) fn note_seen(&mut self, context: &Context, game: &mut impl Game) {
         self.seen.moment = self.proxy_moment();
         self.seen.offsets.clear();
         for (&id, local) in self.locals.iter().filter(|each| each.1.prediction.is_none()) {
             let offset = game.with_character(id, |character| character.drawn_offset());
             self.seen.offsets.extend(local.slot.zip(offset.filter(|&offset| offset != Vec3::ZERO)));
         }
+        let bodies = self.seen.moment.map(|moment| self.body_offsets(context, game, moment));
+        self.seen.offsets.extend(bodies.unwrap_or_default());
         self.seen.offsets.sort_by(|a, b| b.1.length_squared().total_cmp(&a.1.length_squared()));
     }
 }

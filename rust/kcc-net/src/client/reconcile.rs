@@ -137,7 +137,7 @@ impl Client {
                 let ids = context.entities.predicted(game);
                 game.tick_entities(&ids, tick, Pass::Resimulation);
             }
-            self.neighbors.simulate(context, game, tick);
+            self.neighbors.simulate(context, game, tick, Pass::Resimulation);
             if !batch.is_empty() {
                 context.put_in_order(&mut batch);
                 game.simulate(&batch, tick, Pass::Resimulation);

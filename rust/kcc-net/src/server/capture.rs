@@ -107,10 +107,14 @@ impl Capture {
 
     fn quantize_entity(
         &mut self,
-        state: &State,
+        entity: &Entity,
         tick: Tick,
         last: Option<&Self>,
     ) -> Result<(), SnapshotError> {
+        let state = &entity.state;
+        if entity.rigid.is_some() {
+            return self.quantize_for_proxies(state, Precision::for_rigid_body(state), tick, last);
+        }
         let exact = QuantizedSnapshot::new(state, &self.settings, Precision::Exact);
         self.for_owner = Some(settle(exact, last.and_then(|last| last.for_owner.as_ref()))?);
         self.quantize_for_proxies(state, Precision::coarsest(state), tick, last)
@@ -260,7 +264,7 @@ impl Captures {
         for &id in &self.fresh {
             let made = game.with_entity(id, |entity| {
                 let mut capture = Capture::of_entity(entity, tick, &self.no_settings);
-                let outcome = capture.quantize_entity(&entity.state, tick, self.entities.get(&id));
+                let outcome = capture.quantize_entity(entity, tick, self.entities.get(&id));
                 self.stale.extend((!capture.is_resting() && capture.name.is_stable()).then_some(id));
                 (!entity.is_over()).then_some((capture, outcome))
             });

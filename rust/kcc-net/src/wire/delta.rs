@@ -33,7 +33,7 @@ pub fn write(out: &mut Writer, new: &QuantizedSnapshot, baseline: Option<Baselin
 pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result<QuantizedSnapshot, Refusal> {
     let baseline = match baseline {
         Some(baseline) => baseline,
-        None => Baseline::blank(*Precision::ALL.get(from.bits(2)? as usize).ok_or(Refusal::Malformed)?),
+        None => Baseline::blank(Precision::ALL[from.bits(2)? as usize]),
     };
     let mut new = baseline.quantized.clone();
     new.flags.is_grounded = from.flag()?;

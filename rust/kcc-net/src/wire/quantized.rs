@@ -26,10 +26,12 @@ pub enum Precision {
     ExactPosition,
     /// None.
     Rounded,
+    /// None, and the rotation is coarser. It is for a rigid body, which tumbles.
+    Tumbling,
 }
 
 impl Precision {
-    pub const ALL: [Self; 3] = [Self::Exact, Self::ExactPosition, Self::Rounded];
+    pub const ALL: [Self; 4] = [Self::Exact, Self::ExactPosition, Self::Rounded, Self::Tumbling];
 
     /// The precision at which a character goes to peers that do not predict it.
     pub fn for_proxies(character: &Character) -> Self {
@@ -49,12 +51,26 @@ impl Precision {
         }
     }
 
+    pub fn for_rigid_body(state: &State) -> Self {
+        if Self::coarsest(state) == Self::Rounded { Self::Tumbling } else { Self::ExactPosition }
+    }
+
+    /// A rounded field's steps to a unit, and its code.
+    fn rounding(self, field: Field) -> (f32, Code) {
+        match (self, field) {
+            (Self::Tumbling, Field::UpFrame) => (1024.0, Code::Uneven([2, 7])),
+            (Self::Tumbling, Field::DynamicVelocity) => (16.0, Code::Uneven([0, 4])),
+            (Self::Tumbling, Field::Position) => (1024.0, Code::Uneven([3, 6])),
+            _ => (field.form().steps, field.form().code),
+        }
+    }
+
     pub fn keeps(self, field: Field) -> bool {
         self == Self::Exact || (self == Self::ExactPosition && field.form().is_position)
     }
 
     pub fn code(self, field: Field) -> Code {
-        if self.keeps(field) { Code::Exact } else { field.form().code }
+        if self.keeps(field) { Code::Exact } else { self.rounding(field).1 }
     }
 
     /// An exact number is its bits, arranged so that neighbouring floats are neighbouring integers.
@@ -62,7 +78,7 @@ impl Precision {
         if self.keeps(field) {
             ordered(value.to_bits().cast_signed())
         } else {
-            (value * field.form().steps).round() as i32
+            (value * self.rounding(field).0).round() as i32
         }
     }
 
@@ -70,7 +86,7 @@ impl Precision {
         if self.keeps(field) {
             f32::from_bits(ordered(number).cast_unsigned())
         } else {
-            number as f32 / field.form().steps
+            number as f32 / self.rounding(field).0
         }
     }
 }
@@ -116,7 +132,7 @@ impl QuantizedSnapshot {
 
     /// The quantized defaults, which are the baseline when there is no other.
     pub fn blank(precision: Precision) -> &'static Self {
-        static BLANKS: LazyLock<[QuantizedSnapshot; 3]> = LazyLock::new(|| {
+        static BLANKS: LazyLock<[QuantizedSnapshot; 4]> = LazyLock::new(|| {
             Precision::ALL.map(|each| QuantizedSnapshot::new(&State::default(), &Arc::default(), each))
         });
         &BLANKS[precision as usize]

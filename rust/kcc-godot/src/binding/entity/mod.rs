@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`node`] | the transform, the variables and the presence of one node |
 //! | [`tick`] | one entity's part in a physics frame and a drawn one |
+//! | [`rigid`] | one whose node is a rigid body |
 //! | [`commands`] | what scripts ask of one |
 //! | [`set`] | all the entities of a simulation, and trial runs |
 //! | [`spawning`] | making one from a scene |
@@ -12,6 +13,7 @@
 mod commands;
 mod hitboxes;
 mod node;
+mod rigid;
 mod set;
 mod spawning;
 mod tick;
@@ -21,6 +23,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use godot::classes::RigidBody3D;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::prelude::*;
 pub use hitboxes::Owner;
@@ -90,6 +93,7 @@ pub struct EntityBinding {
     spawner: Cell<Option<InstanceId>>,
     script: RefCell<Option<Rc<NodeScript>>>,
     shown: node::Shown,
+    rigid: Option<rigid::Rigid>,
     needs: Cell<Needs>,
     /// The tick that last read it.
     read_at: Cell<Tick>,
@@ -103,7 +107,16 @@ pub fn entity_of(node: &Gd<Node>) -> Option<Shared<EntityBinding>> {
 
 impl EntityBinding {
     pub fn new(node: Gd<Node3D>, log: Arc<Log>) -> Rc<Self> {
+        Self::make(node, log, None)
+    }
+
+    pub fn of_body(node: Gd<RigidBody3D>, log: Arc<Log>) -> Rc<Self> {
+        Self::make(node.clone().upcast(), log, Some(rigid::Rigid::new(node)))
+    }
+
+    fn make(node: Gd<Node3D>, log: Arc<Log>, rigid: Option<rigid::Rigid>) -> Rc<Self> {
         Rc::new(Self {
+            rigid,
             node,
             log,
             entity: RefCell::new(Entity::new("".into(), Role::Unknown, Tick(0), TickRate::default())),
@@ -174,6 +187,7 @@ impl EntityBinding {
         let mut entity = self.entity.borrow_mut();
         (entity.world, entity.origin, entity.policy) =
             (space.id, space.origin(), self.options.borrow().policy);
+        entity.rigid = self.rigid.as_ref().map(|_| Box::default());
         drop(entity);
         let id = match entities.insert(self) {
             Ok(id) => id,
@@ -188,6 +202,10 @@ impl EntityBinding {
         self.shown.forget();
         self.has_node.set(true);
         space.inbox.drivers.borrow_mut().add_entity(node.instance_id());
+        if let Some(rigid) = &self.rigid {
+            rigid.spare();
+            space.inbox.note(node);
+        }
         self.home.replace(Some(Home { simulation, entities: Rc::downgrade(entities), space, id }));
     }
 
@@ -206,8 +224,14 @@ impl EntityBinding {
         if is_freed && entity.role() == Role::Authority {
             entity.despawn();
         }
-        let is_kept = entity.is_over() || entity.role() == Role::Authority && !entity.is_present();
+        // Whether a rigid body is being freed only shows afterwards.
+        let may_be_despawned = !entity.is_present() || self.rigid.is_some();
+        let is_kept = entity.is_over() || entity.role() == Role::Authority && may_be_despawned;
         drop(entity);
+        if let Some((rigid, home)) = self.rigid.as_ref().zip(self.home()) {
+            rigid.let_go();
+            home.space.inbox.note(self.node.clone().upcast());
+        }
         let id = self.node.instance_id_unchecked();
         self.home().iter().for_each(|home| home.space.inbox.drivers.borrow_mut().remove(id));
         if is_kept { self.touch() } else { self.leave_for_good() }

@@ -12,6 +12,9 @@ use kcc_core::entity::Role;
 use super::{EntityBinding, Needs};
 use crate::engine::convert::Bridged;
 
+/// A basis with no larger a determinant than this is flat.
+const FLAT: f32 = 1.0e-12;
+
 /// What the node is known to have.
 #[derive(Default)]
 pub(super) struct Shown {
@@ -36,9 +39,14 @@ impl Shown {
 }
 
 impl EntityBinding {
+    /// Whether it has a node whose transform and script are its state's to decide, as a rigid body's are not.
+    fn has_own_node(&self) -> bool {
+        self.has_node() && self.rigid.is_none()
+    }
+
     /// Takes in a write to the transform, or undoes it if `counts` is false. Returns whether there was one.
     pub(super) fn read_transform(&self, counts: bool) -> bool {
-        if !self.has_node() {
+        if !self.has_own_node() {
             return false;
         }
         let local = self.node.get_transform();
@@ -89,16 +97,25 @@ impl EntityBinding {
     pub(super) fn show_transform(&self, mut transform: Affine3A) {
         transform.translation += glam::Vec3A::from(self.shown.shifted.get());
         let local = transform.engine();
-        if self.has_node() && self.shown.local.replace(Some(local)) != Some(local) {
-            self.shown.global.take();
-            self.note_moved();
-            self.node.clone().set_transform(local);
+        if !self.has_own_node() || self.shown.local.replace(Some(local)) == Some(local) {
+            return;
         }
+        self.shown.global.take();
+        self.note_moved();
+        let mut node = self.node.clone();
+        if local.basis.determinant().abs() > FLAT {
+            return node.set_transform(local);
+        }
+        // The engine finds no rotation in a flat basis, and would lose it once the node grows again.
+        let (rotation, scale) = self.entity.borrow().state.rotation_and_scale();
+        node.set_transform(Transform3D::new(Basis::from_quaternion(rotation.engine()), local.origin));
+        node.set_scale(scale.engine());
+        self.shown.local.set(Some(node.get_transform()));
     }
 
     /// Makes the node match the state, whatever has been written to it.
     pub(super) fn show_state(&self) {
-        if self.has_node() {
+        if self.has_own_node() {
             self.shown.local.set(Some(self.node.get_transform()));
             self.write_transform();
             self.write_variables(true);
@@ -110,7 +127,7 @@ impl EntityBinding {
 
     /// Takes the script's variables into the state.
     pub(super) fn read_variables(&self) {
-        if self.has_node() {
+        if self.has_own_node() {
             self.script().save(|entries| self.entity.borrow_mut().state.set_entries(entries));
             self.note_variables();
         }
@@ -129,7 +146,7 @@ impl EntityBinding {
 
     /// Gives the script the state's variables.
     pub(super) fn write_variables(&self, overwrites: bool) {
-        if self.has_node() && (self.note_variables() || overwrites) {
+        if self.has_own_node() && (self.note_variables() || overwrites) {
             let (script, variables) = (self.script(), self.shown.variables.borrow().clone());
             if overwrites {
                 script.properties.invalidate();
@@ -191,6 +208,9 @@ impl EntityBinding {
         self.entity.borrow_mut().shift(offset, origin);
         self.shown.global.take();
         self.touch();
+        if let Some(rigid) = self.rigid.as_ref().filter(|_| self.has_node()) {
+            return self.shift_body(rigid, offset);
+        }
         let Some(known) = self.shown.local.get().filter(|_| self.has_node()) else { return };
         let local = self.node.get_transform();
         if self.entity.borrow().spawn().is_some() {

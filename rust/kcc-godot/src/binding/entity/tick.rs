@@ -17,7 +17,9 @@ impl EntityBinding {
     /// As a physics frame begins: undoes the drawn pose, so that the game's scripts see the simulated one. An
     /// interpolated entity stays where it is drawn.
     pub fn show_fixed_pose(&self, last_tick: Tick) {
-        if self.has_node() && self.entity.borrow().role() != Role::Interpolated {
+        if let Some(rigid) = self.rigid.as_ref().filter(|_| self.has_node()) {
+            self.show_fixed_body(rigid);
+        } else if self.has_node() && self.entity.borrow().role() != Role::Interpolated {
             self.read_outside_write(last_tick + 1);
             self.write_transform();
         }
@@ -28,7 +30,9 @@ impl EntityBinding {
         if !self.has_node() {
             return false;
         }
-        if pass == Pass::Forward {
+        if let Some(rigid) = &self.rigid {
+            self.read_body(rigid, tick);
+        } else if pass == Pass::Forward {
             self.script();
             if self.read_place(tick, self.takes_writes(tick)) {
                 self.entity.borrow_mut().note_moved_outside(tick);
@@ -58,7 +62,9 @@ impl EntityBinding {
         if !self.has_node() {
             return false;
         }
-        if self.is_nested.get() || pass != Pass::Forward || self.needs.get() != Needs::Nothing {
+        let may_have_moved =
+            self.is_nested.get() || pass != Pass::Forward || self.needs.get() != Needs::Nothing;
+        if may_have_moved && self.rigid.is_none() {
             self.read_pose(tick, pass);
         }
         // A parent that is no entity has moved as it did the first time.
@@ -71,6 +77,9 @@ impl EntityBinding {
         self.read_at.set(tick);
         if !self.has_node() {
             return self.end_if_orphaned();
+        }
+        if let Some(rigid) = &self.rigid {
+            return self.end_body_tick(rigid, tick);
         }
         self.read_pose(tick, pass);
         if self.takes_writes(tick) {
@@ -95,6 +104,9 @@ impl EntityBinding {
 
     /// Makes the node and the world match a state that has been put back.
     pub fn restore(&self) {
+        if let Some(rigid) = self.rigid.as_ref().filter(|_| self.has_node()) {
+            return self.follow_steering(rigid);
+        }
         self.show_state();
         let tick = self.entity.borrow().tick();
         self.place(tick);
@@ -121,7 +133,10 @@ impl EntityBinding {
         }
         self.read_outside_write(tick + 1);
         let transform = self.entity.borrow_mut().draw(tick, frame.alpha, frame.seconds);
-        self.show_transform(transform);
+        match &self.rigid {
+            Some(rigid) => self.draw_body(rigid, transform),
+            None => self.show_transform(transform),
+        }
         if self.entity.borrow().role() == Role::Interpolated {
             self.write_variables(false);
             self.finish();
@@ -144,7 +159,11 @@ impl EntityBinding {
         let is_unborn = entity.spawn().is_some() && entity.born_at().is_none();
         let is_gone = is_over || role == Role::Authority && !entity.is_present() && !is_unborn;
         drop(entity);
-        if is_gone {
+        if let Some(rigid) = self.rigid.as_ref().filter(|_| is_gone && self.has_node()) {
+            rigid.doom();
+            self.write_presence();
+            self.exit(false);
+        } else if is_gone {
             self.free_node();
         } else {
             self.write_presence();
@@ -210,7 +229,7 @@ impl EntityBinding {
         };
     }
 
-    fn place(&self, tick: Tick) -> bool {
+    pub(super) fn place(&self, tick: Tick) -> bool {
         let rereads = self.needs.take() == Needs::Rereading;
         let Some(Home { space, entities, id, .. }) = self.home() else { return false };
         entities.upgrade().iter().for_each(|entities| entities.mark_busy(id));
@@ -225,6 +244,11 @@ impl EntityBinding {
 
     /// A despawned entity of a scene is kept for late joiners, for as long as the rest of that scene is there.
     fn end_if_orphaned(&self) {
+        if self.rigid.is_some() {
+            // A body that is still alive has only left the tree, or lost its KCCBodySync.
+            let mut entity = self.entity.borrow_mut();
+            if self.node.is_instance_valid() { entity.end() } else { entity.despawn() }
+        }
         let parent = self.parent.get().and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
         if self.entity.borrow().spawn().is_none() && !parent.is_some_and(|parent| parent.is_inside_tree()) {
             self.entity.borrow_mut().end();
