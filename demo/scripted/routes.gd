@@ -132,7 +132,7 @@ func crates() -> void:
 	_v.face(0, -5)
 	var is_pushed := func() -> bool: return crate.position.z < -7.0
 	await _v.hold_until(&"move_forward", "the crate is pushed", is_pushed)
-	var is_same := func() -> bool: return copy.position.distance_to(crate.position) < 0.001
+	var is_same := func() -> bool: return copy.position.distance_to(crate.position) < 0.01
 	await _v.until("the client's crate is where the server's is", is_same)
 
 

@@ -2,7 +2,7 @@ extends SceneTree
 ## What entities cost, with a server and its clients in one process.
 ##
 ## godot --headless --fixed-fps 60 --path tests -s res://bench/entities.gd -- \
-##     [--work=resting|flight|rollback]
+##     [--work=resting|flight|rollback|bodies]
 ##
 ## resting: the microseconds that each of 1,000 shut doors adds to a tick of a machine, and the
 ## bytes to a hundred: as a KCCDoor, as one whose _tick never rests, and as a node with a
@@ -10,6 +10,8 @@ extends SceneTree
 ## flight: the bytes of each of 200 KCCProjectiles in a tick and at its spawn, for the player who
 ## fired them and for an onlooker.
 ## rollback: the milliseconds that they add to a rollback of 12 ticks, and to one forward tick.
+## bodies: what it costs to keep 200 crates and balls in step, of which 20 are tossed with a spin
+## once a second: with KCCBodySync, and with a MultiplayerSynchronizer that sends a changed pose.
 
 const Build := preload("res://support/build.gd")
 const Flags := preload("res://support/flags.gd")
@@ -22,6 +24,8 @@ const DOORS := 1000
 ## The doors stand in a square, this many metres apart.
 const SPACING := 8.0
 const PROJECTILES := 200
+const BODIES := 200
+const AWAKE := 20
 const ROLLBACK_TICKS := 12.0
 const SETTLING_TICKS := 240
 const TIMED_TICKS := 600
@@ -82,7 +86,7 @@ func measure_flight() -> String:
 	var flight := (await watch() - without) / PROJECTILES
 	var spawn := launch - flight * 30.0
 	return (
-		"owner_bytes=%.2f onlooker_bytes=%.2f owner_spawn=%.0f onlooker_spawn=%.0f flying=%d"
+		"owner_bytes=%.2f onlooker_bytes=%.2f owner_spawn=%.0f onlooker_spawn=%.0f moving=%d"
 		% [flight.y, flight.z, spawn.y, spawn.z, get_node_count_in_group(&"projectiles")]
 	)
 
@@ -96,9 +100,43 @@ func measure_rollback() -> String:
 	var forward := (await watch() - without).x / 2.0
 	var rollback := await time_rollback()
 	return (
-		"alone_ms=%.2f rollback_ms=%.2f forward_ms=%.2f flying=%d"
+		"alone_ms=%.2f rollback_ms=%.2f forward_ms=%.2f moving=%d"
 		% [alone, rollback, forward / 1000.0, get_node_count_in_group(&"projectiles")]
 	)
+
+
+func measure_bodies() -> String:
+	await start(_add_bodies.bind(func() -> Node: return Node.new()))
+	var without := await watch_tossing(true)
+	await start(_add_bodies.bind(_pose_synchronizer))
+	var peer := await watch_tossing(false) - without
+	await start(_add_bodies.bind(KCCBodySync.new))
+	var asleep := await watch() - without
+	var own := await watch_tossing(false) - without
+	var is_awake := func(body: RigidBody3D) -> bool: return not body.sleeping
+	var awake := _network.server.get_node("Bodies").get_children().filter(is_awake).size()
+	return (
+		"awake_bytes=%.2f asleep_bytes=%.2f sync_us=%.0f peer_bytes=%.2f peer_us=%.0f moving=%d"
+		% [own.y / AWAKE, asleep.y, own.x / 2.0, peer.y / AWAKE, peer.x / 2.0, awake]
+	)
+
+
+## Watches while the server tosses some bodies. Where nothing sends them, the client does so too.
+func watch_tossing(is_everywhere: bool) -> Vector3:
+	var toss := func() -> void:
+		var frame := Engine.get_physics_frames()
+		for machine: Node in [_network.server] + (_network.clients if is_everywhere else []):
+			for i: int in range(frame % STRETCH, AWAKE, STRETCH):
+				var body: RigidBody3D = machine.get_node("Bodies").get_child(i * 9)
+				var way := Vector3.RIGHT.rotated(
+					Vector3.UP, i + floori(float(frame) / STRETCH) * PI
+				)
+				body.linear_velocity = way * 0.8 + Vector3.UP * 3.0
+				body.angular_velocity = (
+					Vector3(sin(frame), cos(frame * 3.0), sin(frame * 7.0)) * 4.0
+				)
+	await watch(STRETCH, toss)
+	return await watch(TIMED_TICKS, toss)
 
 
 ## Replaces the game with a new one, in which the first client's player walks in a circle.
@@ -179,14 +217,37 @@ func _add_doors(machine: Node, make: Callable) -> void:
 		machine.add_child(door)
 
 
+func _add_bodies(machine: Node, make_sync: Callable) -> void:
+	var bodies := Node3D.new()
+	bodies.name = "Bodies"
+	machine.add_child(bodies)
+	for i: int in BODIES:
+		var body := RigidBody3D.new()
+		var sync: Node = make_sync.call()
+		sync.name = "Sync"
+		body.add_child(sync)
+		var shape: Shape3D = BoxShape3D.new() if i % 2 else SphereShape3D.new()
+		var place := Vector3(i % 20 - 10, 0.0, floorf(i / 20.0) + 2.0) * SPACING
+		Build.with_shape(body, bodies, shape, place + Vector3.UP * 0.5, "Body%d" % i)
+
+
+func _pose_synchronizer() -> Node:
+	return _synchronizer([^":position", ^":quaternion"])
+
+
 func _synchronized_door() -> Node3D:
 	var door := Node3D.new()
+	door.add_child(_synchronizer([^":position"]))
+	return door
+
+
+func _synchronizer(properties: Array[NodePath]) -> MultiplayerSynchronizer:
 	var synchronizer := MultiplayerSynchronizer.new()
 	synchronizer.name = "Synchronizer"
 	synchronizer.replication_config = SceneReplicationConfig.new()
-	synchronizer.replication_config.add_property(^":position")
-	synchronizer.replication_config.property_set_replication_mode(
-		^":position", SceneReplicationConfig.REPLICATION_MODE_ON_CHANGE
-	)
-	door.add_child(synchronizer)
-	return door
+	for property: NodePath in properties:
+		synchronizer.replication_config.add_property(property)
+		synchronizer.replication_config.property_set_replication_mode(
+			property, SceneReplicationConfig.REPLICATION_MODE_ON_CHANGE
+		)
+	return synchronizer

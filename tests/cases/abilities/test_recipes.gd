@@ -133,6 +133,14 @@ func _check_flying(it: Performer) -> void:
 	check_eq(it.events, [&"started_flying", &"stopped_flying"], "flight events")
 
 
+func _check_carry(it: Performer) -> void:
+	var parcel: Node3D = it.get_node("../Parcel")
+	check_near(parcel.position.y, 0.25, 0.03, "off the table, on the floor")
+	check(parcel.position.z > -1.0, "it is carried away, to %s" % parcel.position)
+	check(parcel.position.z < it.position.z - 4.0, "it is thrown from %s" % it.position)
+	check_eq(it.events, [&"picked_up", &"threw"], "carrying events")
+
+
 func _check_jump_pad(it: Performer) -> void:
 	check_near(it.peak(), 3.6, 0.35, "the height of the launch")
 	check_eq(it.events, [&"launched"], "launches")

@@ -64,6 +64,11 @@ const TRIALS := {
 			[4, STAY, &"fly"],
 		]
 	},
+	"Carry":
+	{
+		"solids": [FLOOR, AABB(Vector3(-1, 0, -2.5), Vector3(2, 1.2, 1))],
+		"plan": [[0, STAY, &"carry"], [1, BACK], [2, STAY], [3, STAY, &"throw"]],
+	},
 	"Jump pad":
 	{"area": AABB(Vector3(-1, 0, -4), Vector3(2, 0.2, 2)), "plan": [[0, GO], [2, STAY]]},
 	"Speed zone":
@@ -147,6 +152,11 @@ static func build(machine: Node, properties: Dictionary) -> void:
 				var ball := SphereShape3D.new()
 				ball.radius = PLANET_RADIUS
 				Build.with_shape(StaticBody3D.new(), machine, ball, area.position)
+			"Carry":
+				var parcel := RigidBody3D.new()
+				parcel.add_child(KCCBodySync.new())
+				var corner := origin + Vector3(-0.25, 1.2, -2.25)
+				Build.with_box(parcel, machine, corner, corner + Vector3.ONE * 0.5, "Parcel")
 			"Root motion":
 				_add_animation(character)
 			"Bot":

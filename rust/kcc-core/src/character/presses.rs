@@ -14,6 +14,8 @@ use crate::values::Tick;
 const LEVEL: f32 = 0.2;
 /// The hands reach this share of the capsule's radius to each side.
 const HAND_REACH: f32 = 0.5;
+/// A body that turns away faster than this, in radians a second, is tipping.
+const TIPPING: f32 = 0.05;
 /// The most by which weight alone speeds up what is underfoot in one tick, in metres a second.
 const MAX_SINKING: f32 = 4.0;
 
@@ -30,10 +32,15 @@ pub struct Inertia {
     pub velocity: Vec3,
     /// The angular velocity.
     pub spin: Vec3,
+    /// The gravity of its world, in metres a second squared. A character often falls faster, and yet is to weigh as much
+    /// as a body of its mass.
+    pub gravity: f32,
     /// The share of its speed with which it rebounds.
     pub bounce: f32,
     /// Whether the physics has stopped simulating it.
     pub is_asleep: bool,
+    /// Whether this is a client that predicts it by [steering](crate::entity::Entity::steer), which is never exact.
+    pub is_steered: bool,
 }
 
 /// The game's physics.
@@ -87,20 +94,20 @@ impl Character {
         let impacts = presses.impacts.iter().map(|impact| (impact, f32::INFINITY));
         for (push, most) in impacts.chain(self.pushes.iter().map(|push| (push, most))) {
             let Some(body) = bodies.read(push.body) else { continue };
-            let point = self.grip(push, body.center);
+            let point = self.grip(push, &body);
             let rebound = if most.is_finite() { 1.0 } else { 1.0 + body.bounce };
             let lacking = (push.speed - body.speed_at(point, push.direction)) * rebound;
             let impulse = (lacking / body.compliance(point, push.direction)).min(most);
             if lacking > 0.0 && impulse > 0.0 && impulse.is_finite() {
                 bodies.apply(push.body, push.direction * impulse, point);
             }
-            presses.pressed_at = Some(self.fixed.tick);
+            presses.pressed_at = body.is_steered.then_some(self.fixed.tick).or(presses.pressed_at);
         }
         self.weigh(&mut presses, bodies);
         self.presses = Some(presses);
     }
 
-    /// The last tick whose [`Self::press`] has reached a body.
+    /// The last tick whose [`Self::press`] has reached a steered body.
     pub fn pressed_at(&self) -> Option<Tick> {
         self.presses.as_ref()?.pressed_at
     }
@@ -126,8 +133,8 @@ impl Character {
 
     /// Where a push acts. A capsule touches a wall along a line, and one point of that would topple a crate or swing it
     /// aside. So the push goes as near to the centre of mass as hands could get.
-    fn grip(&self, push: &Push, center: Vec3) -> Vec3 {
-        let (capsule, to_center) = (self.settings.capsule(), center - push.point);
+    fn grip(&self, push: &Push, body: &Inertia) -> Vec3 {
+        let (capsule, to_center) = (self.settings.capsule(), body.center - push.point);
         let reach = capsule.radius * HAND_REACH;
         if push.direction.dot(capsule.up).abs() > LEVEL {
             return push.point + to_center.reject_from_normalized(push.direction).clamp_length_max(reach);
@@ -135,7 +142,10 @@ impl Character {
         let side = push.direction.cross(capsule.up).normalize();
         let height = (push.point - self.fixed.state.position).dot(capsule.up);
         let (lowest, highest) = (capsule.radius - height, capsule.height - capsule.radius - height);
-        let rise = to_center.dot(capsule.up).clamp(lowest.min(0.0), highest.max(0.0));
+        // What has begun to tip away is pushed where it is touched, which is low down, and so settles back.
+        let is_tipping = body.spin.dot(side) < -TIPPING;
+        let rise =
+            to_center.dot(capsule.up).clamp(lowest.min(0.0), if is_tipping { 0.0 } else { highest.max(0.0) });
         push.point + side * to_center.dot(side).clamp(-reach, reach) + capsule.up * rise
     }
 
@@ -145,7 +155,7 @@ impl Character {
         let Some((id, point)) = presses.footing else { return };
         let Some(body) = bodies.read(id) else { return };
         let (data, down) = (&self.fixed, -self.settings.up_direction);
-        presses.pressed_at = Some(data.tick);
+        presses.pressed_at = body.is_steered.then_some(data.tick).or(presses.pressed_at);
         let speed = body.speed_at(point, down);
         let kept = presses.sinking.filter(|last| (last.0, last.1 + 1) == (id, data.tick)).map(|last| last.2);
         if body.is_asleep && kept.is_some() && data.real_velocity.length() < 0.1 {
@@ -157,7 +167,7 @@ impl Character {
             before.map_or(speed, |record| record.data.state.dynamic_velocity.dot(down))
         };
         let sinking = kept.map_or_else(landing, |kept| kept.min(speed + MAX_SINKING))
-            + data.gravity.dot(down).max(0.0) * data.update_delta_time;
+            + data.gravity.dot(down).min(body.gravity).max(0.0) * data.update_delta_time;
         let inverse_mass = self.settings.mass.recip();
         let impulse = ((sinking - speed) / (inverse_mass + body.compliance(point, down))).max(0.0);
         if impulse > 0.0 && impulse.is_finite() {

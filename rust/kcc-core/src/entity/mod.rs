@@ -27,7 +27,7 @@ mod state;
 pub use authority::{Policy, Predictors};
 use glam::{Affine3A, DVec3, Vec3};
 pub use hitbox::Hitbox;
-pub use rigid::{Kinetics, Rigid, Steering};
+pub use rigid::{Impulse, Kinetics, Rigid, Steering};
 pub use rollback::Checkpoint;
 pub use spawn::Spawn;
 pub use state::BadTransform;

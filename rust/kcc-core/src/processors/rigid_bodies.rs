@@ -11,6 +11,8 @@ use crate::settings::{BodyShape, BuiltIns};
 const IMPACT_GAP: f32 = 0.025;
 /// A body that comes on more slowly than this, in metres a second, is only settling.
 const IMPACT_SPEED: f32 = 0.2;
+/// A body that is held off keeps this speed, so that it goes on to touch the capsule and the engine reports the hit.
+const CLOSING_SPEED: f32 = 0.1;
 
 impl Update<'_> {
     /// Before the travel: shares the speed of each body that is running into the character, by their masses.
@@ -22,6 +24,8 @@ impl Update<'_> {
         }
         let (carried, seconds, is_grounded) =
             (data.platform_delta, data.update_delta_time, data.is_grounded());
+        // On its feet it holds a body off as strongly as it would push it.
+        let brace = if is_grounded { character.settings.push_strength * seconds } else { 0.0 };
         let mut mover = self.mover();
         mover.begin_walk();
         if mover.mover_reach(mover.walk.capsule.bounds(carried).grown(IMPACT_GAP)).is_none() {
@@ -46,11 +50,13 @@ impl Update<'_> {
             if speed < IMPACT_SPEED || speed <= own_speed {
                 continue;
             }
-            let gain = (speed - own_speed) * mass / (mass + own_mass);
+            let gain = ((speed - own_speed) * mass - brace).max(0.0) / (mass + own_mass);
             state.dynamic_velocity += way * gain;
             if self.character.notes_presses() {
-                let (point, shared) =
-                    (self.scratch.near.origin + contact.point, own_speed + gain + carried.dot(way) / seconds);
+                let (point, shared) = (
+                    self.scratch.near.origin + contact.point,
+                    own_speed + gain.max(CLOSING_SPEED) + carried.dot(way) / seconds,
+                );
                 let impact = Push { body: contact.body, point, direction: -way, speed: -shared };
                 self.character.presses.get_or_insert_default().impacts.push(impact);
             }

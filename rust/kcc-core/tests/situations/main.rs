@@ -18,6 +18,7 @@ mod platforms;
 mod processor_life;
 mod queries;
 mod random_levels;
+mod rigid_bodies;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 #[path = "../../benches/crowd/scene.rs"]
 mod scene;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::{AnimatableBody3D, Engine};
+use godot::classes::{AnimatableBody3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use kcc_core::{Character, PeerId, Tick};
 use kcc_net::CharacterId;
@@ -205,6 +205,9 @@ impl Binding {
     }
 
     fn despawn(&self) -> Box<Memory> {
+        if self.node.is_instance_valid() {
+            self.spare_footing(None, &mut PhysicsServer3D::singleton());
+        }
         self.read_node(Parts::LAYERS | Parts::LOCKS);
         let character = self.character.borrow_mut().despawn();
         self.write_parts(Parts::LAYERS | Parts::LOCKS);

@@ -46,7 +46,7 @@ use kcc_core::settings::BuiltIns;
 use kcc_core::{BodyId, Character, Command};
 use kcc_net::Stepping;
 pub use life::Handle;
-pub use presses::{press_bodies, press_predicted_bodies};
+pub use presses::press_as_proxy;
 pub use recording::Verdict;
 pub use shared::{Bound, Shared, SharedBinding, binding_of};
 pub use signals::{Announcement, SignalNames};
@@ -94,6 +94,10 @@ pub struct Binding {
     pub stepping: Cell<Stepping>,
     /// Whether the engine has taken its body out of the world, as it does under a disabled process mode.
     is_disabled: Cell<bool>,
+    /// The rigid body underfoot, which the engine keeps its capsule off.
+    footing: Cell<Option<(InstanceId, Rid)>>,
+    /// Where a proxy has been extrapolated to in this frame.
+    extrapolated: Cell<Option<glam::Vec3>>,
     /// On a client, whether the server is sending it.
     pub is_sent: Cell<bool>,
 
@@ -126,6 +130,8 @@ impl Binding {
             options: RefCell::new(options),
             body: Cell::default(),
             stepping: Cell::default(),
+            footing: Cell::default(),
+            extrapolated: Cell::default(),
             is_disabled: Cell::default(),
             is_sent: Cell::default(),
             life: Default::default(),

@@ -8,7 +8,7 @@ use kcc_core::{Character, Context, Input, Role, Scratch, Tick};
 use kcc_net::Stepping;
 
 use super::sync::NodeState;
-use super::{Binding, Concealment, Parts, press_bodies};
+use super::{Binding, Concealment, Parts};
 use crate::engine::log::Log;
 use crate::script::NodeScript;
 
@@ -99,7 +99,7 @@ impl Binding {
         let is_suspended = self.updating(|| {
             if is_checked {
                 self.run_checked(context, scratch);
-                press_bodies(&mut self.character.borrow_mut(), context.world);
+                self.press_bodies(context.world);
             } else if self.begin(&script, context, moves_now) {
                 return true;
             } else {
@@ -137,10 +137,12 @@ impl Binding {
             | Parts::BODY
             | Parts::LOCKS
             | if stays { Parts::empty() } else { Parts::TRANSFORM };
+        self.spare_footing(self.footing_of(&character), server);
         let body = Some((server, character.fixed.has_teleported));
         let state = NodeState { body, ..NodeState::of(&character, parts) }.reverting_variables(&character);
         let is_revealed = self.concealment.is_on() && !Concealment::is_needed(&character);
         let left_out = character.take_left_out();
+        self.transform.approach.set(self.approach_of(&character));
         drop(character);
         self.write_node(state);
         if is_revealed {
@@ -178,7 +180,7 @@ impl Binding {
         self.with_hooks(context.world, |character, hooks| character.complete_tick(context, hooks, scratch));
         // Another character's `_tick` may be about to add to the velocity.
         self.write_parts(Parts::BODY);
-        press_bodies(&mut self.character.borrow_mut(), context.world);
+        self.press_bodies(context.world);
     }
 
     /// Runs a tick twice for `sync_test`.

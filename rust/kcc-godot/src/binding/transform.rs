@@ -25,6 +25,18 @@ pub(super) struct Edit {
     pub is_turned: bool,
 }
 
+/// How a client moves a physics body among the rigid bodies that it predicts.
+#[derive(Clone, Copy)]
+pub(super) struct Approach {
+    /// How far ahead of the node it is.
+    pub lead: Vec3,
+    /// The step that its velocity explains. The engine would take a correction for a blow.
+    pub stride: Vec3,
+}
+
+/// A step this far from that, in metres, has a correction in it.
+const SURPRISE: f32 = 0.005;
+
 #[derive(Default)]
 pub(super) struct NodeTransform {
     /// The pose that the node was last known to have.
@@ -35,6 +47,7 @@ pub(super) struct NodeTransform {
     /// The node's body on the physics server, and the pose that it was last given.
     body: Cell<Option<Rid>>,
     body_pose: Cell<Option<Pose>>,
+    pub approach: Cell<Option<Approach>>,
 }
 
 impl NodeTransform {
@@ -127,11 +140,16 @@ impl NodeTransform {
     /// Moves the physics body to the node. After a teleport the engine must not take the distance for a speed.
     pub fn move_body(&self, server: &mut PhysicsServer3D, is_teleport: bool) {
         let (Some(body), Some(pose)) = (self.body.get(), self.pose.get()) else { return };
+        let approach = self.approach.get();
+        let pose = approach.map_or(pose, |it| Pose { position: pose.position + it.lead, ..pose });
         let before = self.body_pose.replace(Some(pose));
         if before == Some(pose) {
             return;
         }
-        let is_teleport = is_teleport || before.is_none();
+        let is_teleport = is_teleport
+            || before.is_none_or(|before| {
+                approach.is_some_and(|it| it.stride.distance(pose.position - before.position) > SURPRISE)
+            });
         if is_teleport {
             server.body_set_mode(body, BodyMode::STATIC);
         }

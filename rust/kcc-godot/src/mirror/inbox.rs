@@ -1,6 +1,7 @@
 //! What the tree has announced since the mirror last looked.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 use godot::classes::{AnimatableBody3D, CollisionObject3D, CsgShape3D, Engine, GridMap, StaticBody3D};
 use godot::prelude::*;
@@ -24,6 +25,8 @@ pub struct Inbox {
     asked: RefCell<IndexSet<InstanceId>>,
     wants_refresh: Cell<bool>,
     pub drivers: RefCell<Drivers>,
+    /// Each character that stands on a rigid body, with that body. Their collision exception is for the engine alone.
+    pub(super) footings: RefCell<HashMap<InstanceId, InstanceId>>,
 }
 
 impl Inbox {
@@ -78,6 +81,13 @@ impl Inbox {
         if node.instance_id() != id || !self.backlog.borrow_mut().swap_remove(&id) {
             self.note_changed(id);
         }
+    }
+
+    /// A character has stepped on to a rigid body, or off one.
+    pub fn note_footing(&self, character: InstanceId, body: Option<InstanceId>) {
+        let mut footings = self.footings.borrow_mut();
+        footings.remove(&character);
+        footings.extend(body.map(|body| (character, body)));
     }
 
     /// Has a node and everything under it read again.

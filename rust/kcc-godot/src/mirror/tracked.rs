@@ -258,8 +258,9 @@ impl Tracked {
         body.owner = self.owner.and_then(|owner| common.ids.get(&owner).copied());
         if let Source::Body(node, _) | Source::Character(node) = &self.source {
             self.exceptions.read(node);
-            body.exceptions =
-                self.exceptions.nodes().filter_map(|other| common.ids.get(&other).copied()).collect();
+            let footing = common.inbox.footings.borrow().get(&node.instance_id()).copied();
+            let excepted = self.exceptions.nodes().filter(|&other| Some(other) != footing);
+            body.exceptions = excepted.filter_map(|other| common.ids.get(&other).copied()).collect();
         }
         if self.driver.is_some_and(|driver| common.inbox.drivers.borrow().is_absent(driver)) {
             (body.layer, body.mask) = (0, 0);

@@ -13,7 +13,7 @@ use kcc_net::{CharacterId, EntityId, Game, Viewpoint};
 
 use super::Simulation;
 use super::batch::{self, Job, Outcome};
-use crate::binding::{Binding, Phase, Running, press_bodies, press_predicted_bodies};
+use crate::binding::{Binding, Phase, Running, press_as_proxy};
 use crate::mirror::Space;
 
 impl Simulation {
@@ -42,7 +42,7 @@ impl Simulation {
             let (binding, body) = batched[index];
             match outcome {
                 Outcome::Finished => {}
-                Outcome::HasPresses => press_bodies(&mut binding.character.borrow_mut(), &world),
+                Outcome::HasPresses => binding.press_bodies(&world),
                 Outcome::Suspended => binding.complete_tick(&Context { body, ..context }, scratch),
                 Outcome::Panicked => binding.report_panic(),
             }
@@ -159,7 +159,8 @@ impl Game for &Simulation {
             let world = space.world.borrow();
             let context = Context { body, ..self.context(&world, tick, Pass::Resimulation) };
             proxy.fixed_update(&context, &(), &mut self.scratch.borrow_mut());
-            press_predicted_bodies(proxy, &world, &self.entities);
+            press_as_proxy(proxy, &world, &self.entities);
+            self.roster.with(id, |binding| binding.note_extrapolated(proxy.fixed.state.position));
         }
     }
 

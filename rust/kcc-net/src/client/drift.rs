@@ -16,7 +16,7 @@ const SPACING_SECONDS: f32 = 3.0;
 /// How far a script's float or vector may be off, as one that follows from the position will be.
 const VARIABLE_TOLERANCE: f32 = 1.0e-3;
 /// How far off a character that presses on a rigid body may be: in metres, and in metres a second.
-const PRESSING_TOLERANCE: (f32, f32) = (0.02, 1.0);
+const PRESSING_TOLERANCE: (f32, f32) = (0.01, 1.0);
 /// That holds for this long after its last press, in seconds.
 const PRESSING_SECONDS: f32 = 0.25;
 

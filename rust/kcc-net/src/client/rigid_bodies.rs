@@ -36,6 +36,8 @@ struct Candidate {
     is_steered: bool,
     /// Whether the player has lately set it going.
     is_in_flight: bool,
+    /// Whether the player has just done so, or keeps doing so, as when carrying it.
+    is_handled: bool,
 }
 
 /// A character's capsule, its feet, and how far it may soon go.
@@ -138,6 +140,7 @@ impl Client {
             reach: rigid.radius + APPROACH_MARGIN * if is_steered { 2.0 } else { 1.0 },
             is_steered,
             is_in_flight,
+            is_handled: rigid.touched_at.is_some_and(|then| now <= then + 2),
         })
     }
 
@@ -158,7 +161,7 @@ impl Client {
         let urgency = |body: &Candidate| {
             let gap = own.iter().map(|figure| body.gap_to(figure)).fold(f32::INFINITY, f32::min);
             let is_own =
-                body.is_in_flight && (!body.is_steered || others.iter().all(|it| body.gap_to(it) > 0.0));
+                body.is_in_flight && (body.is_handled || others.iter().all(|it| body.gap_to(it) > 0.0));
             if is_own { gap.min(0.0) } else { gap }
         };
         let mut chosen = 0;

@@ -1,4 +1,4 @@
-//! What entities cost: at rest, in flight, and in a rollback.
+//! What entities cost: at rest, in flight, in a rollback, and as rigid bodies.
 
 use std::time::Duration;
 
@@ -16,17 +16,17 @@ const TIME_LIMIT: Duration = Duration::from_secs(240);
 struct Part {
     work: &'static str,
     title: &'static str,
-    /// How many projectiles all machines must still have at the end.
-    flying: Option<f64>,
+    /// How many projectiles all machines must still have at the end, or how many bodies the server must have awake.
+    moving: Option<f64>,
     /// Each label, its figure, and the most that it may be.
     rows: &'static [(&'static str, &'static str, Option<f64>)],
 }
 
-const PARTS: [Part; 3] = [
+const PARTS: [Part; 4] = [
     Part {
         work: "resting",
         title: "What each of 1,000 shut doors adds to a tick",
-        flying: None,
+        moving: None,
         rows: &[
             ("A KCCDoor, bytes in a hundred ticks", "resting_bytes", Some(1.0)),
             ("A KCCDoor, us on a machine", "resting_us", Some(0.2)),
@@ -37,7 +37,7 @@ const PARTS: [Part; 3] = [
     Part {
         work: "flight",
         title: "Each of 200 projectiles that fly straight",
-        flying: Some(600.0),
+        moving: Some(600.0),
         rows: &[
             ("Bytes in a tick, predicted", "owner_bytes", Some(4.0)),
             ("Bytes in a tick, interpolated", "onlooker_bytes", Some(4.0)),
@@ -48,11 +48,23 @@ const PARTS: [Part; 3] = [
     Part {
         work: "rollback",
         title: "A client that predicts 200 projectiles",
-        flying: Some(400.0),
+        moving: Some(400.0),
         rows: &[
             ("A rollback of 12 ticks, ms", "rollback_ms", None),
             ("The same with no projectiles, ms", "alone_ms", None),
             ("What they add to a forward tick of a machine, ms", "forward_ms", None),
+        ],
+    },
+    Part {
+        work: "bodies",
+        title: "200 rigid bodies, of which 20 tumble and bounce",
+        moving: Some(20.0),
+        rows: &[
+            ("KCCBodySync, bytes in a tick for each that is awake", "awake_bytes", Some(14.0)),
+            ("KCCBodySync, bytes in a tick for all 200 asleep", "asleep_bytes", None),
+            ("KCCBodySync, what all add to a tick of a machine, us", "sync_us", None),
+            ("MultiplayerSynchronizer, bytes for each that is awake", "peer_bytes", None),
+            ("MultiplayerSynchronizer, us", "peer_us", None),
         ],
     },
 ];
@@ -75,6 +87,6 @@ pub fn run(godot: &Godot, options: &Options) -> Result<()> {
 fn measure(godot: &Godot, part: &Part) -> Result<Figures> {
     let run =
         measure_on_jolt(godot, "res://bench/entities.gd", &[format!("--work={}", part.work)], TIME_LIMIT)?;
-    part.flying.map(|count| run.check("flying", count..=count)).transpose()?;
+    part.moving.map(|count| run.check("moving", count..=count)).transpose()?;
     Ok(run)
 }

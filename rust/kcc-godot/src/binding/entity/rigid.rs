@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use godot::builtin::math::ApproxEq;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::physics_server_3d::BodyState;
@@ -14,7 +14,7 @@ use godot::classes::{PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use kcc_core::collision::Travel;
 use kcc_core::data::Moment;
-use kcc_core::entity::Role;
+use kcc_core::entity::{Impulse, Role};
 use kcc_core::{Tick, World};
 
 use super::{EntityBinding, Needs};
@@ -72,8 +72,15 @@ impl Rigid {
         PhysicsServer3D::singleton().body_get_direct_state(self.node.get_rid())
     }
 
-    fn set(&self, state: BodyState, value: impl ToGodot) {
-        PhysicsServer3D::singleton().body_set_state(self.node.get_rid(), state, &value.to_variant());
+    /// Moves the body that the engine simulates, and not the node.
+    fn put(&self, pose: Transform3D, [velocity, spin]: [Vector3; 2], is_asleep: bool) {
+        let (mut server, rid) = (PhysicsServer3D::singleton(), self.node.get_rid());
+        server.body_set_state(rid, BodyState::TRANSFORM, &pose.to_variant());
+        if !self.node.is_freeze_enabled() {
+            server.body_set_state(rid, BodyState::LINEAR_VELOCITY, &velocity.to_variant());
+            server.body_set_state(rid, BodyState::ANGULAR_VELOCITY, &spin.to_variant());
+            server.body_set_state(rid, BodyState::SLEEPING, &is_asleep.to_variant());
+        }
     }
 
     fn read_velocities(&self) -> [Vector3; 2] {
@@ -154,6 +161,9 @@ impl EntityBinding {
             let velocities = rigid.read_velocities();
             let is_touched = rigid.velocities.replace(velocities) != velocities && !is_frozen;
             let mut entity = self.entity.borrow_mut();
+            if let Some(entities) = self.entities().filter(|_| entity.is_steered()) {
+                entities.steered_at.set(Some(tick));
+            }
             if is_touched {
                 entity.stir();
                 entity.rigid.iter_mut().for_each(|it| it.touched_at = Some(tick));
@@ -183,45 +193,38 @@ impl EntityBinding {
         if is_still && physics.is_sleeping() && physics.get_transform().approx_eq(&pose) {
             return;
         }
-        rigid.set(BodyState::TRANSFORM, pose);
-        if !entity.state.is_frozen() {
-            rigid.set(BodyState::LINEAR_VELOCITY, frame.transform_vector3(kinetics.velocity).engine());
-            rigid.set(BodyState::ANGULAR_VELOCITY, frame.transform_vector3(kinetics.spin).engine());
-            rigid.set(BodyState::SLEEPING, is_still);
-        }
+        let velocities =
+            [kinetics.velocity, kinetics.spin].map(|each| frame.transform_vector3(each).engine());
+        rigid.put(pose, velocities, is_still);
         rigid.velocities.set(rigid.read_velocities());
     }
 
     /// Makes the engine's body and the world's past follow a steering.
     pub(super) fn follow_steering(&self, rigid: &Rigid) {
         let mut entity = self.entity.borrow_mut();
-        let (Some([velocity, spin]), Some(physics), Some(home)) =
-            (entity.take_steering(), rigid.physics(), self.home())
+        let (Some(Impulse { velocities, adds }), Some(physics), Some(home)) =
+            (entity.take_impulse(), rigid.physics(), self.home())
         else {
             return;
         };
         let (frame, now) = (entity.frame_at(entity.tick()), (entity.state.position, entity.state.up_frame));
         let before = entity.rigid.as_mut().map_or(now, |it| std::mem::replace(&mut it.simulated, now));
-        // The engine is a step ahead of the last tick, and keeps that step.
-        if before != now || [velocity, spin] != [Vec3::ZERO; 2] {
+        let old = rigid.read_velocities();
+        let new =
+            [0, 1].map(|index| velocities[index].engine() + if adds { old[index] } else { Vector3::ZERO });
+        if before != now || new != old {
+            // The engine is a step ahead of the last tick, and keeps that step.
             let mut pose = frame.inverse() * Affine3A::core(physics.get_transform());
-            let turn: Quat = (now.1 * before.1.inverse()).normalize();
-            pose.matrix3 = glam::Mat3A::from_quat(turn) * pose.matrix3;
-            pose.translation += glam::Vec3A::from(now.0 - before.0);
-            let [old_velocity, old_spin] = rigid.read_velocities();
-            rigid.set(BodyState::TRANSFORM, (frame * pose).engine());
-            rigid.set(BodyState::LINEAR_VELOCITY, old_velocity + velocity.engine());
-            rigid.set(BodyState::ANGULAR_VELOCITY, old_spin + spin.engine());
-            rigid.set(BodyState::SLEEPING, false);
-            let known = rigid.velocities.get();
-            let [new_velocity, new_spin] = rigid.read_velocities();
-            let is_untouched = known == [old_velocity, old_spin];
-            rigid.velocities.set(if is_untouched { [new_velocity, new_spin] } else { known });
+            pose.matrix3 = Mat3A::from_quat((now.1 * before.1.inverse()).normalize()) * pose.matrix3;
+            pose.translation += Vec3A::from(now.0 - before.0);
+            self.excuse_impulses(|| {
+                rigid.put((frame * pose).engine(), new, !adds && new == [Vector3::ZERO; 2])
+            });
         }
-        for tick in entity.steered_ticks() {
+        for (index, tick) in entity.steered_ticks().enumerate() {
+            let travel = if index == 0 { Travel::Jump } else { Travel::Swept };
             let Some(transform) = entity.transform_at(Moment { tick, share: 0.0 }) else { continue };
-            let placing =
-                Placing { tick, transform, travel: Travel::Swept, is_present: true, rereads: false };
+            let placing = Placing { tick, transform, travel, is_present: true, rereads: false };
             home.space.place_entity(self.node.instance_id_unchecked(), || placing);
         }
         drop(entity);
@@ -250,6 +253,12 @@ impl EntityBinding {
         let place = parent.transform_point3(rigid.shifted.get());
         if place.distance(frame.translation.into()) > offset.length() * 0.5 {
             rigid.shifted.set(rigid.shifted.get() + parent.inverse().transform_vector3(offset));
+        }
+        // A write to the node would reach the engine too late, and with the drawn pose.
+        let place = frame.transform_point3(entity.state.position);
+        let pose = rigid.physics().map(|physics| physics.get_transform()).filter(|_| entity.is_steered());
+        if let Some(pose) = pose.filter(|it| Vec3::core(it.origin).distance(place) > offset.length() * 0.5) {
+            rigid.put(pose.translated(offset.engine()), rigid.read_velocities(), false);
         }
     }
 

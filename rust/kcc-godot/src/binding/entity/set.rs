@@ -60,6 +60,8 @@ pub struct Entities {
     clock: Cell<(Tick, TickRate)>,
     running: Cell<Option<Running>>,
     has_grown: Cell<bool>,
+    /// The last tick in which a rigid body was predicted.
+    pub(super) steered_at: Cell<Option<Tick>>,
 }
 
 impl Entities {
@@ -77,6 +79,11 @@ impl Entities {
 
     pub fn set_clock(&self, tick: Tick, rate: TickRate) {
         self.clock.set((tick, rate));
+    }
+
+    /// Whether a rigid body is being predicted.
+    pub fn has_steered(&self) -> bool {
+        self.steered_at.get().is_some_and(|tick| tick >= self.clock().0)
     }
 
     pub fn running(&self) -> Option<Running> {
