@@ -135,6 +135,22 @@ func test_what_the_server_animates_is_interpolated() -> void:
 	check(not thing.is_predicted(), "now it is not")
 	var truth: Transform3D = network.server.get_node("Thing").transform
 	check(thing.transform.is_equal_approx(truth), "%s is not %s" % [thing.transform, truth])
+	check(
+		truth.basis.is_equal_approx(Basis.from_scale(Vector3(2, 3, -1))), "it is %s" % truth.basis
+	)
+
+
+func test_a_scale_that_passes_through_zero_does_not_turn_it() -> void:
+	for thinnest: float in [0.0, 1.0e-7, -1.0e-7, -1.0e-14]:
+		var thing := add_thing(self)
+		thing.rotation.y = 0.5
+		for depth: float in [0.5, thinnest, -0.5, -1.0, thinnest, 2.0]:
+			thing.scale = Vector3(2, 3, depth)
+			await ticks(2)
+			check_near(
+				thing.basis.x, Vector3(2, 0, 0).rotated(Vector3.UP, 0.5), 1e-4, "at %s" % depth
+			)
+		thing.free()
 
 
 func test_one_property_chooses_who_predicts_and_a_hidden_entity_is_not_sent() -> void:

@@ -9,6 +9,8 @@ const KEYS := {
 	&"jump": KEY_SPACE,
 	&"sprint": KEY_R,
 	&"dash": KEY_E,
+	&"carry": KEY_G,
+	&"throw": KEY_T,
 	&"crouch": KEY_C,
 	&"fly": KEY_F,
 }

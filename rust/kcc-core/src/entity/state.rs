@@ -10,6 +10,8 @@ use crate::values::MAX_MAGNITUDE;
 const SAME_AXES: f32 = 5.0e-7;
 /// The same for a scale that has been worked out from turned axes.
 const SAME_SCALE: f32 = 1.0e-5;
+/// An axis that is no longer than this has no direction.
+const FLAT: f32 = 1.0e-9;
 
 /// A transform that no state can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,10 +57,13 @@ impl State {
         if transform.matrix3.abs_diff_eq(self.transform().matrix3, SAME_AXES * size) {
             return Ok(());
         }
-        let (scale, rotation, _) = transform.to_scale_rotation_translation();
-        // A scale of zero leaves no rotation to be found.
-        if rotation.normalize().is_finite() {
+        let (mut scale, rotation, _) = transform.to_scale_rotation_translation();
+        // A scale of zero leaves no rotation to be found, so the axes are measured along the old ones.
+        if scale.abs().min_element() > FLAT {
             self.up_frame = rotation.normalize();
+        } else {
+            let along = |axis: Vec3| transform.transform_vector3(axis).dot(self.up_frame * axis).signum();
+            scale = scale.abs() * Vec3::from(Vec3::AXES.map(along));
         }
         if !scale.abs_diff_eq(old_scale, SAME_SCALE * size) {
             self.set_scale(scale);

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3, Vec3};
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 use kcc_core::Tick;
@@ -103,13 +103,23 @@ impl EntityBinding {
         self.shown.global.take();
         self.note_moved();
         let mut node = self.node.clone();
-        if local.basis.determinant().abs() > FLAT {
+        // The engine takes a basis apart with one sign for all of its scale, and finds no rotation in a flat one. The
+        // next write to the node's scale would then turn it.
+        let (volume, signs) = (local.basis.determinant(), || Vec3::core(node.get_scale()).signum());
+        if volume > FLAT || (volume < -FLAT && signs() == Vec3::NEG_ONE) {
             return node.set_transform(local);
         }
-        // The engine finds no rotation in a flat basis, and would lose it once the node grows again.
-        let (rotation, scale) = self.entity.borrow().state.rotation_and_scale();
-        node.set_transform(Transform3D::new(Basis::from_quaternion(rotation.engine()), local.origin));
-        node.set_scale(scale.engine());
+        let (rotation, scale) = if volume < -FLAT {
+            let (scale, rotation, _) = transform.to_scale_rotation_translation();
+            (rotation, scale)
+        } else {
+            self.entity.borrow().state.rotation_and_scale()
+        };
+        let mut flips = signs() * scale.signum();
+        flips[scale.abs().min_position()] *= flips.element_product();
+        let axes = Mat3::from_quat(rotation) * Mat3::from_diagonal(flips);
+        node.set_transform(Transform3D::new(axes.engine(), local.origin));
+        node.set_scale((scale * flips).engine());
         self.shown.local.set(Some(node.get_transform()));
     }
 
