@@ -164,25 +164,28 @@ impl Client {
                 body.is_in_flight && (body.is_handled || others.iter().all(|it| body.gap_to(it) > 0.0));
             if is_own { gap.min(0.0) } else { gap }
         };
-        let mut chosen = 0;
-        let mut choose = |all: &mut [Candidate], index: usize| {
-            all.swap(chosen, index);
-            chosen += 1;
-        };
-        (0..all.len()).for_each(|index| _ = (urgency(&all[index]) <= 0.0).then(|| choose(all, index)));
+        let mut chosen = move_to_front(all, |body| urgency(body) <= 0.0);
         all[..chosen].sort_by(|a, b| urgency(a).total_cmp(&urgency(b)));
         let mut next = 0;
         while next < chosen && chosen < MAX_PREDICTED {
-            for index in chosen..all.len() {
-                if all[next].may_touch(&all[index]) {
-                    all.swap(chosen, index);
-                    chosen += 1;
-                }
-            }
+            let (front, rest) = all.split_at_mut(chosen);
+            chosen += move_to_front(rest, |body| front[next].may_touch(body));
             next += 1;
         }
         chosen.min(MAX_PREDICTED)
     }
+}
+
+/// Returns how many it has moved.
+fn move_to_front(all: &mut [Candidate], is_wanted: impl Fn(&Candidate) -> bool) -> usize {
+    let mut count = 0;
+    for index in 0..all.len() {
+        if is_wanted(&all[index]) {
+            all.swap(count, index);
+            count += 1;
+        }
+    }
+    count
 }
 
 /// The last tick at which the server's body is known, the snapshot that holds then, and how it was moving.
