@@ -45,7 +45,8 @@ class Touch:
 
 	func _stay(character: KinematicCharacterController, _data: KCCData) -> void:
 		var area: Node = get_collider()
-		(area.get_parent() as KCCPickup).offer_to(character)
+		# Naming the outer class here makes a cycle, which Godot may report as a leak at exit.
+		area.get_parent().call(&"offer_to", character)
 
 
 # Unlike _ready, this also runs under a script that extends this one.

@@ -74,7 +74,9 @@ func test_a_thread_commands_reads_and_queries_while_the_game_ticks() -> void:
 
 func test_what_runs_scripts_is_refused() -> void:
 	var character := Build.character(self, Vector3.ZERO, {"name": "Hero", "manual_update": true})
-	await on_thread(character.manual_fixed_update)
+	var thread := Thread.new()
+	thread.start(character.manual_fixed_update)
+	thread.wait_to_finish()
 	expect_error("Hero: manual_fixed_update can only be used on the main thread")
 
 

@@ -1,6 +1,6 @@
 //! What an entity keeps in a [`State`].
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use crate::data::State;
 use crate::data::reserved::reserved;
@@ -58,12 +58,20 @@ impl State {
             return Ok(());
         }
         let (mut scale, rotation, _) = transform.to_scale_rotation_translation();
-        // A scale of zero leaves no rotation to be found, so the axes are measured along the old ones.
-        if scale.abs().min_element() > FLAT {
-            self.up_frame = rotation.normalize();
+        let along =
+            |axis: Vec3| transform.transform_vector3(axis).normalize_or_zero().dot(self.up_frame * axis);
+        let agreement = Vec3::from(Vec3::AXES.map(along));
+        if scale.abs().min_element() <= FLAT {
+            // A scale of zero leaves no rotation to be found.
+            scale = scale.abs() * agreement.signum();
+        } else if scale.x < 0.0 {
+            // Any axis could be the mirrored one. The one that has turned furthest leaves the rotation as it was.
+            scale = scale.abs();
+            scale[agreement.min_position()] *= -1.0;
+            self.up_frame =
+                Quat::from_mat3a(&(transform.matrix3 * Mat3A::from_diagonal(scale.recip()))).normalize();
         } else {
-            let along = |axis: Vec3| transform.transform_vector3(axis).dot(self.up_frame * axis).signum();
-            scale = scale.abs() * Vec3::from(Vec3::AXES.map(along));
+            self.up_frame = rotation.normalize();
         }
         if !scale.abs_diff_eq(old_scale, SAME_SCALE * size) {
             self.set_scale(scale);
