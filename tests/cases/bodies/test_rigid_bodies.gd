@@ -82,11 +82,9 @@ func test_resimulation_pushes_nothing() -> void:
 	var body: RigidBody3D = client.get_node("Crate")
 	var before := Vector2(body.linear_velocity.x, character.fixed_data.tick)
 	for i: int in 60:
-		network.server.get_node("Player").add_external_delta(
-			Vector3.BACK * (0.02 if i % 2 else -0.02)
-		)
+		network.server.get_node("Player").add_external_delta(Vector3.BACK * 0.003)
 		await ticks(1)
 	var gained := Vector2(body.linear_velocity.x, character.fixed_data.tick) - before
-	check(corrections.size() > 10, "corrections: %d" % corrections.size())
+	check(corrections.size() > 40, "corrections: %d" % corrections.size())
 	var pushes := gained.x * MASS / (character.push_strength / 60.0)
 	check_near(pushes, gained.y, 3.0, "pushes, which come one to a new tick")

@@ -13,6 +13,8 @@ pub struct Claims {
     /// In ascending order of their ticks.
     open: VecDeque<Snapshot>,
     latest: Option<Tick>,
+    /// Whether the server's last answer was a snapshot.
+    was_refuted: bool,
 }
 
 impl Claims {
@@ -29,9 +31,30 @@ impl Claims {
         Some(digest)
     }
 
-    /// Takes out the claim of a tick that the server has answered, and forgets the earlier ones.
-    pub fn settle(&mut self, tick: Tick) -> Option<Snapshot> {
+    /// Takes the server's answer for a tick, and forgets the earlier claims. Returns the claim, if it is confirmed.
+    ///
+    /// After a correction, a round trip of wrong claims is still to be answered. One whose digest matched by chance would
+    /// undo that correction, so it takes two confirmations in a row to be believed again.
+    pub fn settle(&mut self, tick: Tick, is_confirmation: bool) -> Option<Snapshot> {
         while self.open.pop_front_if(|first| first.tick < tick).is_some() {}
-        self.open.pop_front_if(|first| first.tick == tick)
+        let claim = self.open.pop_front_if(|first| first.tick == tick)?;
+        let was_refuted = std::mem::replace(&mut self.was_refuted, !is_confirmation);
+        (is_confirmation && !was_refuted).then_some(claim)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kcc_core::Character;
+
+    use super::*;
+
+    #[test]
+    fn one_confirmation_among_snapshots_is_not_believed() {
+        let claim = |tick: u32| Snapshot { tick: Tick(tick), ..Character::default().snapshot() };
+        let mut claims = Claims { open: (0..6).map(claim).collect(), ..Claims::default() };
+        let answers = (0..).map(Tick).zip([true, false, true, false, true, true]);
+        let believed: Vec<_> = answers.map(|(tick, answer)| claims.settle(tick, answer).is_some()).collect();
+        assert_eq!(believed, [true, false, false, false, false, true]);
     }
 }

@@ -155,8 +155,9 @@ impl Client {
             );
         }
         if let Some(local) = replica.character.and_then(|id| self.locals.get_mut(&id)) {
-            let claimed = local.prediction.as_mut().and_then(|prediction| prediction.claims.settle(tick));
-            if let Some(snapshot) = claimed.filter(|_| entry.is_confirmation) {
+            let claimed =
+                local.prediction.as_mut().and_then(|it| it.claims.settle(tick, entry.is_confirmation));
+            if let Some(snapshot) = claimed {
                 local.add_snapshot(context, &mut self.origins, self.me, snapshot, false);
             } else if let Some(quantized) = &entry.quantized {
                 local.buffer.rest_until(context.config.rate(), packet_before);
