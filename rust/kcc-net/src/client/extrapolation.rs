@@ -12,9 +12,11 @@ use crate::config::Config;
 use crate::context::Context;
 use crate::game::{CharacterId, Game};
 
-/// An extrapolation this close to a snapshot, in metres, was right. Quantization accounts for half of it.
-const POSITION_TOLERANCE: f32 = 2.0e-3;
-/// The tolerance for the input direction. Over 0.2 s of running, it amounts to 7 mm.
+/// An extrapolation this close to a snapshot, in metres, was right.
+const POSITION_TOLERANCE: f32 = 0.5e-3;
+/// The same for a position that is compressed or on a movement base. Rounding accounts for half of it.
+const ROUNDED_POSITION_TOLERANCE: f32 = 2.0e-3;
+/// How far two roundings of one input direction can be apart. Over 0.2 s of running, it amounts to 7 mm.
 const DIRECTION_TOLERANCE: f32 = 6.0e-3;
 /// The tolerance for the velocity, in metres a second.
 const VELOCITY_TOLERANCE: f32 = 0.04;
@@ -90,7 +92,12 @@ impl ExtrapolatedProxy {
             infer_walk(context, buffer, base, &mut authoritative);
         }
         if let Some(base) = base {
-            base.relocate(&self.character, &mut authoritative, POSITION_TOLERANCE);
+            base.relocate(&self.character, &mut authoritative, ROUNDED_POSITION_TOLERANCE);
+        }
+        // Most players ask for full speed, and rounding takes a little from that.
+        let direction = &mut authoritative.state.input_direction;
+        if direction.length() > 1.0 - DIRECTION_TOLERANCE / 2.0 {
+            *direction = direction.normalize();
         }
         if !self.predicted(&authoritative) {
             let turn =
@@ -138,9 +145,12 @@ impl ExtrapolatedProxy {
     }
 
     fn predicted(&self, authoritative: &Snapshot) -> bool {
+        let is_rounded =
+            self.character.local.compress_network_position || authoritative.state.anchor.is_some();
+        let tolerance = if is_rounded { ROUNDED_POSITION_TOLERANCE } else { POSITION_TOLERANCE };
         self.character.history().get(authoritative.tick).is_some_and(|record| {
             let (guess, state) = (&record.data.state, &authoritative.state);
-            guess.position.distance(state.position) <= POSITION_TOLERANCE
+            guess.position.distance(state.position) <= tolerance
                 && guess.input_direction.distance(state.input_direction) <= DIRECTION_TOLERANCE
                 && guess.kinematic_velocity.distance(state.kinematic_velocity) <= VELOCITY_TOLERANCE
                 && guess.dynamic_velocity.distance(state.dynamic_velocity) <= VELOCITY_TOLERANCE
@@ -162,9 +172,13 @@ fn steady_turn(config: &Config, buffer: &InterpolationBuffer) -> Option<f32> {
         a.cross(b).dot(last.settings.up_direction).atan2(a.dot(b)) / to.tick.since(from.tick) as f32
     };
     let mean = rate(first, last);
-    ((rate(first, middle) - rate(middle, last)).abs()
-        < STEADY_SHARE * mean.abs() + TREMOR * config.seconds(1))
-    .then_some(mean)
+    let is_steady = (rate(first, middle) - rate(middle, last)).abs()
+        < STEADY_SHARE * mean.abs() + TREMOR * config.seconds(1);
+    // Rounding has less effect on the rate over a longer time, so that one is better if it explains the rest.
+    let longer = buffer.at(first.tick - 2 * interval).map(|early| rate(early, last));
+    let agrees =
+        |longer: &f32| (longer - mean).abs() * (last.tick.since(first.tick) as f32) < DIRECTION_TOLERANCE;
+    is_steady.then(|| longer.filter(agrees).unwrap_or(mean))
 }
 
 /// Fills in the velocity and direction that a snapshot of the transform alone lacks, from the one before it.

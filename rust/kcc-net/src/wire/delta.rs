@@ -16,15 +16,19 @@ pub fn write(out: &mut Writer, new: &QuantizedSnapshot, baseline: Option<Baselin
         Baseline::blank(new.precision)
     });
     let old = baseline.quantized;
-    out.flag(new.flags.is_grounded);
+    let quiet = QUIET[0].range().start..;
+    let has_quiet = out.flag(new.numbers[quiet.clone()] != old.numbers[quiet] || new.flags != old.flags);
+    if has_quiet {
+        let flags = new.flags;
+        [flags.is_grounded, flags.is_on_edge, flags.is_resting]
+            .into_iter()
+            .for_each(|flag| _ = out.flag(flag));
+    }
     for &group in BUSY.iter().filter(|group| new.flags.is_grounded || group.field != Field::Ground) {
         write_group(out, group, new, baseline);
     }
-    let quiet = QUIET[0].range().start..;
-    let rare_flags = |of: &QuantizedSnapshot| [of.flags.is_on_edge, of.flags.is_resting];
-    if out.flag(new.numbers[quiet.clone()] != old.numbers[quiet] || rare_flags(new) != rare_flags(old)) {
+    if has_quiet {
         QUIET.iter().for_each(|&group| write_group(out, group, new, baseline));
-        rare_flags(new).into_iter().for_each(|flag| _ = out.flag(flag));
     }
     attachments::write(out, &new.attachments, baseline, tick);
 }
@@ -36,7 +40,11 @@ pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result
         None => Baseline::blank(Precision::ALL[from.bits(2)? as usize]),
     };
     let mut new = baseline.quantized.clone();
-    new.flags.is_grounded = from.flag()?;
+    let has_quiet = from.flag()?;
+    if has_quiet {
+        let flags = &mut new.flags;
+        (flags.is_grounded, flags.is_on_edge, flags.is_resting) = (from.flag()?, from.flag()?, from.flag()?);
+    }
     for &group in BUSY {
         if new.flags.is_grounded || group.field != Field::Ground {
             read_group(from, group, &mut new, baseline)?;
@@ -44,9 +52,8 @@ pub fn read(from: &mut Reader, baseline: Option<Baseline>, tick: Tick) -> Result
             new.numbers[group.range()].fill(0);
         }
     }
-    if from.flag()? {
+    if has_quiet {
         QUIET.iter().try_for_each(|&group| read_group(from, group, &mut new, baseline))?;
-        (new.flags.is_on_edge, new.flags.is_resting) = (from.flag()?, from.flag()?);
     }
     attachments::read(from, &mut new.attachments, baseline, tick)?;
     new.validate().map(|()| new).map_err(|_| Refusal::Malformed)

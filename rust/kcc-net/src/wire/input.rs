@@ -9,7 +9,7 @@ use kcc_core::settings::Rule;
 use kcc_core::{Input, Look};
 
 use super::Refusal;
-use super::bits::{Reader, Writer};
+use super::bits::{Reader, Writer, unzigzag, zigzag};
 use super::buttons::{read_buttons, read_held_buttons, write_buttons, write_held_buttons};
 use super::lists::{read_list, write_list};
 
@@ -18,8 +18,8 @@ pub const MAX_TEXT_BYTES: usize = 64;
 
 /// The Golomb orders of the errors in an aim that is guessed from one input, and from two.
 const AIM_ORDERS: [u32; 2] = [8, 6];
-/// The Golomb order of the errors in a direction.
-const DIRECTION_ORDER: u32 = 3;
+/// The Golomb order of the errors in a direction. While the same keys are held, it is off by one step at most.
+const DIRECTION_ORDER: u32 = 0;
 
 /// An angle in `2^BITS` steps to the circle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,21 +58,30 @@ impl<const BITS: u32> Angle<BITS> {
         Self::wrapping(self.0 + ((turn + (1 << finer >> 1)) >> finer))
     }
 
-    /// Writes its difference from a guess, or with none all its bits unless it is zero.
+    /// Writes whether it is off a guess, and if so by how much.
     fn write(self, out: &mut Writer, guess: Option<Self>, order: u32) {
-        match (out.flag(self != guess.unwrap_or_default()), guess) {
-            (false, _) => {}
-            (true, Some(guess)) => out.signed(Self::wrapping(self.0 - guess.0).0, order),
-            (true, None) => out.bits(self.0 as u64, BITS),
+        if out.flag(self != guess.unwrap_or_default()) {
+            self.write_error(out, guess, order);
+        }
+    }
+
+    /// Writes its difference from a guess that it is off, or with none all its bits.
+    fn write_error(self, out: &mut Writer, guess: Option<Self>, order: u32) {
+        match guess {
+            Some(guess) => out.golomb(zigzag(Self::wrapping(self.0 - guess.0).0) - 1, order),
+            None => out.bits(self.0 as u64, BITS),
         }
     }
 
     fn read(from: &mut Reader, guess: Option<Self>, order: u32) -> Result<Self, Refusal> {
-        Ok(match (from.flag()?, guess) {
-            (false, _) => guess.unwrap_or_default(),
-            (true, Some(guess)) => Self::wrapping(guess.0.wrapping_add(from.signed(order)?)),
-            (true, None) => Self::wrapping(from.bits(BITS)? as i32),
-        })
+        if from.flag()? { Self::read_error(from, guess, order) } else { Ok(guess.unwrap_or_default()) }
+    }
+
+    fn read_error(from: &mut Reader, guess: Option<Self>, order: u32) -> Result<Self, Refusal> {
+        Ok(Self::wrapping(match guess {
+            Some(guess) => guess.0.wrapping_add(unzigzag(from.golomb(order)?.wrapping_add(1))),
+            None => from.bits(BITS)? as i32,
+        }))
     }
 }
 
@@ -146,8 +155,11 @@ impl HeldInput {
             return;
         }
         let ([pitch, yaw], order) = Self::guess_aim(written);
-        self.pitch.write(out, pitch, order);
-        self.yaw.write(out, yaw, order);
+        // A mouse seldom moves along one axis alone.
+        let are_both_off = self.pitch != pitch.unwrap_or_default() && self.yaw != yaw.unwrap_or_default();
+        let write = if out.flag(are_both_off) { Angle::write_error } else { Angle::write };
+        write(self.pitch, out, pitch, order);
+        write(self.yaw, out, yaw, order);
         let heading = neighbor.map(|other| {
             let turned = other.heading_at(self.yaw);
             if turned != other.heading && out.flag(self.heading != other.heading) {
@@ -181,7 +193,8 @@ impl HeldInput {
             return Ok(new);
         }
         let ([pitch, yaw], order) = Self::guess_aim(written);
-        (new.pitch, new.yaw) = (Angle::read(from, pitch, order)?, Angle::read(from, yaw, order)?);
+        let read = if from.flag()? { Angle::read_error } else { Angle::read };
+        (new.pitch, new.yaw) = (read(from, pitch, order)?, read(from, yaw, order)?);
         let heading = match neighbor.map(|other| (other.heading, other.heading_at(new.yaw))) {
             Some((kept, turned)) if turned != kept && from.flag()? => Some(turned),
             both => both.map(|both| both.0),

@@ -49,10 +49,12 @@ impl Sight {
     }
 
     pub fn write(out: &mut Writer, sight: Option<&Self>) {
-        let (true, Some(Self { ages, offsets })) = (out.flag(sight.is_some()), sight) else { return };
+        if !out.flag(sight.is_some_and(|sight| sight.offsets.is_empty())) {
+            out.golomb(sight.map_or(0, |sight| sight.offsets.len() as u32), 0);
+        }
+        let Some(Self { ages, offsets }) = sight else { return };
         out.golomb(ages[0], SEEN_ORDER);
         out.golomb(ages[1].saturating_sub(SEEN_STEPS), DRAWN_ORDER);
-        out.golomb(offsets.len() as u32, 0);
         for (slot, steps) in offsets.iter() {
             out.golomb(slot.0, 3);
             steps.to_array().into_iter().for_each(|part| out.signed(part, OFFSET_ORDER));
@@ -60,11 +62,13 @@ impl Sight {
     }
 
     pub fn read(from: &mut Reader) -> Result<Option<Self>, Refusal> {
-        if !from.flag()? {
+        let is_plain = from.flag()?;
+        let count = if is_plain { 0 } else { from.count(MAX_OFFSETS)? };
+        if !is_plain && count == 0 {
             return Ok(None);
         }
         let ages = [from.golomb(SEEN_ORDER)?, from.golomb(DRAWN_ORDER)?.saturating_add(SEEN_STEPS)];
-        let offsets = (0..from.count(MAX_OFFSETS)?).map(|_| {
+        let offsets = (0..count).map(|_| {
             let slot = Slot(from.golomb(3)?);
             let mut part = || from.signed(OFFSET_ORDER);
             Ok((slot, bounded(IVec3::new(part()?, part()?, part()?))))

@@ -121,8 +121,8 @@ fn mean(runs: &[Figures], figure: impl Fn(&Figures) -> f32) -> f32 {
 
 #[test]
 fn a_moving_bot_costs_few_bytes() {
-    at_most("bytes per moving bot, compressed", Scene { compress: true, ..USUAL }.bytes_per_bot(), 7.3);
-    at_most("bytes per moving bot, exact", USUAL.bytes_per_bot(), 11.3);
+    at_most("bytes per moving bot, compressed", Scene { compress: true, ..USUAL }.bytes_per_bot(), 6.7);
+    at_most("bytes per moving bot, exact", USUAL.bytes_per_bot(), 10.4);
 }
 
 #[test]
@@ -133,8 +133,8 @@ fn an_idle_bot_costs_nothing() {
 #[test]
 fn inputs_cost_few_bytes_even_if_they_change_in_every_tick() {
     let kilobytes = |scene: Scene| scene.play().up_bytes_per_tick * SECOND as f32 / 1000.0;
-    at_most("kB/s up", kilobytes(USUAL), 2.05);
-    at_most("kB/s up, restless", kilobytes(Scene { pilot: restless, ..USUAL }), 2.47);
+    at_most("kB/s up", kilobytes(USUAL), 1.9);
+    at_most("kB/s up, restless", kilobytes(Scene { pilot: restless, ..USUAL }), 2.35);
 }
 
 #[test]
@@ -170,8 +170,8 @@ fn without_loss_nothing_is_resimulated() {
 #[test]
 fn bumping_into_bots_is_predicted() {
     let scene = |phase| Scene { conditions: CLEAN, bump: true, phase: phase as f32, ..USUAL };
-    let runs: Vec<_> = (0..5).map(|phase| scene(phase).play()).collect();
-    at_most("% of ticks wrong, bumping", mean(&runs, |run| run.wrong_percent), 15.0);
-    println!("ticks resimulated per tick, bumping: {:.3}", mean(&runs, |run| run.replays_per_tick));
+    let runs: Vec<_> = (0..20).map(|phase| scene(phase).play()).collect();
+    at_most("% of ticks wrong, bumping", mean(&runs, |run| run.wrong_percent), 0.5);
+    at_most("ticks resimulated per tick, bumping", mean(&runs, |run| run.replays_per_tick), 1.3);
     assert!(runs.iter().all(|run| run.extrapolated_ticks > 0), "the player met no bot");
 }
