@@ -10,7 +10,6 @@ use kcc_core::{Character, Name, PeerId, State, Tick};
 pub struct CharacterId(pub u64);
 
 /// The game's own handle for an entity. It must differ from that of every character.
-#[doc(hidden)]
 pub use CharacterId as EntityId;
 
 /// The game's own handle for one of its worlds, each of which has an origin. It is never sent to another peer.

@@ -38,9 +38,9 @@ mod wire;
 
 pub use bad_link::{BadLink, LinkConditions};
 pub use config::Config;
-pub use game::{Carrier, CharacterId, Game, Member, Stepping, Viewpoint};
 #[doc(hidden)]
-pub use game::{EntityId, WorldId};
+pub use game::WorldId;
+pub use game::{Carrier, CharacterId, EntityId, Game, Member, Stepping, Viewpoint};
 pub use notice::Notice;
 pub use session::Session;
 pub use stats::Stats;
