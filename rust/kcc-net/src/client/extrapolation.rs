@@ -174,11 +174,13 @@ fn steady_turn(config: &Config, buffer: &InterpolationBuffer) -> Option<f32> {
     let mean = rate(first, last);
     let is_steady = (rate(first, middle) - rate(middle, last)).abs()
         < STEADY_SHARE * mean.abs() + TREMOR * config.seconds(1);
+    if !is_steady {
+        return None;
+    }
     // Rounding has less effect on the rate over a longer time, so that one is better if it explains the rest.
-    let longer = buffer.at(first.tick - 2 * interval).map(|early| rate(early, last));
-    let agrees =
-        |longer: &f32| (longer - mean).abs() * (last.tick.since(first.tick) as f32) < DIRECTION_TOLERANCE;
-    is_steady.then(|| longer.filter(agrees).unwrap_or(mean))
+    let longer = buffer.at(first.tick - 2 * interval).map_or(mean, |early| rate(early, last));
+    let angle_off = (longer - mean).abs() * last.tick.since(first.tick) as f32;
+    Some(if angle_off < DIRECTION_TOLERANCE { longer } else { mean })
 }
 
 /// Fills in the velocity and direction that a snapshot of the transform alone lacks, from the one before it.

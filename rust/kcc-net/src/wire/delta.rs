@@ -19,10 +19,9 @@ pub fn write(out: &mut Writer, new: &QuantizedSnapshot, baseline: Option<Baselin
     let quiet = QUIET[0].range().start..;
     let has_quiet = out.flag(new.numbers[quiet.clone()] != old.numbers[quiet] || new.flags != old.flags);
     if has_quiet {
-        let flags = new.flags;
-        [flags.is_grounded, flags.is_on_edge, flags.is_resting]
-            .into_iter()
-            .for_each(|flag| _ = out.flag(flag));
+        out.flag(new.flags.is_grounded);
+        out.flag(new.flags.is_on_edge);
+        out.flag(new.flags.is_resting);
     }
     for &group in BUSY.iter().filter(|group| new.flags.is_grounded || group.field != Field::Ground) {
         write_group(out, group, new, baseline);
