@@ -154,3 +154,25 @@ func test_a_heavy_body_stays_where_it_is() -> void:
 	player.is_pressing = true
 	await ticks(10)
 	check_eq(player.events, [], "events")
+
+
+func test_its_settings_choose_the_load_the_height_and_the_throw() -> void:
+	Build.ground(self)
+	var parcel := add_parcel(self, 31.0)
+	var player: Carrier = add_player(self, {"script": Carrier})
+	var carry: KCCCarry = player.processors[0]
+	carry.max_mass = 40.0
+	carry.eye_level = 0.7
+	carry.throw_button = &"carry"
+	carry.throw_speed = 3.0
+	await ticks(10)
+	player.is_pressing = true
+	await ticks(6)
+	player.pitch = 0.0
+	player.is_throwing = true
+	await ticks(40)
+	check_near(parcel.position.y, 0.7 * player.height, 0.05, "the height at which it is held")
+	player.is_pressing = true
+	await ticks(3)
+	check_eq(player.events, [&"picked_up", &"threw"], "events")
+	check_near(parcel.linear_velocity.z, -3.0, 0.1, "the speed of the throw")

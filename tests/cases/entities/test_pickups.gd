@@ -66,6 +66,15 @@ func test_a_pickup_comes_back_and_is_taken_again_with_no_correction() -> void:
 	check_eq(player.corrections, 0, "corrections")
 
 
+func test_a_pickup_adds_its_amount() -> void:
+	_fill_race(self, 10.0)
+	Build.ground(self)
+	get_node("Pickup").amount = 5.0
+	var player := add_player(self)
+	await ticks(10)
+	check_eq(player.coins, 5, "coins")
+
+
 func test_a_despawned_entity_of_a_scene_goes_everywhere_even_for_a_late_joiner() -> void:
 	for way: String in ["despawn", "queue_free", "free"]:
 		var network := await start(_fill_race.bind(0.0), 1)

@@ -34,6 +34,27 @@ func test_each_rocket_is_there_at_once_and_is_one_node_on_every_machine() -> voi
 		network.free()
 
 
+func test_a_blast_throws_by_its_speed_and_reaches_as_far_as_its_radius() -> void:
+	Build.ground(self)
+	var thrown: Array[float] = []
+	for blast: Array in [[3.0, 6.0], [3.0, 12.0], [0.5, 12.0]]:
+		var player := add_player(self)
+		await ticks(10)
+		var shell: KCCProjectile = SHELL.instantiate()
+		shell.blast_radius = blast[0]
+		shell.blast_speed = blast[1]
+		shell.transform = Transform3D(Basis(Vector3.LEFT, PI / 2.0), Vector3(1.5, 1, 0))
+		add_child(shell)
+		var fastest := 0.0
+		for tick: int in 20:
+			await ticks(1)
+			fastest = maxf(fastest, player.fixed_data.dynamic_velocity.y)
+		thrown.append(fastest)
+		player.free()
+	check(thrown[0] > 1.0 and thrown[1] > 1.8 * thrown[0], "it is thrown up at %s m/s" % [thrown])
+	check_eq(thrown[2], 0.0, "the speed beyond the radius")
+
+
 func test_random_play_on_bad_links_ends_with_the_servers_nodes_on_every_client() -> void:
 	time_limit = 120.0
 	for seed_number: int in 3:
