@@ -158,7 +158,7 @@ func apply_floor_snap() -> void:
 
 ## Whether the last move ended on a floor.
 func is_on_floor() -> bool:
-	return data.is_grounded
+	return _kcc_is_on_floor()
 
 
 ## Whether the last move ran into a wall.

@@ -5,7 +5,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `engine` | conversions, logging, paths, project settings and threads |
+//! | `engine` | conversions, direct calls, logging, paths, project settings and threads |
 //! | `script` | calling a script, and reading its variables |
 //! | `mirror` | a copy of the engine's colliders in the core's world |
 //! | `binding` | keeping each node and its core character or entity alike |

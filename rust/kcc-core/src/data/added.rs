@@ -16,6 +16,7 @@ use super::blend::*;
 use super::compare::*;
 use super::reserved::{reserved, reserved_key};
 use super::state::State;
+use super::variables;
 use crate::settings::*;
 use crate::values::{Key, PeerId, Value};
 
@@ -40,8 +41,14 @@ impl AddedRow {
     }
 
     /// The row that has reserved a key, if one has.
+    #[inline]
     pub fn of(key: Key) -> Option<&'static Self> {
-        Self::all().find(|row| row.key == key)
+        KEYS.contains(&key.0).then(|| Self::all().find(|row| row.key == key))?
+    }
+
+    /// The rows in which two states differ. A state keeps only the few that are not at their defaults.
+    pub fn differing<'a>(a: &'a State, b: &'a State) -> impl Iterator<Item = &'static Self> + 'a {
+        variables::differing(&a.variables, &b.variables).filter_map(Self::of)
     }
 
     pub fn differs(&self, a: &State, b: &State) -> bool {
@@ -155,20 +162,20 @@ with_state!(declare_state);
 tests::with_state_and_test_rows!(declare_state);
 with_declared_settings!(declare_settings);
 
-const _: () = {
-    const fn key(index: usize) -> u32 {
-        match index.checked_sub(SETTING_ROWS.len()) {
+/// The keys of all the rows, side by side so that they are quick to search.
+const KEYS: [u32; AddedRow::COUNT] = {
+    let (mut keys, mut index) = ([0; AddedRow::COUNT], 0);
+    while index < keys.len() {
+        keys[index] = match index.checked_sub(SETTING_ROWS.len()) {
             Some(index) => STATE_ROWS[index].key.0,
             None => SETTING_ROWS[index].key.0,
+        };
+        let mut earlier = 0;
+        while earlier < index {
+            assert!(keys[earlier] != keys[index], "two added rows have the same key: rename one");
+            earlier += 1;
         }
+        index += 1;
     }
-    let mut a = AddedRow::COUNT;
-    while a > 0 {
-        a -= 1;
-        let mut b = 0;
-        while b < a {
-            assert!(key(a) != key(b), "two added rows have the same key: rename one");
-            b += 1;
-        }
-    }
+    keys
 };

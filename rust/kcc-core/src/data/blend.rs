@@ -124,7 +124,10 @@ impl Blend<Variables> for ByKey {
     fn apply(shown: &mut Variables, from: &Variables, to: &Variables, share: f32) {
         if from != to {
             for later in runs::each_variable(to).filter(|entries| AddedRow::of(entries[0].0).is_none()) {
-                runs::blend(shown, runs::entries_at(from, later[0].0), later, share);
+                let earlier = runs::entries_at(from, later[0].0);
+                if earlier != later {
+                    runs::blend(shown, earlier, later, share);
+                }
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::values::{Key, Look, Moment, Shared, Value};
 pub struct InputFull;
 
 /// A set of buttons.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Buttons {
     keys: SmallVec<[Key; 4]>,
@@ -22,6 +22,15 @@ pub struct Buttons {
 }
 
 impl Eq for Buttons {}
+
+/// An input is copied several times a tick, and a `SmallVec` clones item by item.
+impl Clone for Buttons {
+    #[inline]
+    fn clone(&self) -> Self {
+        let keys = if self.keys.is_empty() { SmallVec::new() } else { SmallVec::from_slice(&self.keys) };
+        Self { keys, strengths: self.strengths.clone() }
+    }
+}
 
 /// How far an analog button is pushed, in 255ths.
 #[doc(hidden)]

@@ -3,6 +3,23 @@
 #[macro_use]
 mod table;
 
+/// A `Clone` whose `clone_from` goes field by field. The derived one would count every shared list up and down again.
+macro_rules! clone_by_field {
+    ($type:ident: $($field:ident),* $(; unless equal: $list:ident)?) => {
+        impl Clone for $type {
+            fn clone(&self) -> Self {
+                Self { $($field: Clone::clone(&self.$field),)* $($list: self.$list.clone())? }
+            }
+
+            #[inline]
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+                $(if self.$list != source.$list { self.$list.clone_from(&source.$list) })?
+            }
+        }
+    };
+}
+
 mod added;
 mod audience;
 mod blend;
@@ -44,7 +61,7 @@ pub use crate::values::{Composite, Form, Marker, Signal, TickRate};
 pub use crate::values::{Interaction, InteractionKind, Key, Look, Moment, Name, PeerId, Shared, Tick, Value};
 
 /// One update of a character: the [`State`] it carries on, and everything worked out along the way.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Data {
     /// What the next tick starts from.
     pub state: State,
@@ -109,6 +126,11 @@ pub struct Data {
     #[serde(skip)]
     pub hits: SmallVec<[BodyId; 4]>,
 }
+
+clone_by_field!(Data: state, frame, tick, alpha, delta_time, update_delta_time, base_position, desired_position,
+    real_velocity, platform_delta, step_rise, gravity, jump_impulse, external, kinematic_direction, kinematic_tangent,
+    kinematic_speed, acceleration, friction, features, built_ins, was_grounded, has_jumped, has_teleported,
+    is_stepping_up, is_snapping_to_ground, is_crushed; unless equal: hits);
 
 /// Pushes from outside. Each lasts for one update; what they add to the dynamic velocity stays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

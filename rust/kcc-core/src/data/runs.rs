@@ -6,6 +6,8 @@
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 use super::state::State;
 use super::variables::{self, Variables};
 use crate::values::{Composite, Key, Marker, Value};
@@ -97,16 +99,19 @@ pub(super) fn is_owner_only(entry: &(Key, Value)) -> bool {
 }
 
 /// Replaces all the entries of the variable whose key `entries` starts with.
+#[inline]
 pub(super) fn set(list: &mut Variables, entries: &[(Key, Value)]) -> Result<(), VariableError> {
-    let Some((&(key, _), &(last, _))) = entries.first().zip(entries.last()) else { return Ok(()) };
+    let Some(&(key, _)) = entries.first() else { return Ok(()) };
     let (start, old) = match variables::find(list, key) {
         Ok(index) => (index, first(&list[index..])),
         Err(index) => (index, &[][..]),
     };
-    if old == entries {
-        return Ok(());
-    }
-    let end = start + old.len();
+    if old == entries { Ok(()) } else { replace(list, start..start + old.len(), entries) }
+}
+
+fn replace(list: &mut Variables, old: Range<usize>, entries: &[(Key, Value)]) -> Result<(), VariableError> {
+    let (key, last) = (entries[0].0, entries[entries.len() - 1].0);
+    let end = old.end;
     if entries.len() > old.len() {
         let owner = each_variable(&list[..end]).last().map(|before| before[0].0);
         if list.get(end).is_some_and(|next| next.0 <= last) || (!old.is_empty() && owner != Some(key)) {
@@ -117,9 +122,9 @@ pub(super) fn set(list: &mut Variables, entries: &[(Key, Value)]) -> Result<(), 
         }
     }
     if old.len() == entries.len() {
-        list.edit()[start..end].clone_from_slice(entries);
+        list.edit()[old].clone_from_slice(entries);
     } else {
-        list.edit().splice(start..end, entries.iter().cloned());
+        list.edit().splice(old, entries.iter().cloned());
     }
     Ok(())
 }
@@ -143,6 +148,7 @@ pub(super) fn blend(shown: &mut Variables, from: &[(Key, Value)], to: &[(Key, Va
 impl State {
     /// Replaces a variable with the entries that [`entries_of`] made.
     #[doc(hidden)]
+    #[inline]
     pub fn set_entries(&mut self, entries: &[(Key, Value)]) -> Result<(), VariableError> {
         set(&mut self.variables, entries)
     }

@@ -22,8 +22,10 @@ macro_rules! declare {
     ) => {
         /// A character between two ticks. Given the same state, settings, input and world, a tick gives the
         /// same bits.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[derive(Debug, PartialEq, Serialize, Deserialize)]
         pub struct State { $($(#[doc = $doc])* pub $name: $type,)* }
+
+        clone_by_field!(State: $($name),*);
 
         impl Default for State {
             fn default() -> Self {
@@ -64,7 +66,7 @@ macro_rules! declare {
             fn blend_rows(&mut self, from: &Self, to: &Self, share: f32, between: Between) {
                 $($blend::blend(&mut self.$name, &from.$name, &to.$name, share, between);)*
                 if from.variables != to.variables {
-                    for row in AddedRow::all().filter(|row| row.differs(from, to)) {
+                    for row in AddedRow::differing(from, to) {
                         (row.blend)(self, from, to, share, between);
                     }
                 }

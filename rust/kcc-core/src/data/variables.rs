@@ -38,6 +38,20 @@ pub(super) fn of_scripts(list: &[(Key, Value)]) -> impl Iterator<Item = &(Key, V
     list.iter().filter(|entry| AddedRow::of(entry.0).is_none())
 }
 
+/// The keys that only one of two lists has, or under which they have different values.
+pub(super) fn differing<'a>(
+    mut a: &'a [(Key, Value)],
+    mut b: &'a [(Key, Value)],
+) -> impl Iterator<Item = Key> + 'a {
+    std::iter::from_fn(move || {
+        let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+        (a, b) = (&a[same..], &b[same..]);
+        let key = a.first().into_iter().chain(b.first()).map(|entry| entry.0).min()?;
+        [a, b] = [a, b].map(|list| &list[usize::from(list.first().is_some_and(|entry| entry.0 == key))..]);
+        Some(key)
+    })
+}
+
 #[inline]
 pub(super) fn find(list: &[(Key, Value)], key: Key) -> Result<usize, usize> {
     list.binary_search_by_key(&key, |entry| entry.0)

@@ -2,14 +2,17 @@
 //! game has been told of.
 
 mod announcer;
+mod archive;
 mod changes;
 mod glide;
 mod smoothing;
+mod words;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub(crate) use announcer::Announcer;
+use archive::Archive;
 pub(crate) use changes::Changes;
 use glam::Vec3;
 pub use smoothing::SLIP_RATE;
@@ -57,7 +60,9 @@ pub(crate) struct ActiveProcessor {
 /// The records of the latest ticks, oldest first. Ticks in which the character was paused are missing.
 #[derive(Clone, Debug, Default)]
 pub struct History {
+    /// The newest, which every frame reads. There are [`Self::WHOLE`] of them unless the archive is empty.
     records: VecDeque<Record>,
+    archive: Archive,
     /// The ticks that changed the local state, which few do, each with the result.
     local_states: VecDeque<(Tick, LocalState)>,
     /// The settings that were last recorded. Records share them for as long as they do not change.
@@ -70,12 +75,19 @@ pub struct History {
 impl History {
     /// How many ticks are kept at 60 a second.
     const TICKS: u32 = 64;
+    /// How many of them are kept whole.
+    const WHOLE: usize = 2;
 
     /// Makes it keep a little over a second.
     pub(crate) fn set_tick_rate(&mut self, rate: TickRate) {
         self.limit = rate.stretch(Self::TICKS) as usize;
-        self.records.drain(..self.records.len().saturating_sub(self.limit));
-        self.records.reserve_exact(self.limit - self.records.len());
+        self.records.reserve_exact(Self::WHOLE - self.records.len());
+        self.archive.keep_newest(self.archive_limit());
+        self.archive.reserve(self.archive_limit());
+    }
+
+    fn archive_limit(&self) -> usize {
+        self.limit.saturating_sub(Self::WHOLE)
     }
 
     /// How many ticks are kept.
@@ -85,8 +97,8 @@ impl History {
 
     /// The record of a tick, if it is still kept.
     pub fn get(&self, tick: Tick) -> Option<&Record> {
-        let index = self.records.binary_search_by_key(&tick, |record| record.data.tick).ok()?;
-        self.records.get(index)
+        let whole = self.records.iter().find(|record| record.data.tick == tick);
+        whole.or_else(|| self.archive.get(tick, self.records.front()?))
     }
 
     /// The newest record.
@@ -111,7 +123,11 @@ impl History {
 
     /// Rewrites the data of every record.
     pub(crate) fn edit_all(&mut self, edit: impl Fn(&mut Data)) {
-        self.records.iter_mut().for_each(|record| edit(&mut record.data));
+        let newest_first: Vec<_> = std::iter::from_fn(|| self.pop()).collect();
+        for mut record in newest_first.into_iter().rev() {
+            edit(&mut record.data);
+            self.push(&record.data, &record.settings);
+        }
     }
 
     /// Changes where the newest record has the character.
@@ -127,29 +143,45 @@ impl History {
         self.local_states.iter_mut().for_each(|entry| entry.1.shift(offset));
     }
 
-    /// Prefetches what the next record is compared with, and the one that it will replace.
+    /// Prefetches what making the next record reads.
     pub(crate) fn prefetch_next(&self) {
-        self.records.front().into_iter().for_each(prefetch);
+        self.records.iter().for_each(prefetch);
         self.settings.as_deref().into_iter().for_each(prefetch);
     }
 
     /// Makes this the newest record, forgetting any of the same tick or later.
     pub(crate) fn record(&mut self, data: &Data, settings: &Settings) {
         self.forget_from(data.tick);
-        self.settings.take_if(|shared| **shared != *settings);
-        let shared = self.settings.get_or_insert_with(|| Arc::new(*settings));
-        if self.records.len() < self.limit.max(1) {
-            self.records.push_back(Record { data: data.clone(), settings: shared.clone() });
-        } else {
-            // Writing over the oldest record saves counting a reference up and down, which is slow.
-            let oldest = &mut self.records[0];
-            oldest.data.clone_from(data);
-            if !Arc::ptr_eq(&oldest.settings, shared) {
-                oldest.settings = shared.clone();
-            }
-            self.records.rotate_left(1);
+        let shared = self.settings.take().filter(|shared| **shared == *settings);
+        let shared = shared.unwrap_or_else(|| Arc::new(*settings));
+        self.push(data, &shared);
+        (self.settings, self.latest_tick) = (Some(shared), Some(data.tick));
+    }
+
+    #[inline]
+    fn push(&mut self, data: &Data, settings: &Arc<Settings>) {
+        if self.records.len() < Self::WHOLE.min(self.limit).max(1) {
+            return self.records.push_back(Record { data: data.clone(), settings: settings.clone() });
         }
-        self.latest_tick = Some(data.tick);
+        if let Some(room) = self.archive_limit().checked_sub(1) {
+            self.archive.keep_newest(room);
+            self.archive.push(&self.records[0], &self.records[1]);
+        }
+        // Writing over the older record saves counting references up and down, which is slow.
+        let older = &mut self.records[0];
+        older.data.clone_from(data);
+        if !Arc::ptr_eq(&older.settings, settings) {
+            older.settings = settings.clone();
+        }
+        self.records.rotate_left(1);
+    }
+
+    fn pop(&mut self) -> Option<Record> {
+        let newest = self.records.pop_back();
+        if let Some(older) = self.records.front().and_then(|next| self.archive.pop(next)) {
+            self.records.push_front(older);
+        }
+        newest
     }
 
     /// Adds the local state to the newest record. Contacts change in every tick, so they are kept only if a tick reads
@@ -171,7 +203,7 @@ impl History {
 
     pub(crate) fn forget_from(&mut self, tick: Tick) {
         while self.latest_tick.is_some_and(|latest| latest >= tick) {
-            self.records.pop_back();
+            self.pop();
             self.local_states.pop_back_if(|entry| Some(entry.0) == self.latest_tick);
             self.latest_tick = self.latest().map(|record| record.data.tick);
         }

@@ -13,6 +13,11 @@ impl Character {
         self.pass.is_some() && matches!(self.progress.phase, Phase::Begun | Phase::Slid)
     }
 
+    /// Whether that logic has made a move in the running update.
+    pub fn has_slid(&self) -> bool {
+        self.progress.phase == Phase::Slid
+    }
+
     /// Moves by the dynamic velocity, now.
     pub fn move_and_slide(&mut self, world: &World, behavior: &dyn Behavior, scratch: &mut Scratch) {
         self.in_running_update(world, behavior, scratch, |update| update.slide());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A copy-on-write list. State is copied several times a tick, and its lists seldom change.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Shared<T>(Option<Arc<Vec<T>>>);
 
 impl<T: Clone> Shared<T> {
@@ -19,6 +19,27 @@ impl<T: Clone> Shared<T> {
     pub fn retain(&mut self, keep: impl Fn(&T) -> bool) {
         if !self.iter().all(&keep) {
             *self = self.iter().filter(|item| keep(item)).cloned().collect();
+        }
+    }
+}
+
+impl<T> Shared<T> {
+    /// Whether both hold the very same list, and not only equal ones.
+    #[inline]
+    pub(crate) fn is_same_list(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Arc::as_ptr) == other.0.as_ref().map(Arc::as_ptr)
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        if !self.is_same_list(source) {
+            *self = source.clone();
         }
     }
 }
@@ -39,7 +60,7 @@ impl<T> Deref for Shared<T> {
 
 impl<T: PartialEq> PartialEq for Shared<T> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq::<[T]>(&**self, &**other) || **self == **other
+        self.is_same_list(other) || **self == **other
     }
 }
 

@@ -54,13 +54,19 @@ impl Value {
 
 /// Compares bits, so that a NaN in a script's variable does not look like a wrong prediction for ever.
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        let bits = |value: &Self| value.parts().map(|parts| parts.map(f64::to_bits));
+        let same = |a: &[f32], b: &[f32]| a.iter().zip(b).all(|(a, b)| a.to_bits() == b.to_bits());
         match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::Vec2(a), Self::Vec2(b)) => same(a.as_ref(), b.as_ref()),
+            (Self::Vec3(a), Self::Vec3(b)) => same(a.as_ref(), b.as_ref()),
+            (Self::Quat(a), Self::Quat(b)) => same(a.as_ref(), b.as_ref()),
+            (Self::Color(a), Self::Color(b)) => same(a.as_ref(), b.as_ref()),
             (Self::Text(a), Self::Text(b)) => a == b,
-            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && bits(self) == bits(other),
+            _ => false,
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use godot::classes::{Engine, InputMap};
+use godot::classes::InputMap;
 use godot::obj::Singleton;
 use kcc_core::Input;
 use kcc_core::data::{Buttons, InputFull, Key};
 
 use super::scripts::Scripts;
+use crate::engine::frames;
 use crate::engine::log::Log;
 use crate::script::actions::{self, release_of};
 
@@ -47,7 +48,7 @@ impl Actions {
         if !self.is_on.get() {
             return;
         }
-        let (frame, mut edges) = (Engine::singleton().get_physics_frames(), self.edges.borrow_mut());
+        let (frame, mut edges) = (frames::physics(), self.edges.borrow_mut());
         if self.frame.replace(frame) != frame {
             edges.retain(|edge| edge.1 + EDGE_FRAMES > frame);
             for action in actions::active().iter().filter(|action| self.includes(action.key, scripts)) {

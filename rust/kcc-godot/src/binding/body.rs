@@ -1,7 +1,8 @@
 //! What a `KCCCharacterBody` has that other controllers lack: a `velocity` variable, a child shape, and moves that
 //! its script makes.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
 
 use glam::Vec3;
 use godot::classes::AnimatableBody3D;
@@ -13,6 +14,7 @@ use super::actions::Wanted;
 use super::child_shape::ChildShape;
 use super::{Binding, Parts};
 use crate::engine::convert::Bridged;
+use crate::engine::direct::ToDirect;
 
 /// The method of `KCCCharacterBody`'s script that is told who controls it. It also marks that script.
 const SET_LOCAL_CONTROL: &str = "_kcc_set_local_control";
@@ -22,6 +24,8 @@ const FLOOR_DEFAULTS: (f32, f32) = (std::f32::consts::FRAC_PI_4, 0.1);
 thread_local! {
     /// The simulation's own is in use while `_tick` runs.
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+    /// The engine is gone by the time that this would be dropped.
+    static VELOCITY: ManuallyDrop<StringName> = ManuallyDrop::new("velocity".into());
 }
 
 /// Whether a node's script is a `KCCCharacterBody`. It works in the editor too, where that script does not run.
@@ -38,9 +42,8 @@ pub fn engine_delta(seconds: f32) -> f64 {
 
 #[derive(Default)]
 pub(super) struct Body {
-    /// The name of the script's variable, which only a body has.
-    velocity_name: RefCell<Option<StringName>>,
-    /// What that variable was last known to hold.
+    is_on: Cell<bool>,
+    /// What the script's variable was last known to hold.
     velocity: Cell<Vec3>,
     pub shape: ChildShape,
     is_played_here: Cell<Option<bool>>,
@@ -48,7 +51,7 @@ pub(super) struct Body {
 
 impl Body {
     pub fn is_on(&self) -> bool {
-        self.velocity_name.borrow().is_some()
+        self.is_on.get()
     }
 
     pub fn spawn(&self, node: &Gd<AnimatableBody3D>) {
@@ -61,15 +64,14 @@ impl Body {
 
     /// The script's `velocity`, if it has changed.
     pub fn read_velocity(&self, node: &Gd<AnimatableBody3D>) -> Option<Vec3> {
-        let name = self.velocity_name.borrow().clone()?;
-        let velocity = Vec3::core(node.get(&name).try_to().ok()?);
+        let velocity = VELOCITY.with(|name| node.direct().get(name))?;
+        let velocity = Vec3::core(velocity.try_to().ok()?);
         (self.velocity.replace(velocity) != velocity).then_some(velocity)
     }
 
     pub fn write_velocity(&self, node: &Gd<AnimatableBody3D>, velocity: Vec3) {
-        let name = self.velocity_name.borrow().clone();
-        if let Some(name) = name.filter(|_| self.velocity.replace(velocity) != velocity) {
-            node.clone().set(&name, &velocity.engine().to_variant());
+        if self.is_on() && self.velocity.replace(velocity) != velocity {
+            VELOCITY.with(|name| node.direct().set(name, &velocity.engine().to_variant()));
         }
     }
 
@@ -87,7 +89,7 @@ impl Binding {
         if self.character_body.is_on() == is_body {
             return;
         }
-        self.character_body.velocity_name.replace(is_body.then(|| "velocity".into()));
+        self.character_body.is_on.set(is_body);
         self.actions.wanted.set(if is_body { Wanted::All } else { Wanted::Asked });
         let mut character = self.character.borrow_mut();
         character.set_moved_by_script(is_body).ok();
@@ -130,7 +132,7 @@ impl Binding {
         true
     }
 
-    fn has_move_hooks(&self) -> bool {
+    pub(super) fn has_move_hooks(&self) -> bool {
         self.script().collides_with.is_some()
             || self.processors.has_local(&self.options)
             || self.character.borrow().has_processor_interactions()

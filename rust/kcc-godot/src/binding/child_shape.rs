@@ -7,13 +7,15 @@ use std::cell::{Cell, RefCell};
 
 use glam::Vec3;
 use godot::classes::{
-    BoxShape3D, CapsuleShape3D, CollisionShape3D, CylinderShape3D, SeparationRayShape3D, Shape3D,
+    AnimatableBody3D, BoxShape3D, CapsuleShape3D, CollisionShape3D, CylinderShape3D, SeparationRayShape3D,
+    Shape3D,
 };
 use godot::prelude::*;
 use kcc_core::Character;
 use kcc_core::collision::Capsule;
 
 use crate::engine::convert::Bridged;
+use crate::engine::direct::{Direct, ToDirect};
 
 /// Two centres, in metres, or two axes that are closer than this are the same but for rounding.
 const ROUNDING: f32 = 1.0e-4;
@@ -67,48 +69,57 @@ impl Fit {
 
 /// A child that has a solid shape.
 pub struct Child {
-    pub node: Gd<CollisionShape3D>,
-    shape: Gd<Shape3D>,
+    node: Direct<CollisionShape3D>,
+    shape: Direct<Shape3D>,
 }
 
 impl Child {
-    pub fn all(parent: &Node) -> impl Iterator<Item = Self> {
-        let nodes =
-            (0..parent.get_child_count()).filter_map(|index| parent.get_child(index)?.try_cast().ok());
-        nodes.filter_map(|node: Gd<CollisionShape3D>| {
-            let shape = node.get_shape()?.try_cast::<SeparationRayShape3D>().err()?;
+    pub fn all(parent: &Gd<AnimatableBody3D>) -> impl Iterator<Item = Self> {
+        let parent = parent.direct();
+        (0..parent.get_child_count(false).unwrap_or(0)).filter_map(move |index| {
+            let node = parent.get_child(index, false)?.cast::<CollisionShape3D>()?;
+            let shape = node.get_shape().filter(|shape| shape.cast::<SeparationRayShape3D>().is_none())?;
             Some(Self { node, shape })
         })
     }
 
-    /// Its shape, if that is a capsule which stands upright and unscaled.
-    pub fn as_capsule(&self) -> Option<Gd<CapsuleShape3D>> {
-        let basis = self.node.get_basis();
+    pub fn is_enabled(&self) -> bool {
+        self.node.is_disabled() == Some(false)
+    }
+
+    /// Its shape and the centre of that, if it is a capsule which stands upright and unscaled.
+    pub fn as_capsule(&self) -> Option<(Direct<CapsuleShape3D>, Vec3)> {
+        let Transform3D { basis, origin } = self.node.get_transform()?;
         let is_upright =
             basis.col_b().abs().distance_to(Vector3::UP) < ROUNDING && basis.col_a().is_normalized();
-        self.shape.clone().try_cast().ok().filter(|_| is_upright)
+        Some((self.shape.cast()?, Vec3::core(origin))).filter(|_| is_upright)
     }
 
     /// The capsule itself, or one as tall and as wide as any other shape.
     fn fit(&self, number: u32) -> Option<Fit> {
-        if let Some(capsule) = self.as_capsule() {
-            let center = Vec3::core(self.node.get_position());
-            return Some(Fit { number, radius: capsule.get_radius(), height: capsule.get_height(), center });
+        if let Some((capsule, center)) = self.as_capsule() {
+            return Some(Fit {
+                number,
+                radius: capsule.get_radius()?,
+                height: capsule.get_height()?,
+                center,
+            });
         }
-        let bounds = self.node.get_transform() * self.shape.clone().get_debug_mesh()?.get_aabb();
+        let bounds = self.node.get_transform()? * self.shape.get_debug_mesh()?.get_aabb()?;
         let Vector3 { x, y: height, z } = bounds.size;
         Some(Fit { number, radius: x.max(z).min(height) * 0.5, height, center: Vec3::core(bounds.center()) })
     }
 
     /// Shapes of other kinds keep their size.
     fn resize(&self, from: Fit, to: Fit) {
-        if let Some(mut capsule) = self.as_capsule() {
+        let Some(shape) = self.shape.gd() else { return };
+        if let Some(mut capsule) = self.as_capsule().and_then(|capsule| capsule.0.gd()) {
             capsule.set_height(to.height);
             capsule.set_radius(to.radius);
-        } else if let Ok(mut cylinder) = self.shape.clone().try_cast::<CylinderShape3D>() {
+        } else if let Ok(mut cylinder) = shape.clone().try_cast::<CylinderShape3D>() {
             let height = cylinder.get_height() * to.height / from.height;
             cylinder.set_height(height);
-        } else if let Ok(mut cuboid) = self.shape.clone().try_cast::<BoxShape3D>() {
+        } else if let Ok(mut cuboid) = shape.try_cast::<BoxShape3D>() {
             let size = cuboid.get_size() * Vector3::new(1.0, to.height / from.height, 1.0);
             cuboid.set_size(size);
         }
@@ -116,17 +127,20 @@ impl Child {
 
     /// Gives the node a copy of its shape, which is otherwise shared with every instance of its scene.
     fn unshare(&mut self) -> InstanceId {
-        self.shape = self.shape.duplicate_resource();
-        self.node.set_shape(&self.shape);
-        self.shape.instance_id()
+        if let Some((mut node, shape)) = self.node.gd().zip(self.shape.gd()) {
+            let copy = shape.duplicate_resource();
+            node.set_shape(&copy);
+            self.shape = copy.direct();
+        }
+        self.shape.id()
     }
 }
 
 /// The first enabled shape of a node, as a capsule.
-pub fn fit_of(parent: &Node) -> Option<Fit> {
+pub fn fit_of(parent: &Gd<AnimatableBody3D>) -> Option<Fit> {
     Child::all(parent)
         .zip(1..)
-        .find(|(child, _)| !child.node.is_disabled())
+        .find(|(child, _)| child.is_enabled())
         .and_then(|(child, number)| child.fit(number))
 }
 
@@ -141,35 +155,36 @@ pub(super) struct ChildShape {
 
 impl ChildShape {
     /// Starts afresh. It comes before the scripts' `_ready`, which is where they take hold of their shape.
-    pub fn spawn(&self, parent: &Node) {
+    pub fn spawn(&self, parent: &Gd<AnimatableBody3D>) {
         self.on_node.take();
         self.in_state.take();
         let own = self.own.take();
         let unshared = |mut child: Child| {
-            Some(child.shape.instance_id()).filter(|id| own.contains(id)).unwrap_or_else(|| child.unshare())
+            Some(child.shape.id()).filter(|id| own.contains(id)).unwrap_or_else(|| child.unshare())
         };
         self.own.replace(Child::all(parent).map(unshared).collect());
     }
 
     /// The node's capsule, if a script has changed it.
-    pub fn read(&self, parent: &Node) -> Option<Fit> {
+    pub fn read(&self, parent: &Gd<AnimatableBody3D>) -> Option<Fit> {
         let fit = fit_of(parent).filter(|&fit| self.on_node.replace(Some(fit)) != Some(fit))?;
         self.in_state.set(Some(fit));
         Some(fit)
     }
 
-    pub fn write(&self, parent: &Node, fit: Fit) {
+    pub fn write(&self, parent: &Gd<AnimatableBody3D>, fit: Fit) {
         if self.in_state.replace(Some(fit)) == Some(fit) {
             return;
         }
         let is_other = self.on_node.get().is_none_or(|old| old.number != fit.number);
         for (mut child, number) in Child::all(parent).zip(1..) {
+            let Some(mut node) = child.node.gd() else { continue };
             if is_other {
-                child.node.set_disabled(number != fit.number);
+                node.set_disabled(number != fit.number);
             }
             let Some(old) = child.fit(number).filter(|_| number == fit.number) else { continue };
             if (old.radius, old.height) != (fit.radius, fit.height) {
-                if !self.own.borrow().contains(&child.shape.instance_id()) {
+                if !self.own.borrow().contains(&child.shape.id()) {
                     let mut own = self.own.take();
                     own.retain(|id| id.lookup_validity());
                     own.push(child.unshare());
@@ -177,8 +192,8 @@ impl ChildShape {
                 }
                 child.resize(old, fit);
             }
-            let position = fit.center + (Vec3::core(child.node.get_position()) - old.center);
-            child.node.set_position(position.engine());
+            let position = fit.center + (Vec3::core(node.get_position()) - old.center);
+            node.set_position(position.engine());
         }
         self.on_node.set(fit_of(parent));
     }

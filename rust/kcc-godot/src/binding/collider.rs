@@ -11,7 +11,7 @@ use kcc_core::settings::BodyShape;
 use kcc_core::{Character, Settings};
 
 use crate::engine::convert::Bridged;
-use crate::engine::node_handle::NodeHandle;
+use crate::engine::direct::ToDirect;
 use crate::mirror::TRIGGER_NAME;
 
 const AXES: [(u32, BodyAxis); 3] =
@@ -62,8 +62,8 @@ pub(super) struct Collider {
 
 impl Collider {
     /// The node's layer and mask, if a script has changed them.
-    pub fn read_layers(&self, node: &NodeHandle) -> Option<[u32; 2]> {
-        let layers = Some(node.with(|node| [node.get_collision_layer(), node.get_collision_mask()]));
+    pub fn read_layers(&self, node: &Gd<AnimatableBody3D>) -> Option<[u32; 2]> {
+        let layers = Some([node.direct().get_collision_layer()?, node.direct().get_collision_mask()?]);
         layers.filter(|_| self.layers.replace(layers) != layers)
     }
 
@@ -76,9 +76,9 @@ impl Collider {
     }
 
     /// The node's locked axes, if a script has changed them.
-    pub fn read_locks(&self, node: &NodeHandle) -> Option<u32> {
-        let axes =
-            node.with(|node| AXES.iter().filter(|axis| node.get_axis_lock(axis.1)).map(|axis| axis.0).sum());
+    pub fn read_locks(&self, node: &Gd<AnimatableBody3D>) -> Option<u32> {
+        let bit = |(bit, axis)| Some(bit * u32::from(node.direct().get_axis_lock(axis)?));
+        let axes = AXES.into_iter().map(bit).sum::<Option<_>>()?;
         (self.locks.replace(axes) != axes).then_some(axes)
     }
 

@@ -28,7 +28,7 @@ impl Binding {
         let (script, draft) = (self.script(), self.character.borrow().draft_input());
         let Some(method) = &script.gather_input else { return draft };
         let (look, direction, input) = (draft.look, draft.input.direction, self.scripts.gathered_input());
-        script.call(method, std::slice::from_ref(input.holding(draft)));
+        script.call(method, &[input.holding(draft)]);
 
         // The hook may have given commands instead of filling in the input.
         let (mut draft, commanded) = (input.draft(), self.character.borrow().draft_input());
@@ -43,8 +43,8 @@ impl Binding {
 
     /// The game's own logic, once an update has begun: gives the node that update's state, and calls `_tick`.
     pub(super) fn run_logic(&self, script: &NodeScript) {
-        // Another character's hook may have moved this node since the frame began.
-        self.read_node(Parts::TRANSFORM | Parts::BODY);
+        // Another character's hook may have moved this node since the frame began. A move reads the shape itself.
+        self.read_node(Parts::TRANSFORM | Parts::VELOCITY);
         self.write_parts(Parts::LAYERS | Parts::VARIABLES | Parts::LOCKS);
         if script.tick.is_some() {
             self.call_tick_hook(script, script.tick.as_ref());
@@ -55,13 +55,13 @@ impl Binding {
     /// Calls a hook that takes the input and the time.
     fn call_tick_hook(&self, script: &NodeScript, method: Option<&StringName>) {
         let Some(method) = method.filter(|_| self.life.is_spawned()) else { return };
-        let arguments = {
+        let (input, seconds) = {
             let character = self.character.borrow();
             let seconds = character.data().update_delta_time;
             let seconds = if self.character_body.is_on() { engine_delta(seconds) } else { seconds.into() };
-            [self.scripts.applied_input(&character).clone(), seconds.to_variant()]
+            (self.scripts.applied_input(&character), seconds.to_variant())
         };
-        self.run_hook(script, method, || script.call(method, &arguments));
+        self.run_hook(script, method, || script.call(method, &[input, &seconds]));
     }
 
     /// Runs a hook of the simulation. It may read and write the node's transform and layers, which are those of the
@@ -151,7 +151,7 @@ impl Behavior for Hooks<'_> {
         let collider = self.world.body(body).and_then(|body| object_of(body.tag));
         let Some((method, collider)) = self.script.collides_with.as_ref().zip(collider) else { return true };
         let answer =
-            self.binding.character.lend(character, || self.script.call(method, &[collider.to_variant()]));
+            self.binding.character.lend(character, || self.script.call(method, &[&collider.to_variant()]));
         answer.try_to().unwrap_or(true)
     }
 }

@@ -6,14 +6,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use glam::Vec3;
+use godot::classes::AnimatableBody3D;
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::{AnimatableBody3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use kcc_core::{Character, PeerId, Tick};
 use kcc_net::CharacterId;
 
 use super::ignores::Ignored;
 use super::{Binding, Entities, Parts, modifiers};
+use crate::engine::frames;
 use crate::mirror::Space;
 
 /// The most functions that wait for a spawn.
@@ -206,7 +207,7 @@ impl Binding {
 
     fn despawn(&self) -> Box<Memory> {
         if self.node.is_instance_valid() {
-            self.spare_footing(None, &mut PhysicsServer3D::singleton());
+            self.spare_footing(None);
         }
         self.read_node(Parts::LAYERS | Parts::LOCKS);
         let character = self.character.borrow_mut().despawn();
@@ -222,5 +223,5 @@ impl Binding {
 }
 
 fn frame() -> (u64, u64) {
-    (Engine::singleton().get_process_frames(), Engine::singleton().get_physics_frames())
+    (frames::process(), frames::physics())
 }

@@ -53,8 +53,8 @@ pub use signals::{Announcement, SignalNames};
 pub use sync::Parts;
 pub use visibility::Visibility;
 
+use crate::engine::frames;
 use crate::engine::log::Log;
-use crate::engine::node_handle::NodeHandle;
 
 /// The node's properties that are not settings of the core.
 #[derive(Clone)]
@@ -84,7 +84,7 @@ pub enum View {
 /// One controller. Each cell is borrowed briefly, and never across a call into a script.
 pub struct Binding {
     /// The node. It is alive for as long as the character is spawned.
-    pub node: NodeHandle,
+    pub node: Gd<AnimatableBody3D>,
     pub log: Arc<Log>,
     pub character: cell::CharacterCell,
     pub options: RefCell<Options>,
@@ -152,7 +152,7 @@ impl Binding {
             trial: RefCell::default(),
             last_seen: RefCell::default(),
             actions: Default::default(),
-            node: NodeHandle::new(node),
+            node,
             log,
         })
     }
@@ -237,7 +237,7 @@ impl Binding {
 
     pub fn settings_changed(&self) {
         self.life.touch();
-        if Engine::singleton().is_editor_hint() && self.node.is_inside_tree() {
+        if !self.life.is_spawned() && Engine::singleton().is_editor_hint() && self.node.is_inside_tree() {
             self.show_in_editor();
             self.node.clone().update_gizmos();
             self.node.clone().call_deferred("update_configuration_warnings", &[]);
@@ -252,10 +252,8 @@ impl Binding {
     /// Which data the property `data` stands for just now.
     pub fn current_view(&self) -> View {
         let pass = self.character.borrow().pass();
-        let is_fixed = pass.map_or_else(
-            || Engine::singleton().is_in_physics_frame() || !self.life.is_spawned(),
-            |pass| pass != Pass::Render,
-        );
+        let is_fixed = pass
+            .map_or_else(|| frames::is_in_physics() || !self.life.is_spawned(), |pass| pass != Pass::Render);
         if is_fixed { View::Fixed } else { View::Render }
     }
 }

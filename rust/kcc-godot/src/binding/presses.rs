@@ -42,14 +42,14 @@ impl Binding {
 
     /// Has the engine keep its capsule off the rigid body that it stands on. To the engine the capsule is endlessly
     /// heavy, so it would hold that body down and drag on it.
-    pub(super) fn spare_footing(&self, footing: Option<InstanceId>, server: &mut PhysicsServer3D) {
+    pub(super) fn spare_footing(&self, footing: Option<InstanceId>) {
         let before = self.footing.get();
         if before.map(|before| before.0) == footing {
             return;
         }
+        let mut server = PhysicsServer3D::singleton();
         let body = footing.and_then(|id| Gd::<RigidBody3D>::try_from_instance_id(id).ok());
-        let (own, now) =
-            (self.node.with(|node| node.get_rid()), body.map(|it| (it.instance_id(), it.get_rid())));
+        let (own, now) = (self.node.get_rid(), body.map(|it| (it.instance_id(), it.get_rid())));
         before.iter().for_each(|before| server.body_remove_collision_exception(own, before.1));
         now.iter().for_each(|now| server.body_add_collision_exception(own, now.1));
         self.footing.set(now);

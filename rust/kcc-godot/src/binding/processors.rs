@@ -162,7 +162,7 @@ impl Instance {
             info.carrier.set(self.carrier.get());
             info.properties.invalidate();
             info.properties.load(object, self.prefix, &variables, binding.node.instance_id_unchecked());
-            let answer = self.script.call(method, &arguments);
+            let answer = self.script.call(method, &arguments.each_ref());
             info.properties.save(object, self.prefix, |entries| {
                 binding.character.borrow_mut().data_mut().state.set_entries(entries)
             });

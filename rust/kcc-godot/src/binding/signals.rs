@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::Binding;
 use crate::engine::convert::{Bridged, object_of};
+use crate::engine::direct::ToDirect;
 use crate::engine::threads;
 use crate::script::{emit_cancelled, emit_event};
 
@@ -130,7 +131,7 @@ impl Announcement {
             Signal::Corrected(_) => corrected,
             Signal::ViewChanged(_) => view_changed,
         };
-        if !binding.node.with(|node| node.has_connections(name)) {
+        if binding.node.direct().has_connections(name) != Some(true) {
             return;
         }
         let argument = match signal {

@@ -3,6 +3,7 @@
 
 use glam::Vec3;
 use godot::classes::PhysicsServer3D;
+use godot::obj::Gd;
 use kcc_core::character::Pose;
 use kcc_core::data::{Key, Shared, Value};
 use kcc_core::settings::Rule;
@@ -26,8 +27,11 @@ bitflags::bitflags! {
         const VARIABLES = 4;
         /// The engine's capsule. Scripts cannot change it, so it is only written.
         const SHAPE = 8;
-        /// A `KCCCharacterBody`'s `velocity` and child shape.
-        const BODY = 16;
+        /// A `KCCCharacterBody`'s `velocity`.
+        const VELOCITY = 16;
+        /// Its child shape.
+        const CHILD_SHAPE = 64;
+        const BODY = Self::VELOCITY.bits() | Self::CHILD_SHAPE.bits();
         /// The linear axis locks.
         const LOCKS = 32;
     }
@@ -38,7 +42,7 @@ bitflags::bitflags! {
 pub(super) struct NodeState<'a> {
     pub pose: Option<Pose>,
     /// Moves the physics body to the node too, and says whether that move is a teleport.
-    pub body: Option<(&'a mut PhysicsServer3D, bool)>,
+    pub body: Option<(&'a mut Gd<PhysicsServer3D>, bool)>,
     pub layers: Option<[u32; 2]>,
     pub shape: Option<Shape>,
     pub locks: Option<u32>,
@@ -54,7 +58,7 @@ impl NodeState<'_> {
     #[inline(always)]
     pub fn of(character: &Character, parts: Parts) -> Self {
         let (settings, state) = (&character.settings, &character.data().state);
-        let is_body = parts.contains(Parts::BODY) && character.moved_by_script();
+        let is_body = parts.intersects(Parts::BODY) && character.moved_by_script();
         let pose = || match character.pass() {
             Some(_) => Pose { position: state.position, rotation: state.rotation() },
             None => character.fixed_pose(),
@@ -62,8 +66,10 @@ impl NodeState<'_> {
         Self {
             pose: parts.contains(Parts::TRANSFORM).then(|| origin_of(pose(), state)),
             locks: parts.contains(Parts::LOCKS).then(|| character.locked_axes()),
-            velocity: is_body.then_some(state.dynamic_velocity),
-            child_shape: is_body.then(|| Fit::of(character)).flatten(),
+            velocity: (is_body && parts.contains(Parts::VELOCITY)).then_some(state.dynamic_velocity),
+            child_shape: (is_body && parts.contains(Parts::CHILD_SHAPE))
+                .then(|| Fit::of(character))
+                .flatten(),
             layers: parts
                 .contains(Parts::LAYERS)
                 .then_some([settings.collision_layer, settings.collision_mask]),
@@ -99,12 +105,14 @@ impl Binding {
             return;
         }
         // The shape comes first, as it says where the feet are from the node's origin.
-        if parts.contains(Parts::BODY) && self.character_body.is_on() && self.life.is_spawned() {
-            self.read_body();
+        let is_body = parts.intersects(Parts::BODY) && self.character_body.is_on() && self.life.is_spawned();
+        if is_body && parts.contains(Parts::CHILD_SHAPE) {
+            self.read_child_shape();
         }
-        let is_alive = || self.life.is_spawned() || self.node.is_instance_valid();
+        if is_body && parts.contains(Parts::VELOCITY) {
+            self.read_velocity();
+        }
         if parts.contains(Parts::LOCKS)
-            && is_alive()
             && let Some(axes) = self.collider.read_locks(&self.node)
         {
             self.character.borrow_mut().set_locked_axes(axes).ok();
@@ -116,7 +124,6 @@ impl Binding {
             }
         }
         if parts.contains(Parts::LAYERS)
-            && is_alive()
             && let Some([layer, mask]) = self.collider.read_layers(&self.node)
         {
             let settings = &mut self.character.borrow_mut().settings;
@@ -175,13 +182,16 @@ impl Binding {
         self.write_node(state);
     }
 
-    fn read_body(&self) {
+    fn read_child_shape(&self) {
         if let Some(fit) = self.character_body.shape.read(&self.node) {
             let outcome = fit.give_to(&mut self.character.borrow_mut());
             outcome.unwrap_or_else(|error| {
                 self.log.error("shape", format!("its shape's {error}. It keeps its capsule."))
             });
         }
+    }
+
+    fn read_velocity(&self) {
         match self
             .character_body
             .read_velocity(&self.node)

@@ -1,7 +1,7 @@
 //! A binding's part in a physics frame.
 
 use godot::classes::PhysicsServer3D;
-use godot::obj::Singleton;
+use godot::obj::{Gd, Singleton};
 use kcc_core::character::{Desync, Pass};
 use kcc_core::data::{InteractionKind, Key};
 use kcc_core::{Character, Context, Input, Role, Scratch, Tick};
@@ -9,6 +9,7 @@ use kcc_net::Stepping;
 
 use super::sync::NodeState;
 use super::{Binding, Concealment, Parts};
+use crate::engine::direct::ToDirect;
 use crate::engine::log::Log;
 use crate::script::NodeScript;
 
@@ -25,9 +26,6 @@ impl Binding {
     /// Takes in what scripts have done to the node. Returns whether its stepping has changed.
     pub fn prepare_tick(&self, is_offline: bool) -> bool {
         let is_new = self.body.get().is_none();
-        if is_new {
-            self.node.keep();
-        }
         // Asking for the locks is slow, so once it has ticked they are read after `_tick`, and otherwise in rotation.
         self.read_node(
             Parts::TRANSFORM
@@ -39,7 +37,7 @@ impl Binding {
             self.ignores.follow(&space, &self.character);
         }
         self.modifiers.check(|| self.character.borrow().role() == Role::Remote, &self.log);
-        let is_paused = !self.node.with(|node| node.can_process());
+        let is_paused = self.node.direct().can_process() != Some(true);
         self.is_disabled
             .set(is_paused && PhysicsServer3D::singleton().body_get_space(self.node.get_rid()).is_invalid());
         // Online, a character with no input authority is a bot, and not the host's to steer.
@@ -120,7 +118,7 @@ impl Binding {
 
     /// Does the engine calls of [`Self::finish_tick`] ahead of it, while the batch has the character borrowed. That is
     /// only safe for a node with no script.
-    pub fn show_tick_early(&self, character: &Character, server: &mut PhysicsServer3D) {
+    pub fn show_tick_early(&self, character: &Character, server: &mut Gd<PhysicsServer3D>) {
         if self.scripts.is_plain() {
             let body = Some((server, character.fixed.has_teleported));
             self.write_node(NodeState { body, ..NodeState::of(character, Parts::TRANSFORM) });
@@ -128,7 +126,7 @@ impl Binding {
     }
 
     /// After a physics frame's ticks: makes the node match the character.
-    pub fn finish_tick(&self, server: &mut PhysicsServer3D) {
+    pub fn finish_tick(&self, server: &mut Gd<PhysicsServer3D>) {
         let mut character = self.character.borrow_mut();
         // A proxy that rides a platform is only in its place where it is drawn.
         let stays = character.role() == Role::Proxy && character.fixed.state.anchor.is_some();
@@ -137,7 +135,7 @@ impl Binding {
             | Parts::BODY
             | Parts::LOCKS
             | if stays { Parts::empty() } else { Parts::TRANSFORM };
-        self.spare_footing(self.footing_of(&character), server);
+        self.spare_footing(self.footing_of(&character));
         let body = Some((server, character.fixed.has_teleported));
         let state = NodeState { body, ..NodeState::of(&character, parts) }.reverting_variables(&character);
         let is_revealed = self.concealment.is_on() && !Concealment::is_needed(&character);
@@ -177,7 +175,19 @@ impl Binding {
         let space = self.life.space().inspect(|space| space.follow_teleport(&self.character));
         let world = space.as_ref().map(|space| space.newest());
         let context = &Context { world: world.as_deref().unwrap_or(context.world), ..*context };
-        self.with_hooks(context.world, |character, hooks| character.complete_tick(context, hooks, scratch));
+        // Lending the character to the hooks is slow, and a body that has made its move seldom has any left.
+        if self.character.borrow().has_slid()
+            && !self.has_move_hooks()
+            && self.script().tick_after_move.is_none()
+        {
+            self.read_node(Parts::VARIABLES);
+            self.character.borrow_mut().advance_tick(context, scratch);
+        }
+        if self.character.borrow().is_in_tick(context) {
+            self.with_hooks(context.world, |character, hooks| {
+                character.complete_tick(context, hooks, scratch)
+            });
+        }
         // Another character's `_tick` may be about to add to the velocity.
         self.write_parts(Parts::BODY);
         self.press_bodies(context.world);

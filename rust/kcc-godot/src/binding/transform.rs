@@ -10,8 +10,8 @@ use kcc_core::character::Pose;
 use kcc_core::settings::Rule;
 
 use crate::engine::convert::{Bridged, transform_of};
+use crate::engine::direct::ToDirect;
 use crate::engine::log::Log;
-use crate::engine::node_handle::NodeHandle;
 
 /// Converting a transform to its parent's space and back changes it by up to this share of its size.
 const ROUNDING: f32 = 4.0e-6;
@@ -69,14 +69,19 @@ impl NodeTransform {
     }
 
     /// What has been written since the last pose. A meaningless write is logged and undone.
-    pub fn read(&self, node: &NodeHandle, is_unticked: impl Fn() -> bool, log: &Log) -> Option<Edit> {
-        let (known, local) = (self.pose.get(), node.with(|node| node.get_transform()));
+    pub fn read(
+        &self,
+        node: &Gd<AnimatableBody3D>,
+        is_unticked: impl Fn() -> bool,
+        log: &Log,
+    ) -> Option<Edit> {
+        let (known, local) = (self.pose.get(), node.direct().get_transform()?);
         // Until its first tick a character is still being put in place, perhaps by moving its parent.
         if known.is_some() && local == self.local.get() && !(self.has_spatial_parent.get() && is_unticked()) {
             return None;
         }
         self.local.set(local);
-        let Some(transform) = checked(node.get_global_transform(), log) else {
+        let Some(transform) = checked(node.direct().get_global_transform()?, log) else {
             self.forget();
             self.write(node, known.unwrap_or(Pose { position: Vec3::ZERO, rotation: Quat::IDENTITY }));
             return None;
@@ -93,27 +98,25 @@ impl NodeTransform {
     }
 
     /// Gives the node a pose, unless it has it already.
-    pub fn write(&self, node: &NodeHandle, pose: Pose) {
+    pub fn write(&self, node: &Gd<AnimatableBody3D>, pose: Pose) {
         let is_same = self.pose.get() == Some(pose);
         if is_same && !self.has_spatial_parent.get() {
             return;
         }
-        let transform = transform_of(pose);
+        let (node, transform) = (node.direct(), transform_of(pose));
         if is_same
-            && matches!(differences(node.with(|node| node.get_global_transform()), transform), (false, false))
+            && node.get_global_transform().is_none_or(|now| differences(now, transform) == (false, false))
         {
             return;
         }
         self.pose.set(Some(pose));
-        node.with(|node| {
-            if self.has_spatial_parent.get() {
-                node.set_global_transform(transform);
-                self.local.set(node.get_transform());
-            } else {
-                self.local.set(transform);
-                node.set_transform(transform);
-            }
-        });
+        if self.has_spatial_parent.get() {
+            node.set_global_transform(transform);
+            self.local.set(node.get_transform().unwrap_or_default());
+        } else {
+            self.local.set(transform);
+            node.set_transform(transform);
+        }
     }
 
     /// Where the node was last known to be.
@@ -138,7 +141,7 @@ impl NodeTransform {
     }
 
     /// Moves the physics body to the node. After a teleport the engine must not take the distance for a speed.
-    pub fn move_body(&self, server: &mut PhysicsServer3D, is_teleport: bool) {
+    pub fn move_body(&self, server: &mut Gd<PhysicsServer3D>, is_teleport: bool) {
         let (Some(body), Some(pose)) = (self.body.get(), self.pose.get()) else { return };
         let approach = self.approach.get();
         let pose = approach.map_or(pose, |it| Pose { position: pose.position + it.lead, ..pose });
@@ -153,7 +156,7 @@ impl NodeTransform {
         if is_teleport {
             server.body_set_mode(body, BodyMode::STATIC);
         }
-        server.body_set_state(body, BodyState::TRANSFORM, &transform_of(pose).to_variant());
+        server.direct().body_set_state(body, BodyState::TRANSFORM, &transform_of(pose).to_variant());
         if is_teleport {
             server.body_set_mode(body, BodyMode::KINEMATIC);
         }

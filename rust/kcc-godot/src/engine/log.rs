@@ -7,6 +7,7 @@ use godot::classes::{Engine, Resource};
 use godot::prelude::*;
 use parking_lot::Mutex;
 
+use super::frames;
 use super::threads;
 
 /// The most topics that a log remembers. Any further ones share one entry.
@@ -56,7 +57,7 @@ impl Log {
 
     /// The line to log, if the message is news.
     fn admit(&self, topic: &str, message: String, limit: usize) -> Option<String> {
-        let (frame, mut topics) = (Engine::singleton().get_physics_frames(), self.topics.lock());
+        let (frame, mut topics) = (frames::physics(), self.topics.lock());
         let key = if topics.len() < MAX_TOPICS || topics.contains_key(topic) { topic } else { "" };
         let topic = topics.entry(key.to_owned()).or_default();
         let raised_in = std::mem::replace(&mut topic.raised_in, frame);

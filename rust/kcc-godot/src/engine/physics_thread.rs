@@ -3,8 +3,10 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use godot::classes::{Engine, ProjectSettings};
+use godot::classes::ProjectSettings;
 use godot::obj::Singleton;
+
+use super::frames;
 
 /// The engine reads the setting once, as it starts.
 static IS_ON: LazyLock<bool> = LazyLock::new(|| {
@@ -18,7 +20,7 @@ pub fn is_on() -> bool {
 
 /// Whether the direct states of bodies and spaces can be had just now.
 pub fn is_at_rest() -> bool {
-    !is_on() || Engine::singleton().is_in_physics_frame()
+    !is_on() || frames::is_in_physics()
 }
 
 /// Lets the physics thread come to rest as a physics frame begins.

@@ -3,11 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use godot::classes::{AnimatableBody3D, CollisionObject3D, CsgShape3D, Engine, GridMap, StaticBody3D};
+use godot::classes::{AnimatableBody3D, CollisionObject3D, CsgShape3D, GridMap, StaticBody3D};
 use godot::prelude::*;
 use indexmap::IndexSet;
 
 use super::driven::Drivers;
+use crate::engine::frames;
 
 /// The most nodes in a tick that are read again because a query has hit them.
 const MAX_ASKED: usize = 16;
@@ -67,8 +68,7 @@ impl Inbox {
             return self.note_changed(id);
         }
         self.backlog.borrow_mut().insert(id);
-        let ((frame, newest), now) =
-            (&mut *self.newest.borrow_mut(), Engine::singleton().get_physics_frames());
+        let ((frame, newest), now) = (&mut *self.newest.borrow_mut(), frames::physics());
         if std::mem::replace(frame, now) != now {
             newest.clear();
         }
@@ -122,7 +122,7 @@ impl Inbox {
     /// moved after it was added. This runs the scripts that ask to hear of moves.
     pub(super) fn place_newest(&self) {
         let (frame, newest) = self.newest.take();
-        if frame == Engine::singleton().get_physics_frames() {
+        if frame == frames::physics() {
             let nodes = newest.into_iter().filter_map(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
             nodes.filter(|node| node.is_inside_tree()).for_each(|mut node| node.force_update_transform());
         }

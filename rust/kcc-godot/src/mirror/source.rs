@@ -12,6 +12,7 @@ use super::common::Common;
 use super::lookup::Found;
 use super::{Key, TRIGGER_NAME};
 use crate::engine::convert::{Bridged, object_of, tag_of};
+use crate::engine::direct::ToDirect;
 use crate::engine::physics_thread;
 
 /// Something that has collision shapes.
@@ -106,10 +107,10 @@ impl Source {
     /// Whether it can be read. Every other method needs that. A server's body cannot while the physics thread runs.
     pub fn is_alive(&self) -> bool {
         match self {
-            Self::Body(node, _) | Self::Character(node) => node.is_instance_valid() && node.is_inside_tree(),
-            Self::Area(node) => node.is_instance_valid() && node.is_inside_tree(),
-            Self::Csg(node) => node.is_instance_valid() && node.is_inside_tree(),
-            Self::Grid(node) => node.is_instance_valid() && node.is_inside_tree(),
+            Self::Body(node, _) | Self::Character(node) => is_in_tree(node),
+            Self::Area(node) => is_in_tree(node),
+            Self::Csg(node) => is_in_tree(node),
+            Self::Grid(node) => is_in_tree(node),
             Self::Server(..) if !physics_thread::is_at_rest() => false,
             // This is the one getter that does not log an error for a freed body.
             Self::Server(rid, _) => PhysicsServer3D::singleton().body_get_direct_state(*rid).is_some(),
@@ -136,10 +137,10 @@ impl Source {
     /// A node's own transform is used, as the server's is a tick behind and not exact.
     pub fn transform(&self) -> Transform3D {
         match self {
-            Self::Body(node, _) => node.get_global_transform(),
-            Self::Area(node) => node.get_global_transform(),
-            Self::Csg(node) => node.get_global_transform(),
-            Self::Grid(node) => node.get_global_transform(),
+            Self::Body(node, _) => node.direct().get_global_transform().unwrap_or_default(),
+            Self::Area(node) => node.direct().get_global_transform().unwrap_or_default(),
+            Self::Csg(node) => node.direct().get_global_transform().unwrap_or_default(),
+            Self::Grid(node) => node.direct().get_global_transform().unwrap_or_default(),
             Self::Character(_) => Transform3D::IDENTITY,
             Self::Server(rid, _) => PhysicsServer3D::singleton()
                 .body_get_state(*rid, BodyState::TRANSFORM)
@@ -199,6 +200,10 @@ impl Source {
         };
         motion.unwrap_or_default()
     }
+}
+
+fn is_in_tree<T: Inherits<Node>>(node: &Gd<T>) -> bool {
+    node.direct().is_inside_tree() == Some(true)
 }
 
 /// A CSG tree's triangles.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Affine3A, DVec3, Vec3};
-use godot::classes::{Engine, World3D};
+use godot::classes::World3D;
 use godot::prelude::*;
 use kcc_core::character::Pass;
 use kcc_core::collision::Bounds;
@@ -18,6 +18,7 @@ use super::seats::{self, Seats};
 use super::shift::{LevelMove, NodeStep, Shift};
 use super::{Focus, Inbox, IsCharacter, Mirror, Placing, Region};
 use crate::engine::convert::Bridged;
+use crate::engine::frames;
 use crate::engine::paths::name_under;
 use crate::engine::{physics_thread, threads};
 
@@ -180,7 +181,7 @@ impl Space {
                 if self.is_waking.take() {
                     mirror.wake(world);
                     // This frame has enough to do round the new character.
-                    self.read_in.set(Some(Engine::singleton().get_process_frames()));
+                    self.read_in.set(Some(frames::process()));
                 }
                 mirror.read_urgent(world);
             });
@@ -199,7 +200,7 @@ impl Space {
             return;
         }
         self.ensure_built();
-        let frame = Some(Engine::singleton().get_process_frames());
+        let frame = Some(frames::process());
         if self.read_in.replace(frame) != frame {
             self.edit(|mirror, world| {
                 mirror.read_share(if self.is_asleep() { 0 } else { self.characters.get() }, world);

@@ -89,22 +89,52 @@ mod threads {
         (helpers > 0).then(|| builder.build().ok())?
     });
 
+    /// The jobs that are left of each thread's share, with the index of the first. A thread has much the same share in
+    /// every tick, so its cache still holds those characters and the level round them.
+    struct Shares<'a, 'b>(Vec<Mutex<(usize, &'a mut [Job<'b>])>>);
+
+    impl<'a, 'b> Shares<'a, 'b> {
+        fn new(jobs: &'a mut [Job<'b>], threads: usize) -> Self {
+            let size = jobs.len().div_ceil(threads);
+            Self((0..).step_by(size).zip(jobs.chunks_mut(size)).map(Mutex::new).collect())
+        }
+
+        /// The next chunk of a thread's own share or, once that is done, the last of another's.
+        fn take(&self, thread: usize) -> Option<(usize, &'a mut [Job<'b>])> {
+            (thread..self.0.len()).chain(0..thread).find_map(|owner| {
+                let (first, left) = &mut *self.0.get(owner)?.lock().ok()?;
+                let count = Some(CHUNK.min(left.len())).filter(|&count| count > 0)?;
+                if owner == thread {
+                    Some((std::mem::replace(first, *first + count), left.split_off_mut(..count)?))
+                } else {
+                    let start = left.len() - count;
+                    Some((*first + start, left.split_off_mut(start..)?))
+                }
+            })
+        }
+    }
+
     /// Runs the jobs on several threads, or returns false if that would not pay.
     pub fn share_out(jobs: &mut [Job], context: &Context, mut meanwhile: impl FnMut(usize, &Job)) -> bool {
         let wanted = (jobs.len() / JOBS_PER_THREAD).saturating_sub(1);
         let Some(pool) = (wanted > 0).then(|| POOL.as_ref()).flatten() else { return false };
-        let chunks = Mutex::new((0..).step_by(CHUNK).zip(jobs.chunks_mut(CHUNK)));
-        let run_next = || {
-            let (first, chunk) = chunks.lock().ok()?.next()?;
-            run_here(chunk, context);
-            Some((first, &*chunk))
+        let threads = 1 + wanted.min(pool.current_num_threads());
+        let shares = Shares::new(jobs, threads);
+        let run_next = |thread| {
+            shares.take(thread).map(|(first, chunk)| {
+                run_here(chunk, context);
+                (first, &*chunk)
+            })
         };
         let (sender, done) = mpsc::channel();
         pool.in_place_scope(|scope| {
-            for _ in 0..wanted.min(pool.current_num_threads()) {
-                scope.spawn(|_| std::iter::from_fn(run_next).for_each(|chunk| _ = sender.send(chunk)));
+            for thread in 1..threads {
+                let (sender, run_next) = (&sender, &run_next);
+                scope.spawn(move |_| {
+                    std::iter::from_fn(|| run_next(thread)).for_each(|chunk| _ = sender.send(chunk))
+                });
             }
-            while let Some((first, chunk)) = done.try_recv().ok().or_else(run_next) {
+            while let Some((first, chunk)) = done.try_recv().ok().or_else(|| run_next(0)) {
                 (first..).zip(chunk).for_each(|(index, job)| meanwhile(index, job));
             }
         });

@@ -59,7 +59,7 @@ fn run_batch(
     let job = |(character, &(_, body))| Job { character, body, outcome: Outcome::Finished };
     let mut jobs: Vec<_> =
         borrows.iter_mut().map(|character| &mut **character).zip(batched).map(job).collect();
-    let server = &mut *PhysicsServer3D::singleton();
+    let server = &mut PhysicsServer3D::singleton();
     batch::run(&mut jobs, context, |index, job| {
         if context.pass == Pass::Forward && job.outcome == Outcome::Finished {
             batched[index].0.show_tick_early(job.character, server);

@@ -10,6 +10,7 @@ use kcc_net::{Notice, Session, SnapshotError};
 use super::shift::Since;
 use super::{Simulation, life_cycle};
 use crate::binding::Binding;
+use crate::engine::frames;
 
 /// How many characters are [polled](life_cycle::poll) in each physics frame.
 const POLLS_PER_FRAME: usize = 2;
@@ -69,7 +70,7 @@ impl Simulation {
 
     /// Runs one character's tick ahead of the others.
     pub fn step(&self, binding: &Rc<Binding>) {
-        if !Engine::singleton().is_in_physics_frame() || self.frames.phase.get() == Phase::Ended {
+        if !frames::is_in_physics() || self.frames.phase.get() == Phase::Ended {
             let rule = "must be called from _physics_process, at a physics priority below 1000000";
             return binding.log.error("manual_fixed_update", format!("manual_fixed_update {rule}"));
         }
@@ -172,7 +173,7 @@ impl Simulation {
 
     /// Makes the nodes match their characters, and emits their signals.
     fn finish(&self, bindings: &[Rc<Binding>]) {
-        let (mut announcements, server) = (Vec::new(), &mut *PhysicsServer3D::singleton());
+        let (mut announcements, server) = (Vec::new(), &mut PhysicsServer3D::singleton());
         for space in self.spaces.all() {
             let world = space.newest();
             for binding in bindings.iter().filter(|binding| binding.life.is_in(&space)) {

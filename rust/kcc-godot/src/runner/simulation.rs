@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use glam::Vec3;
-use godot::classes::{Engine, InputEvent, MultiplayerApi, World3D};
+use godot::classes::{InputEvent, MultiplayerApi, World3D};
 use godot::prelude::*;
 use kcc_core::character::Pass;
 use kcc_core::{Context, PeerId, Scratch, Tick, World};
@@ -17,6 +17,7 @@ use super::roster::Roster;
 use super::spaces::Spaces;
 use super::viewpoints::Viewpoints;
 use crate::binding::{Announcement, Binding, Entities, SignalNames, binding_of};
+use crate::engine::frames;
 use crate::engine::project_settings::NetworkSettings;
 use crate::mirror::Space;
 use crate::transport::synchronizers::{SynchronizerWatch, Synchronizers};
@@ -130,7 +131,7 @@ impl Simulation {
     }
 
     pub(super) fn context<'a>(&self, world: &'a World, tick: Tick, pass: Pass) -> Context<'a> {
-        let (tick_seconds, frame) = (self.frames.tick_seconds(), Engine::singleton().get_process_frames());
+        let (tick_seconds, frame) = (self.frames.tick_seconds(), frames::process());
         Context { world, body: None, tick, tick_seconds, pass, frame }
     }
 
@@ -144,8 +145,7 @@ impl Simulation {
         self.entities.note_renamed(node);
         let (is_parent, id) = (node.get_child_count() > 0, node.instance_id());
         for binding in self.roster.all().iter() {
-            if binding.node.instance_id_unchecked() == id || is_parent && node.is_ancestor_of(&*binding.node)
-            {
+            if binding.node.instance_id_unchecked() == id || is_parent && node.is_ancestor_of(&binding.node) {
                 self.roster.mark_changed(binding);
             }
         }

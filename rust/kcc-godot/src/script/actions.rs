@@ -4,9 +4,11 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use godot::classes::{Engine, Input, InputMap};
+use godot::classes::{Input, InputMap};
 use godot::prelude::*;
 use kcc_core::data::{Key, Strength};
+
+use crate::engine::frames;
 
 /// Godot's own actions for editing text and for its dialogs. Every key that is typed would send several of them, so
 /// each is left out until a script asks for it.
@@ -58,10 +60,8 @@ pub fn release_of(action: Key) -> Key {
 
 /// The actions that are not at rest in this frame.
 pub fn active() -> Rc<[Action]> {
-    let engine = Engine::singleton();
-    let is_physics = engine.is_in_physics_frame();
-    let frame =
-        (is_physics, if is_physics { engine.get_physics_frames() } else { engine.get_process_frames() });
+    let is_physics = frames::is_in_physics();
+    let frame = (is_physics, if is_physics { frames::physics() } else { frames::process() });
     READER.with_borrow_mut(|Reader { keys, last }| {
         if let Some((_, actions)) = last.as_ref().filter(|last| last.0 == frame) {
             return actions.clone();

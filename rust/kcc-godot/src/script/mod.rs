@@ -26,14 +26,13 @@ pub use reading::NETWORKED_TYPES;
 pub use signals::{emit_cancelled, emit_event, signal_event};
 pub use writing::fresh_variant;
 
+use crate::engine::direct::ToDirect;
 use crate::engine::log::Log;
 
 /// Calls a script's method. The engine has already reported a script's own errors; this reports a wrong signature.
-fn call(object: &Gd<Object>, log: &Log, method: &StringName, arguments: &[Variant]) -> Variant {
-    if !object.is_instance_valid() {
-        return Variant::nil();
-    }
-    object.clone().try_call(method, arguments).unwrap_or_else(|error| {
+#[inline]
+fn call(object: &Gd<Object>, log: &Log, method: &StringName, arguments: &[&Variant]) -> Variant {
+    object.direct().call(method, arguments).unwrap_or_else(|error| {
         log.error_once(&method.to_string(), format!("{method} cannot be called: {error}"));
         Variant::nil()
     })

@@ -46,7 +46,7 @@ impl NodeScript {
         }
     }
 
-    pub fn call(&self, method: &StringName, arguments: &[Variant]) -> Variant {
+    pub fn call(&self, method: &StringName, arguments: &[&Variant]) -> Variant {
         call(&self.object, &self.log, method, arguments)
     }
 

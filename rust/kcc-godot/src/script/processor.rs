@@ -102,7 +102,7 @@ impl ProcessorScript {
     }
 
     /// Calls a hook, and warns of the variables that it changes although they are not networked.
-    pub fn call(&self, method: &StringName, arguments: &[Variant]) -> Variant {
+    pub fn call(&self, method: &StringName, arguments: &[&Variant]) -> Variant {
         let ProcessorInfo { properties, log, .. } = &*self.info;
         properties.watching(&self.object, method, || call(&self.object, log, method, arguments))
     }

@@ -11,6 +11,7 @@ use super::listing::Listing;
 use super::reading::{live_object, read};
 use super::writing::Collections;
 use crate::engine::convert::{value_of, variant_of};
+use crate::engine::direct::ToDirect;
 use crate::engine::log;
 
 pub type Entries = [(Key, Value)];
@@ -44,6 +45,8 @@ pub struct Variable {
     /// The value before any character changed it.
     initial: RefCell<Composite>,
     held: RefCell<Held>,
+    /// The last text that it held, as the engine has it and as a state does. Converting it is slow.
+    text: RefCell<Option<(Variant, Value)>>,
     collections: RefCell<Collections>,
     has_failed: Cell<bool>,
 }
@@ -62,9 +65,17 @@ impl Variable {
             // The engine's own properties are left out: those that move the character are in the state already.
             None => return Err("the script has no such variable".to_owned()),
         };
-        let (key, held, collections, has_failed) = Default::default();
-        let variable =
-            Self { listing, place, key, initial: Composite::NULL.into(), held, collections, has_failed };
+        let (key, held, text, collections, has_failed) = Default::default();
+        let variable = Self {
+            listing,
+            place,
+            key,
+            initial: Composite::NULL.into(),
+            held,
+            text,
+            collections,
+            has_failed,
+        };
         if matches!(variable.place, Place::Own(_)) {
             variable.begin(&variable.get(object))?;
         }
@@ -119,7 +130,7 @@ impl Variable {
     ) {
         self.with_holder(object, |holder| {
             let variant = self.get(holder);
-            let outcome = match value_of(&variant) {
+            let outcome = match self.plain_value(&variant) {
                 Some(value) if self.listing.marks.is_empty() => {
                     let entries = [(key, value)];
                     let outcome = store(&entries);
@@ -136,6 +147,17 @@ impl Variable {
                 );
             }
         });
+    }
+
+    #[inline]
+    fn plain_value(&self, variant: &Variant) -> Option<Value> {
+        let mut text = self.text.borrow_mut();
+        if let Some((_, value)) = text.as_ref().filter(|text| text.0 == *variant) {
+            return Some(value.clone());
+        }
+        let value = value_of(variant)?;
+        *text = matches!(value, Value::Text(_)).then(|| (variant.clone(), value.clone()));
+        Some(value)
     }
 
     #[inline]
@@ -192,7 +214,7 @@ impl Variable {
     #[inline]
     fn with_holder(&self, object: &Gd<Object>, work: impl FnOnce(&Gd<Object>)) {
         // An earlier variable's setter may have freed the object.
-        if !object.is_instance_valid() {
+        if !object.direct().is_alive() {
             return;
         }
         let Place::Child { path, met, .. } = &self.place else { return work(object) };
@@ -226,14 +248,14 @@ impl Variable {
     #[inline]
     fn get(&self, holder: &Gd<Object>) -> Variant {
         match &self.place {
-            Place::Own(name) => holder.get(name),
+            Place::Own(name) => holder.direct().get(name).unwrap_or_default(),
             Place::Child { property, .. } => holder.get_indexed(property),
         }
     }
 
     fn set(&self, holder: &Gd<Object>, variant: &Variant) {
         match &self.place {
-            Place::Own(name) => holder.clone().set(name, variant),
+            Place::Own(name) => _ = holder.direct().set(name, variant),
             Place::Child { property, .. } => holder.clone().set_indexed(property, variant),
         }
     }

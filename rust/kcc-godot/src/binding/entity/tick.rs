@@ -50,7 +50,7 @@ impl EntityBinding {
         }
         let script = self.script();
         if let Some(method) = &script.tick {
-            let call = || script.call(method, std::slice::from_ref(seconds));
+            let call = || script.call(method, &[seconds]);
             // The watch takes longer than most ticks, and a repeated tick has nothing new to show it.
             _ = if pass == Pass::Forward { script.watching(method, call) } else { call() };
         }

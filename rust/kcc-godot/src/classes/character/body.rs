@@ -6,7 +6,7 @@ use kcc_core::Character;
 
 use super::KinematicCharacterController;
 use crate::binding::actions::Wanted;
-use crate::binding::child_shape;
+use crate::binding::{View, child_shape};
 use crate::classes::exposed::Exposed;
 use crate::engine::convert::Bridged;
 
@@ -56,6 +56,14 @@ impl KinematicCharacterController {
     #[func(gd_self, rename = _kcc_apply_floor_snap)]
     fn apply_floor_snap(this: Gd<Self>) {
         Self::unbound(&this).on_main_thread("apply_floor_snap", |binding| binding.apply_floor_snap());
+    }
+
+    #[func(rename = _kcc_is_on_floor)]
+    fn is_on_floor(&self) -> bool {
+        self.binding.with(|binding| {
+            let (view, character) = (binding.current_view(), binding.character.borrow());
+            if view == View::Fixed { character.last_results() } else { &character.render }.is_grounded()
+        })
     }
 
     #[func(rename = _kcc_get_setting)]

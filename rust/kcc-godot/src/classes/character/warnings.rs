@@ -28,14 +28,14 @@ const NOT_PORTED: &str = "The script has no _tick, so the character never moves.
     _tick(input, delta).";
 
 pub fn of(binding: &Binding) -> PackedStringArray {
-    let node = &*binding.node;
+    let node = &binding.node;
     let basis = if node.is_inside_tree() { node.get_global_basis() } else { node.get_basis() };
     let collides = binding.character.borrow().settings.shape != BodyShape::None;
     let is_shape = |child: Gd<Node>| {
         child.clone().try_cast::<CollisionShape3D>().is_ok() || child.try_cast::<CollisionPolygon3D>().is_ok()
     };
     let is_body = is_body(node);
-    let shapes: Vec<_> = Child::all(node).filter(|child| !child.node.is_disabled()).collect();
+    let shapes: Vec<_> = Child::all(node).filter(Child::is_enabled).collect();
     let plain = [
         (basis.get_scale().distance_to(Vector3::ONE) > UNSCALED, SCALED),
         (collides && node.get_collision_mask() == 0, EMPTY_MASK),

@@ -7,13 +7,10 @@ use std::env::consts::{ARCH, OS};
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha512};
-use ureq::Agent;
-use ureq::config::ConfigBuilder;
-use ureq::typestate::AgentScope;
 use zip::ZipArchive;
 
 use super::cache;
@@ -21,8 +18,8 @@ use super::cache;
 const VERSION: &str = "4.6.3-stable";
 const RELEASES: &str = "https://github.com/godotengine/godot/releases/download";
 const SUMS: &str = "SHA512-SUMS.txt";
-const CONNECT_TIME_LIMIT: Duration = Duration::from_secs(30);
-const DOWNLOAD_TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+const CONNECT_SECONDS: u32 = 30;
+const DOWNLOAD_SECONDS: u32 = 30 * 60;
 /// Several times the largest archive, which is that of the templates.
 const MAX_BYTES: u64 = 4 << 30;
 
@@ -67,23 +64,31 @@ pub fn fetch_template(version: &str, name: &str) -> Result<PathBuf> {
 }
 
 fn fetch_asset(version: &str, asset: &Asset, folder: &str) -> Result<PathBuf> {
-    install(&client().build().into(), &format!("{RELEASES}/{version}"), asset, &cache::folder(folder)?)
+    install(&curl, &format!("{RELEASES}/{version}"), asset, &cache::folder(folder)?)
 }
 
-fn client() -> ConfigBuilder<AgentScope> {
-    Agent::config_builder()
-        .timeout_connect(Some(CONNECT_TIME_LIMIT))
-        .timeout_global(Some(DOWNLOAD_TIME_LIMIT))
+/// Windows, macOS and most Linux systems come with it, and a library for TLS would be built before every first command.
+fn curl() -> Command {
+    let mut curl = Command::new("curl");
+    curl.args(["--disable", "--fail", "--location", "--silent", "--show-error"]);
+    curl.args([
+        "--connect-timeout",
+        &CONNECT_SECONDS.to_string(),
+        "--max-time",
+        &DOWNLOAD_SECONDS.to_string(),
+    ]);
+    curl.args(["--max-filesize", &MAX_BYTES.to_string()]);
+    curl
 }
 
-fn install(agent: &Agent, base_url: &str, asset: &Asset, folder: &Path) -> Result<PathBuf> {
+fn install(curl: &dyn Fn() -> Command, base_url: &str, asset: &Asset, folder: &Path) -> Result<PathBuf> {
     let archive = &asset.archive;
     cache::fill_once(folder, || {
         eprintln!("Downloading {archive} into {}", folder.display());
-        let sums = io::read_to_string(download(agent, &format!("{base_url}/{SUMS}"), folder)?)?;
+        let sums = io::read_to_string(download(curl(), &format!("{base_url}/{SUMS}"), folder)?)?;
         let published =
             sum_of(archive, &sums).with_context(|| format!("{SUMS} has no entry for {archive}"))?;
-        let mut downloaded = download(agent, &format!("{base_url}/{archive}"), folder)?;
+        let mut downloaded = download(curl(), &format!("{base_url}/{archive}"), folder)?;
         let mut hash = Sha512::new();
         io::copy(&mut downloaded, &mut hash)?;
         let found = format!("{:x}", hash.finalize());
@@ -97,11 +102,12 @@ fn install(agent: &Agent, base_url: &str, asset: &Asset, folder: &Path) -> Resul
 }
 
 /// Returns a nameless file in `folder`, since the templates take over a gigabyte.
-fn download(agent: &Agent, url: &str, folder: &Path) -> Result<File> {
-    let save = || -> Result<File> {
+fn download(mut curl: Command, url: &str, folder: &Path) -> Result<File> {
+    let mut save = || -> Result<File> {
         let mut file = tempfile::tempfile_in(folder)?;
-        let body = agent.get(url).call()?.into_body();
-        io::copy(&mut body.into_with_config().limit(MAX_BYTES).reader(), &mut file)?;
+        let outcome =
+            curl.arg(url).stdout(file.try_clone()?).output().context("cannot run curl: install it")?;
+        ensure!(outcome.status.success(), "{}", String::from_utf8_lossy(&outcome.stderr).trim());
         file.rewind()?;
         Ok(file)
     };

@@ -42,8 +42,12 @@ impl Release {
         let address = listener.local_addr().unwrap();
         thread::scope(|scope| {
             scope.spawn(|| while self.answer(&listener.accept().unwrap().0) {});
-            let agent = client().proxy(None).timeout_global(Some(Duration::from_secs(30))).build().into();
-            let result = install(&agent, &format!("http://{address}"), &self.asset, folder);
+            let direct = || {
+                let mut curl = curl();
+                curl.args(["--noproxy", "*", "--max-time", "30"]);
+                curl
+            };
+            let result = install(&direct, &format!("http://{address}"), &self.asset, folder);
             drop(TcpStream::connect(address).unwrap());
             result
         })

@@ -1,0 +1,19 @@
+//! A stand-in for gdext's crate of this name, which the workspace patches in.
+//!
+//! gdext borrows an object's cell in every call from a script. With threads on, its own cell hashes the thread's id
+//! twice and makes a system call for each borrow, which takes far longer than the addon's methods do. This one keeps
+//! the same rules behind one small lock. `docs/performance.md` has the gain.
+//!
+//! - Any threads may share the value, or one may have it to itself. A thread waits for another's borrow to end.
+//! - A borrow that the thread's own borrows forbid is an error, as waiting would never end.
+//! - An exclusive borrow can be lent back, so that the engine can call the object again from inside a method.
+
+#![allow(unsafe_code, reason = "a cell hands out references by rules that the compiler cannot check")]
+
+mod borrows;
+mod cell;
+
+/// The names by which gdext knows the cell and its guards when it has threads.
+pub mod blocking {
+    pub use crate::cell::{GdCell, InaccessibleGuard, MutGuard, RefGuard};
+}
