@@ -1,4 +1,4 @@
-extends SceneTree
+extends "res://bench/timed_match.gd"
 ## What entities cost, with a server and its clients in one process.
 ##
 ## godot --headless --fixed-fps 60 --path tests -s res://bench/entities.gd -- \
@@ -15,7 +15,6 @@ extends SceneTree
 
 const Build := preload("res://support/build.gd")
 const Flags := preload("res://support/flags.gd")
-const Network := preload("res://support/network.gd")
 const Report := preload("res://support/report.gd")
 
 const DEFAULTS := {"work": "resting"}
@@ -26,13 +25,6 @@ const SPACING := 8.0
 const PROJECTILES := 200
 const BODIES := 200
 const AWAKE := 20
-const ROLLBACK_TICKS := 12.0
-const SETTLING_TICKS := 240
-const TIMED_TICKS := 600
-## Each stretch of this many ticks has all the work that is done only now and then.
-const STRETCH := 60
-
-var _network: Network
 
 
 class Player:
@@ -93,12 +85,12 @@ func measure_flight() -> String:
 
 func measure_rollback() -> String:
 	await start(func(_machine: Node) -> void: pass)
-	var alone := await time_rollback()
+	var alone := await time_rollback(_surprise)
 	var without := await watch()
 	fire()
 	await watch(60)
 	var forward := (await watch() - without).x / 2.0
-	var rollback := await time_rollback()
+	var rollback := await time_rollback(_surprise)
 	return (
 		"alone_ms=%.2f rollback_ms=%.2f forward_ms=%.2f moving=%d"
 		% [alone, rollback, forward / 1000.0, get_node_count_in_group(&"projectiles")]
@@ -141,39 +133,13 @@ func watch_tossing(is_everywhere: bool) -> Vector3:
 
 ## Replaces the game with a new one, in which the first client's player walks in a circle.
 func start(fill: Callable, clients := 1) -> void:
-	if _network:
-		_network.free()
 	var fill_machine := func(machine: Node) -> void:
 		Build.box(machine, Vector3(-200, -1, -200), Vector3(200, 0, 200), "Ground")
 		Build.character(
 			machine, Vector3.ZERO, {"script": Player, "name": "Player", "input_authority": 2}
 		)
 		fill.call(machine)
-	_network = Network.new(fill_machine)
-	root.add_child(_network)
-	for i: int in clients:
-		_network.join()
-	await watch(SETTLING_TICKS)
-	while Performance.get_custom_monitor("KCC/colliders_waiting") > 0.0:
-		await watch(1)
-
-
-## The mean frame of the quickest stretch in microseconds, as other programs only ever add time, and
-## the bytes in a tick to the first client and to the last.
-func watch(count := TIMED_TICKS, each_tick := Callable()) -> Vector3:
-	var quickest := INF
-	var before := _received()
-	var began := Time.get_ticks_usec()
-	var stretch := mini(count, STRETCH)
-	for i: int in range(1, count + 1):
-		if each_tick.is_valid():
-			each_tick.call()
-		await process_frame
-		if i % stretch == 0:
-			quickest = minf(quickest, float(Time.get_ticks_usec() - began) / stretch)
-			began = Time.get_ticks_usec()
-	var bytes := (_received() - before) / count
-	return Vector3(quickest, bytes.x, bytes.y)
+	await start_match(fill_machine, clients)
 
 
 func fire() -> void:
@@ -184,24 +150,8 @@ func fire() -> void:
 		)
 
 
-## The milliseconds that the client spends on a rollback, when it is surprised in every tick.
-func time_rollback() -> float:
-	var player: Player = _network.clients[0].get_node("Player")
-	var surprise := func() -> void: _network.server.get_node("Player").surprises += 1
-	var calm := await watch(120)
-	await watch(20, surprise)
-	var before: float = player.get_network_stats().resimulated_ticks
-	var extra := (await watch(120, surprise) - calm).x / 1000.0
-	var replayed: float = (player.get_network_stats().resimulated_ticks - before) / 120.0
-	await watch(30)
-	return extra * ROLLBACK_TICKS / replayed
-
-
-func _received() -> Vector2:
-	var clients := _network.clients
-	return Vector2(
-		_network.peer_of(clients[0]).bytes_received, _network.peer_of(clients[-1]).bytes_received
-	)
+func _surprise() -> void:
+	_network.server.get_node("Player").surprises += 1
 
 
 func _add_doors(machine: Node, make: Callable) -> void:

@@ -1,10 +1,11 @@
 extends Node
-## A level and the walkers in it, as the flags of bench/crowd.gd describe them.
+## A level and the walkers in it, as the flags of main.gd describe them.
 
 const BodyDasher := preload("res://bench/crowd/body_dasher.gd")
 const BodyWalker := preload("res://bench/crowd/body_walker.gd")
 const Dasher := preload("res://bench/crowd/dasher.gd")
 const Levels := preload("res://bench/crowd/levels.gd")
+const PortedDasher := preload("res://bench/crowd/ported_dasher.gd")
 
 const DEFAULTS := {"walker": "body", "level": "terrain", "count": "500", "area": "1"}
 const TICKS_PER_TURN := 60
@@ -105,6 +106,8 @@ func _steer(index: int) -> void:
 
 
 func _make_walker() -> PhysicsBody3D:
+	if _options.walker == "ported":
+		return PortedDasher.new()
 	if _options.walker == "kcc":
 		return Dasher.new() if _options.has("scripted") else KinematicCharacterController.new()
 	return BodyDasher.new() if _options.has("scripted") else BodyWalker.new()

@@ -57,6 +57,14 @@ pub fn median(runs: &[Figures], name: &str) -> Result<f64> {
     values.get(values.len() / 2).copied().context("there was no run")
 }
 
+/// The least and the greatest of one figure over some runs.
+pub fn range(runs: &[Figures], name: &str) -> Result<[f64; 2]> {
+    let widen = |[least, most]: [f64; 2], run: &Figures| {
+        run.get(name).map(|value| [least.min(value), most.max(value)])
+    };
+    runs.iter().try_fold([f64::INFINITY, f64::NEG_INFINITY], widen)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -66,6 +74,7 @@ mod tests {
         let runs = ["a=10 b=0.5", "a=2 b=inf", "a=3 b=0.25"].map(|line| Figures::parse(line).unwrap());
         assert_eq!(median(&runs, "a").unwrap(), 3.0);
         assert_eq!(median(&runs, "b").unwrap(), 0.5);
+        assert_eq!(range(&runs, "a").unwrap(), [2.0, 10.0]);
         assert!(median(&runs, "c").is_err());
     }
 

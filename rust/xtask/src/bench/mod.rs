@@ -3,13 +3,16 @@
 mod brawl;
 mod crowd;
 mod entities;
+mod export;
 mod figures;
 mod level;
 mod lossy;
+mod replay;
 mod server;
 mod table;
 
 use std::num::NonZeroUsize;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -20,6 +23,8 @@ use crate::godot::Godot;
 use crate::group::{Echo, Group};
 use crate::project::{self, Clock, Project};
 use crate::workspace::{cargo, run_tool};
+
+const JOLT: &[&str] = &["jolt"];
 
 /// The arguments of `cargo xtask bench`.
 #[derive(clap::Args)]
@@ -50,7 +55,7 @@ impl Options {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Benchmark {
-    /// The whole-frame cost of a crowd, beside CharacterBody3D.
+    /// The whole-frame cost of a crowd in a release export, beside CharacterBody3D.
     Crowd,
     /// The cost of a move without the engine, beside rapier's controller.
     Core,
@@ -58,6 +63,8 @@ enum Benchmark {
     Level,
     /// The cost of entities: at rest, in flight and in a rollback.
     Entities,
+    /// The cost of a rollback, beside that of a tick.
+    Replay,
     /// Memory per character.
     Memory,
     /// The network under people's hands: bytes, bumps, bad links and large matches.
@@ -77,6 +84,7 @@ pub fn run(options: &Options) -> Result<()> {
             Benchmark::Core => run_core(options),
             Benchmark::Level => level::run(&godot()?, options),
             Benchmark::Entities => entities::run(&godot()?, options),
+            Benchmark::Replay => replay::run(&godot()?, options),
             Benchmark::Memory => crowd::run_memory(&godot()?, options),
             Benchmark::Brawl => brawl::run(&godot()?, options),
             Benchmark::Lossy => lossy::run(&godot()?, options),
@@ -99,15 +107,18 @@ fn measure_on_jolt(
     flags: &[impl AsRef<str>],
     limit: Duration,
 ) -> Result<Figures> {
-    const JOLT: &[&str] = &["jolt"];
     let flags: Vec<_> = flags.iter().map(AsRef::as_ref).collect();
-    let mut command = project::script_command(godot, script, Clock::Unthrottled, JOLT);
-    command.args(&flags);
+    measure_command(project::script_command(godot, script, Clock::Unthrottled, JOLT), script, &flags, limit)
+}
+
+/// Runs a benchmark with its flags, checks that it was on Jolt, and reads its figures.
+fn measure_command(mut command: Command, name: &str, flags: &[&str], limit: Duration) -> Result<Figures> {
+    command.args(flags);
     Group::run_one(command, limit, Echo::OnFailure, |run| {
         run.check_clean()?;
         run.check_features(JOLT)?;
         let figures = Figures::read(run)?;
-        eprintln!("{}: {figures}", [&[script], &flags[..]].concat().join(" "));
+        eprintln!("{}: {figures}", [&[name], flags].concat().join(" "));
         Ok(figures)
     })
 }

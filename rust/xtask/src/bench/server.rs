@@ -6,24 +6,25 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Options;
+use super::export::Recipe;
 use super::figures::Figures;
 use super::table::{self, Target};
-use crate::files;
-use crate::game::{Export, Game};
+use crate::game::{Executable, Export};
 use crate::godot::Godot;
 use crate::group::{Echo, Group};
-use crate::package::Package;
-use crate::project::Project;
 
-/// What the export needs of `tests/`, beside its own folder.
-const SHARED_SCRIPTS: [&str; 5] = [
-    "bench/brawl/arena.gd",
-    "bench/brawl/player.gd",
-    "bench/usage.gd",
-    "support/build.gd",
-    "support/flags.gd",
-];
-const OWN_FOLDER: &str = "bench/server";
+const RECIPE: Recipe = Recipe {
+    folder: "bench/server",
+    scripts: &[
+        "bench/brawl/arena.gd",
+        "bench/brawl/player.gd",
+        "bench/usage.gd",
+        "support/build.gd",
+        "support/flags.gd",
+    ],
+    settings: "",
+    kind: Export::DedicatedServer,
+};
 /// Together the clients need more time than the server, and may not fit on one core.
 const CLIENT_PROCESSES: usize = 2;
 /// The script ends by itself, and fails if the clients do not come. This stops a run that hangs.
@@ -33,16 +34,10 @@ const PLAYER_SPEED: RangeInclusive<f64> = 4.0..=9.0;
 
 /// Exports the server, runs it with its clients, and prints the table.
 pub fn run(godot: &Godot, options: &Options) -> Result<()> {
-    let game = Game::new(godot, &format!("res://{OWN_FOLDER}/main.tscn"), "")?;
-    let (tests, folder) = (Project::Tests.path(), game.folder());
-    Package::gather()?.write_into(&folder)?;
-    files::copy_folder(&tests.join(OWN_FOLDER), &folder.join(OWN_FOLDER))?;
-    for script in SHARED_SCRIPTS {
-        files::copy(&tests.join(script), &folder.join(script))?;
-    }
-    game.import()?;
-    let export = game.export(Export::DedicatedServer)?;
+    RECIPE.with_export(godot, |export| measure(export, options))
+}
 
+fn measure(export: &Executable, options: &Options) -> Result<()> {
     let figures = Group::run(TIME_LIMIT, Echo::Live, |group| {
         let command = || {
             let mut command = export.command();
