@@ -6,9 +6,18 @@ const LINE: usize = 64;
 /// Starts to bring a value into the cache, and returns at once.
 #[inline]
 pub fn prefetch<T>(value: &T) {
-    let first = std::ptr::from_ref(value).cast::<u8>();
-    for line in 0..=size_of::<T>().div_ceil(LINE) {
-        branches::prefetch_read_data::<u8, 0>(first.wrapping_add(line * LINE));
+    prefetch_bytes(std::ptr::from_ref(value).addr(), size_of::<T>());
+}
+
+/// The same for the memory at an address, which need not be valid.
+#[doc(hidden)]
+#[inline]
+pub fn prefetch_bytes(address: usize, length: usize) {
+    // An inclusive range would take several instructions more for each line.
+    for line in 0..length.div_ceil(LINE) + 1 {
+        branches::prefetch_read_data::<u8, 0>(std::ptr::without_provenance(
+            address.wrapping_add(line * LINE),
+        ));
     }
 }
 

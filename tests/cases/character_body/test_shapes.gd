@@ -120,3 +120,26 @@ func test_a_switch_between_two_shapes_is_rolled_back_too() -> void:
 			copy.get_node("Shape").disabled and not copy.get_node("Low").disabled, "the low shape"
 		)
 		check_near(copy.height, 1.0, 0.01, "the height")
+
+
+func test_reading_a_shape_neither_keeps_it_alive_nor_frees_it() -> void:
+	Build.ground(self)
+	for shape: Shape3D in [CapsuleShape3D.new(), BoxShape3D.new()]:
+		var holder: CollisionShape3D = with_shape(shape, Vector3.ZERO).get_node("Shape")
+		var resources: Array[WeakRef] = [
+			weakref(holder.shape), weakref(holder.shape.get_debug_mesh())
+		]
+		await ticks(5)
+		var counts := resources.map(count_of)
+		await ticks(20)
+		check_eq(resources.map(count_of), counts, "references")
+		holder.free()
+		await ticks(5)
+		check(
+			resources.all(func(each: WeakRef) -> bool: return not each.get_ref()),
+			"both went with the node"
+		)
+
+
+func count_of(resource: WeakRef) -> int:
+	return resource.get_ref().get_reference_count()

@@ -55,6 +55,67 @@ class Watcher:
 		seen[1] += other.data.hits.size()
 
 
+class Listener:
+	extends Dasher
+
+	var heard := 0
+
+	func _ready() -> void:
+		unnetworked_properties = ["heard"]
+		set_notify_local_transform(true)
+
+	func _notification(what: int) -> void:
+		if what == NOTIFICATION_LOCAL_TRANSFORM_CHANGED:
+			heard += int(fixed_data.tick > 0)
+
+
+class Surveyor:
+	extends KCCProcessor
+
+	var crowd := []
+	var counts := {"looks": 0, "moved": 0}
+
+	func _init() -> void:
+		unnetworked_properties = ["counts"]
+
+	func _enter(_character: KinematicCharacterController, data: KCCData) -> void:
+		counts.looks += 1
+		for other: KinematicCharacterController in crowd:
+			var start := other.get_history_data(data.tick - 1).target_position
+			counts.moved += int(other.position != start)
+
+
+func test_a_processor_finds_the_nodes_of_a_crowd_where_they_began_the_tick() -> void:
+	Build.ground(self)
+	var zone := Area3D.new()
+	var carrier := KCCProcessorCarrier.new()
+	var surveyor := Surveyor.new()
+	carrier.processor = surveyor
+	zone.add_child(carrier)
+	Build.with_box(zone, self, Vector3(1, 0, 9), Vector3(1.1, 9, 11), "Zone")
+	for i: int in 10:
+		Build.character(self, Vector3(-0.2 * i, 0, 10), {"script": Dasher, "collision_layer": 2})
+	for i: int in COUNT * 2:
+		var walker := Build.character(self, Vector3.ZERO, {"collision_layer": 2})
+		walker.set_input_direction(Vector3.LEFT)
+		surveyor.crowd.append(walker)
+	await ticks(60)
+	check_eq(surveyor.counts, {"looks": 10, "moved": 0}, "what the processor has seen")
+
+
+func test_a_script_that_hears_of_its_moves_may_read_its_data() -> void:
+	Build.ground(self)
+	var properties := {"script": Listener, "collision_layer": 2}
+	var crowd := range(COUNT).map(
+		func(_index: int) -> Node: return Build.character(self, Vector3.ZERO, properties)
+	)
+	await ticks(10)
+	check(
+		crowd.all(func(each: Listener) -> bool: return each.heard >= 9),
+		"each has heard of every move"
+	)
+
+
 func test_a_script_sees_the_last_results_of_a_character_whose_move_is_waiting() -> void:
 	Build.ground(self)
 	var jumper := Build.character(self, Vector3.ZERO, {"script": Dasher})

@@ -7,12 +7,20 @@ use std::sync::Arc;
 use godot::classes::{AnimatableBody3D, InputEvent};
 use godot::prelude::*;
 use kcc_core::Character;
+use kcc_core::cache::prefetch;
 use kcc_core::character::InputDraft;
 use kcc_core::data::Key;
 
 use super::{Options, View};
 use crate::engine::log::Log;
 use crate::script::{InputHandle, NodeScript};
+
+/// The hooks that are called for one character after another.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hook {
+    GatherInput,
+    Tick,
+}
 
 pub struct Scripts {
     log: Arc<Log>,
@@ -61,6 +69,14 @@ impl Scripts {
     /// script's description is elsewhere in memory.
     pub fn is_plain(&self) -> bool {
         self.is_plain.get()
+    }
+
+    /// Starts to bring what a hook needs into the cache.
+    #[inline]
+    pub(super) fn prefetch(&self, hook: Hook) {
+        self.node_script.borrow().as_deref().into_iter().for_each(prefetch);
+        let input = if hook == Hook::Tick { &self.applied } else { &self.gathered };
+        input.get().into_iter().for_each(InputHandle::prefetch);
     }
 
     /// The input that `_gather_input` fills in.

@@ -2,7 +2,7 @@
 
 use godot::classes::PhysicsServer3D;
 use godot::obj::{Gd, Singleton};
-use kcc_core::character::{Desync, Pass};
+use kcc_core::character::{Desync, Pass, Pose};
 use kcc_core::data::{InteractionKind, Key};
 use kcc_core::{Character, Context, Input, Role, Scratch, Tick};
 use kcc_net::Stepping;
@@ -116,13 +116,22 @@ impl Binding {
         }
     }
 
-    /// Does the engine calls of [`Self::finish_tick`] ahead of it, while the batch has the character borrowed. That is
-    /// only safe for a node with no script.
-    pub fn show_tick_early(&self, character: &Character, server: &mut Gd<PhysicsServer3D>) {
-        if self.scripts.is_plain() {
-            let body = Some((server, character.fixed.has_teleported));
-            self.write_node(NodeState { body, ..NodeState::of(character, Parts::TRANSFORM) });
-        }
+    /// Does the engine calls of [`Self::finish_tick`] ahead of it, while the batch has the character borrowed, unless a
+    /// script could notice that. Returns the pose that the node had.
+    pub fn show_tick_early(&self, character: &Character, server: &mut Gd<PhysicsServer3D>) -> Option<Pose> {
+        let is_unheard = self.scripts.is_plain()
+            || self.node.direct().is_local_transform_notification_enabled() == Some(false);
+        let before = self.transform.pose().filter(|_| is_unheard && !character.fixed.has_teleported)?;
+        self.write_node(NodeState {
+            body: Some((server, false)),
+            ..NodeState::of(character, Parts::TRANSFORM)
+        });
+        Some(before)
+    }
+
+    /// Takes that back. The physics body may stay, as its move only shows after the engine's step.
+    pub fn show_pose_again(&self, pose: Pose) {
+        self.write_node(NodeState { pose: Some(pose), ..NodeState::default() });
     }
 
     /// After a physics frame's ticks: makes the node match the character.

@@ -119,9 +119,13 @@ impl NodeTransform {
         }
     }
 
-    /// Where the node was last known to be.
+    /// The pose that the node was last known to have.
+    pub fn pose(&self) -> Option<Pose> {
+        self.pose.get()
+    }
+
     pub fn position(&self) -> Option<Vec3> {
-        self.pose.get().map(|pose| pose.position)
+        self.pose().map(|pose| pose.position)
     }
 
     /// Whether a script has written the node's own position since it was last read or written.

@@ -13,7 +13,7 @@ use kcc_net::{CharacterId, EntityId, Game, Viewpoint};
 
 use super::Simulation;
 use super::batch::{self, Job, Outcome};
-use crate::binding::{Binding, Phase, Running, press_as_proxy};
+use crate::binding::{Binding, Hook, Phase, Running, press_as_proxy};
 use crate::mirror::Space;
 
 impl Simulation {
@@ -23,7 +23,8 @@ impl Simulation {
         let (world, scratch) = (space.world.borrow(), &mut *self.scratch.borrow_mut());
         let context = self.context(&world, tick, pass);
         let mut batched = Vec::with_capacity(bindings.len());
-        for binding in bindings.iter().filter(|binding| binding.life.is_in(space)) {
+        for (binding, next) in bindings.iter().zip(1..).filter(|(binding, _)| binding.life.is_in(space)) {
+            binding.prefetch_coming(&bindings[next..], Hook::Tick);
             let body = binding.body.get();
             if binding.start_tick(&Context { body, ..context }, scratch) {
                 batched.push((binding, body));
@@ -60,11 +61,18 @@ fn run_batch(
     let mut jobs: Vec<_> =
         borrows.iter_mut().map(|character| &mut **character).zip(batched).map(job).collect();
     let server = &mut PhysicsServer3D::singleton();
+    let mut shown = Vec::new();
     batch::run(&mut jobs, context, |index, job| {
         if context.pass == Pass::Forward && job.outcome == Outcome::Finished {
-            batched[index].0.show_tick_early(job.character, server);
+            shown.extend(
+                batched[index].0.show_tick_early(job.character, server).map(|before| (index, before)),
+            );
         }
     });
+    // The processors that are about to run must find every node as they would with one thread.
+    if jobs.iter().any(|job| job.outcome == Outcome::Suspended) {
+        shown.into_iter().for_each(|(index, before)| batched[index].0.show_pose_again(before));
+    }
     jobs.iter()
         .map(|job| job.outcome)
         .enumerate()
@@ -78,9 +86,10 @@ impl Game for &Simulation {
     }
 
     fn gather_input(&mut self, id: CharacterId) {
-        if let Some(binding) = self.roster.with(id, Rc::clone) {
+        self.roster.with_coming(id, |binding, coming| {
+            binding.prefetch_coming(coming, Hook::GatherInput);
             binding.gather_input();
-        }
+        });
     }
 
     fn move_platforms(&mut self, past: &[(Tick, f64)], seconds: f64) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use kcc_core::Name;
 use kcc_net::CharacterId;
-use slotmap::{DefaultKey, Key, KeyData, SlotMap};
+use slotmap::{DefaultKey, Key, KeyData, SecondaryMap, SlotMap};
 
 use crate::binding::Binding;
 use crate::engine::paths;
@@ -16,6 +16,8 @@ pub struct Roster {
     /// A slot stays empty until the session is told, in case its character is only changing its parent.
     slots: RefCell<SlotMap<DefaultKey, Option<Rc<Binding>>>>,
     list: RefCell<Option<Rc<[Rc<Binding>]>>>,
+    /// Each slot's place in that list.
+    places: RefCell<SecondaryMap<DefaultKey, usize>>,
     /// The slots that the session has yet to be told of.
     changed: RefCell<IndexSet<CharacterId>>,
 }
@@ -49,10 +51,21 @@ impl Roster {
 
     /// The list stays as it is while scripts add and remove characters, so check each one before using it.
     pub fn all(&self) -> Rc<[Rc<Binding>]> {
-        self.list
-            .borrow_mut()
-            .get_or_insert_with(|| self.slots.borrow().values().flatten().cloned().collect())
-            .clone()
+        let list = || {
+            let slots = self.slots.borrow();
+            let filled = slots.iter().filter(|slot| slot.1.is_some());
+            self.places.replace(filled.map(|slot| slot.0).zip(0..).collect());
+            slots.values().flatten().cloned().collect()
+        };
+        self.list.borrow_mut().get_or_insert_with(list).clone()
+    }
+
+    /// Works on a character, and is also given those after it in the list.
+    pub(super) fn with_coming(&self, id: CharacterId, action: impl FnOnce(&Binding, &[Rc<Binding>])) {
+        let (list, place) = (self.all(), self.places.borrow().get(key_of(id)).copied());
+        if let Some((binding, coming)) = place.and_then(|place| list[place..].split_first()) {
+            action(binding, coming);
+        }
     }
 
     /// The character that peers know by this name.

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use glam::Vec3;
 use godot::classes::{InputEvent, InputMap};
 use godot::prelude::*;
+use kcc_core::cache::{prefetch, prefetch_bytes};
 use kcc_core::character::InputDraft;
 use kcc_core::data::{Input, Key, Value};
 use kcc_core::settings::{Rule, Setting};
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::actions::release_of;
 use crate::engine::convert::{Bridged, VALUE_TYPES, value_of, variant_of};
@@ -50,7 +52,7 @@ struct Contents {
 struct State {
     draft: InputDraft,
     /// The names used so far. Comparing StringNames is much faster than hashing their text.
-    keys: Vec<(StringName, Key)>,
+    keys: SmallVec<[(StringName, Key); 6]>,
     /// The names that were asked for as actions, in the order in which they first were.
     actions: Vec<(StringName, Key)>,
 }
@@ -58,6 +60,8 @@ struct State {
 /// A [`KCCInput`] as the runner holds it.
 pub struct InputHandle {
     object: Variant,
+    /// Where the engine's half of the object is, and where its Rust half.
+    addresses: [usize; 2],
     contents: Arc<Contents>,
 }
 
@@ -265,7 +269,19 @@ impl InputHandle {
     /// An input whose errors go to a character's log.
     pub fn new(log: Arc<Log>) -> Self {
         let input = KCCInput::new(log);
-        Self { contents: input.contents.clone(), object: Gd::from_object(input).to_variant() }
+        let (contents, object) = (input.contents.clone(), Gd::from_object(input));
+        let addresses = [object.obj_sys().addr(), std::ptr::from_ref(&*object.bind()).addr()];
+        Self { contents, addresses, object: object.to_variant() }
+    }
+
+    /// Starts to bring it into the cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        /// About the sizes of a RefCounted, and of the cell's record of borrows that lies round the Rust half.
+        const SIZES: [usize; 2] = [384, 64];
+        prefetch(&*self.contents);
+        prefetch_bytes(self.addresses[0], SIZES[0]);
+        prefetch_bytes(self.addresses[1] - SIZES[1], 2 * SIZES[1]);
     }
 
     /// Fills the object, and returns it for a script.

@@ -5,6 +5,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use kcc_core::data::runs::{self, VariableError};
 use kcc_core::data::{Composite, Key};
+use smallvec::SmallVec;
 
 use super::declared::{body_variables, script_variables};
 use super::listing::Listing;
@@ -14,7 +15,7 @@ use crate::engine::log;
 
 /// The variables of one node or processor. That object owns this, so each method is handed it.
 pub struct Properties {
-    networked: Vec<Variable>,
+    networked: SmallVec<[Variable; 2]>,
     /// Present in a debug build.
     watch: Option<Watch>,
 }
@@ -26,7 +27,7 @@ impl Properties {
             (script_variables(object, PropertyUsageFlags::NONE), body_variables(object));
         let mut covered: Vec<_> =
             exempt.as_slice().iter().chain(&automatic).map(GString::to_string).collect();
-        let mut variables = Vec::<Variable>::new();
+        let mut variables = SmallVec::<[Variable; 2]>::new();
         for entry in networked.as_slice() {
             let outcome = Listing::parse(entry).and_then(|listing| {
                 covered.push(listing.name.clone());

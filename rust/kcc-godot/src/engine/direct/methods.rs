@@ -62,6 +62,7 @@ methods! {
         pub fn get_child(index: i32, include_internal: bool) -> Direct<Node> = 541253412;
     }
     Node3D {
+        pub fn is_local_transform_notification_enabled() -> bool = 36873697;
         pub fn get_transform() -> Transform3D = 3229777777;
         pub fn set_transform(transform: Transform3D) -> () = 2952846383;
         pub fn get_global_transform() -> Transform3D = 3229777777;

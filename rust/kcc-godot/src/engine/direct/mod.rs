@@ -106,7 +106,7 @@ impl<T: GodotClass> Direct<T> {
 fn describe(error: sys::GDExtensionCallError, arguments: &[&Variant]) -> String {
     match error.error {
         sys::GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS | sys::GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS => {
-            format!("it takes {} arguments, but is given {}", error.expected, arguments.len())
+            format!("its number of parameters must be {}, but is {}", arguments.len(), error.expected)
         }
         sys::GDEXTENSION_CALL_ERROR_INVALID_ARGUMENT => {
             let given = arguments.get(error.argument as usize).map(|argument| argument.stringify());
