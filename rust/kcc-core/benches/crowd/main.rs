@@ -1,147 +1,44 @@
-//! The cost of a move: `cargo bench -p kcc-core --features bench-rapier [-- <part of a row's name>]`.
+//! The cost of a move: `cargo bench -p kcc-core [-- <part of a row's name>] [--runs=N]`.
 //!
-//! Each row times some work and its peer in alternate turns, so the ratio holds on a busy machine.
+//! A timed row runs some work and its peer in alternate turns, so the ratio holds on a busy machine. The rows with Jolt
+//! need GCC or Clang, and those that count instructions need valgrind.
 
-#[cfg(feature = "bench-rapier")]
-mod rapier;
+mod instructions;
+mod jolt;
+mod jolt_build;
 mod scene;
+mod work;
 
 use std::time::Instant;
 
-use kcc_core::character::Frame;
-use kcc_core::glam::Vec3;
+use jolt::Tuning;
 use kcc_core::settings::CcdMode;
-use kcc_core::{Scratch, Settings, Shape};
-use scene::{DT, Level, Scene, TICKS_PER_TURN};
+use kcc_core::{Settings, Shape};
+use scene::Level;
+use work::{Figures, Runner, Work};
 
-const WARM_UP_TURNS: u32 = 2;
-const TIMED_TURNS: u32 = 8;
+const WARM_UP_TURNS: usize = 2;
+const TIMED_TURNS: usize = 9;
 const TERRAIN: Level = Level::Terrain(100);
 const TOWN: Level = Level::Town(100);
+const JOLT: Runner = Runner::Jolt(Tuning::Default);
 
-/// The microseconds a move and the mean speed, over one turn.
-type Figures = (f32, f32);
+/// A name, some work and its peer.
+type Row = (String, [Work; 2]);
 
-/// Something that moves walkers.
-trait Crowd {
-    fn tick(&mut self);
-    fn feet(&self) -> Vec<Vec3>;
-}
-
-/// One side of a row.
-#[derive(Clone, Copy)]
-struct Work {
-    level: Level,
-    count: usize,
-    /// The side of the square that the crowd starts in, in metres.
-    side: f32,
-    settings: Settings,
-    runner: Runner,
-    /// The least share of its speed that the crowd must cover in a straight line, to count as walking.
-    pace: f32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Runner {
-    Ticks,
-    TicksAndFrames,
-    TwoThreads,
-    #[cfg(feature = "bench-rapier")]
-    Rapier,
-}
-
-struct OurCrowd {
-    scene: Scene,
-    scratches: [Scratch; 2],
-    runner: Runner,
-}
-
-impl Crowd for OurCrowd {
-    fn tick(&mut self) {
-        if self.runner == Runner::TwoThreads {
-            return self.scene.tick_in_parallel(&mut self.scratches);
-        }
-        self.scene.tick(&mut self.scratches[0]);
-        if self.runner == Runner::TicksAndFrames {
-            let frame = Frame { alpha: 0.5, seconds: DT, ..Frame::default() };
-            for walker in &mut self.scene.walkers {
-                std::hint::black_box(walker.character.render_update(&frame));
-            }
-        }
-    }
-
-    fn feet(&self) -> Vec<Vec3> {
-        self.scene.walkers.iter().map(|walker| walker.character.fixed.state.position).collect()
-    }
-}
-
-impl Work {
-    /// 500 walkers that meet the level and not each other.
-    fn on(level: Level) -> Self {
-        let settings = Settings { collision_layer: 2, ..Settings::default() };
-        Self { level, count: 500, side: 140.0, settings, runner: Runner::Ticks, pace: 0.5 }
-    }
-
-    fn at(self, kinematic_speed: f32, ccd_mode: CcdMode) -> Self {
-        Self { settings: Settings { kinematic_speed, ccd_mode, ..self.settings }, ..self }
-    }
-
-    fn crowd(&self) -> Box<dyn Crowd> {
-        let places = self.level.places(self.count, self.side);
-        #[cfg(feature = "bench-rapier")]
-        if self.runner == Runner::Rapier {
-            return Box::new(rapier::RapierCrowd::new(self.level, places));
-        }
-        let scene = Scene::new(self.level, places, self.settings);
-        Box::new(OurCrowd { scene, scratches: Default::default(), runner: self.runner })
-    }
-
-    fn turn(&self, crowd: &mut dyn Crowd) -> Figures {
-        let (before, began) = (crowd.feet(), Instant::now());
-        (0..TICKS_PER_TURN).for_each(|_| crowd.tick());
-        let (seconds, after) = (began.elapsed().as_secs_f32(), crowd.feet());
-        assert!(
-            after.iter().all(|feet| feet.y > self.level.height(feet.x, feet.z) - 0.1),
-            "a walker has fallen"
-        );
-        let walked: f32 = before.iter().zip(&after).map(|(from, to)| from.distance(*to)).sum();
-        let moves = (self.count as u32 * TICKS_PER_TURN) as f32;
-        (seconds * 1.0e6 / moves, walked / moves / DT)
-    }
-}
-
-fn compare(name: &str, sides: [Work; 2]) {
-    let mut crowds = sides.map(|work| work.crowd());
-    let turns: Vec<[Figures; 2]> = (0..WARM_UP_TURNS + TIMED_TURNS)
-        .map(|_| [0, 1].map(|side| sides[side].turn(&mut *crowds[side])))
-        .collect();
-    let median = |figure: &dyn Fn(&[Figures; 2]) -> f32| {
-        let mut figures: Vec<_> = turns[WARM_UP_TURNS as usize..].iter().map(figure).collect();
-        figures.sort_by(f32::total_cmp);
-        figures[figures.len() / 2]
-    };
-    let [(cost, speed), (peer_cost, peer_speed)] = [0, 1].map(|side| {
-        let speed = median(&|turn| turn[side].1);
-        assert!(speed >= sides[side].settings.kinematic_speed * sides[side].pace, "{name}: only {speed} m/s");
-        (median(&|turn| turn[side].0), speed)
-    });
-    let ratio = median(&|turn| turn[0].0 / turn[1].0);
-    println!("| {name} | {cost:.2} | {peer_cost:.2} | {ratio:.2} | {speed:.1}, {peer_speed:.1} |");
-}
-
-fn rows() -> Vec<(String, [Work; 2])> {
+fn timed_rows() -> Vec<Row> {
     let mut rows = Vec::new();
     for (place, level, large) in [("Terrain", TERRAIN, Level::Terrain(316)), ("Town", TOWN, Level::Town(316))]
     {
         let usual = Work::on(level);
         let mut row = |name: &str, work, peer| rows.push((format!("{place}: {name}"), [work, peer]));
-        #[cfg(feature = "bench-rapier")]
-        row("rapier / ours", Work { runner: Runner::Rapier, ..usual }, usual);
+        row("Jolt / ours, by time", usual.by(JOLT), usual);
+        row("lean Jolt / ours, by time", usual.by(Runner::Jolt(Tuning::Lean)), usual);
         row("idle / walking", usual.at(0.0, CcdMode::Substep), usual);
-        row("with a render update / without", Work { runner: Runner::TicksAndFrames, ..usual }, usual);
+        row("with a render update / without", usual.by(Runner::TicksAndFrames), usual);
         row("5,000 walkers / 500", Work { count: 5000, ..usual }, usual);
         row("10 times the level / the usual", Work { level: large, side: 440.0, ..usual }, usual);
-        row("1 thread / 2", usual, Work { runner: Runner::TwoThreads, ..usual });
+        row("1 thread / 2", usual, usual.by(Runner::TwoThreads));
         let settings = Settings::default();
         row("packed and colliding / apart", Work { side: 20.0, settings, pace: 0.2, ..usual }, usual);
         for speed in [6.0, 30.0, 120.0] {
@@ -160,6 +57,59 @@ fn rows() -> Vec<(String, [Work; 2])> {
     rows
 }
 
+fn counted_rows() -> Vec<Row> {
+    let open = [("Terrain".to_owned(), Work::on(TERRAIN)), ("Town".to_owned(), Work::on(TOWN))];
+    let troughs = [48, 192, 768].map(|strips| {
+        (
+            format!("Trough of {strips}"),
+            Work { count: 4, side: 10.0, pace: 0.3, ..Work::on(Level::Trough(strips)) },
+        )
+    });
+    let row = |(place, ours): (String, Work)| {
+        (format!("{place}: Jolt / ours, by instructions"), [ours.by(JOLT), ours])
+    };
+    open.into_iter().chain(troughs).map(row).collect()
+}
+
+fn time((name, sides): &Row, runs: usize) {
+    let mut crowds = sides.map(|work| work.crowd());
+    let turns = (0..WARM_UP_TURNS + runs).map(|_| [0, 1].map(|side| sides[side].turn(&mut *crowds[side])));
+    print_medians(name, sides, &turns.collect::<Vec<_>>()[WARM_UP_TURNS..], 2);
+}
+
+fn count((name, sides): &Row) {
+    // Under valgrind, the compiler's instructions would be counted too.
+    jolt_build::program();
+    print_medians(name, sides, &[[0, 1].map(|side| instructions::count(name, side, &sides[side]))], 0);
+}
+
+fn print_medians(name: &str, sides: &[Work; 2], pairs: &[[Figures; 2]], decimals: usize) {
+    let median = |figure: &dyn Fn(&[Figures; 2]) -> f64| {
+        let mut figures: Vec<_> = pairs.iter().map(figure).collect();
+        figures.sort_by(f64::total_cmp);
+        figures[figures.len() / 2]
+    };
+    let [(cost, speed), (peer_cost, peer_speed)] = [0, 1].map(|side| {
+        let (speed, work) = (median(&|pair| pair[side].speed), &sides[side]);
+        assert!(speed >= f64::from(work.settings.kinematic_speed * work.pace), "{name}: only {speed} m/s");
+        (median(&|pair| pair[side].cost), speed)
+    });
+    let ratio = median(&|pair| pair[0].cost / pair[1].cost);
+    println!(
+        "| {name} | {cost:.decimals$} | {peer_cost:.decimals$} | {ratio:.2} | {speed:.2}, {peer_speed:.2} |"
+    );
+}
+
+fn print_table(unit: &str, mut rows: Vec<Row>, wanted: &str, measure: impl Fn(&Row)) {
+    rows.retain(|row| row.0.contains(wanted));
+    if !rows.is_empty() {
+        println!(
+            "\n| Work / peer | {unit} a move | Peer's | Ratio | Mean speeds, m/s |\n|---|---|---|---|---|"
+        );
+    }
+    rows.iter().for_each(measure);
+}
+
 fn time_mesh_building() {
     let triangles = Level::Terrain(354).triangles();
     let (count, began) = (triangles.len(), Instant::now());
@@ -168,16 +118,25 @@ fn time_mesh_building() {
 }
 
 fn main() {
-    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    println!("| Work / peer | us a move | Peer's | Ratio | Mean speeds, m/s |\n|---|---|---|---|---|");
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let flag = |name| arguments.iter().find_map(|argument| argument.strip_prefix(name));
+    if let Some(request) = flag(instructions::WALK_FLAG) {
+        return instructions::walk(request, |name| {
+            counted_rows().iter().find(|row| row.0 == name).unwrap().1
+        });
+    }
+    let wanted = arguments.iter().find(|argument| !argument.starts_with('-')).map_or("", String::as_str);
+    let runs = flag("--runs=").map_or(TIMED_TURNS, |runs| runs.parse().expect("--runs takes a number"));
+
     // A game's tick runs on one of the pool's threads too, so that two threads in all share the work.
-    rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
-        rows()
-            .into_iter()
-            .filter(|row| row.0.contains(&wanted))
-            .for_each(|(name, sides)| compare(&name, sides));
-    });
-    if "mesh".contains(&wanted) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    pool.install(|| print_table("us", timed_rows(), wanted, |row| time(row, runs)));
+    if instructions::can_count() {
+        print_table("Instructions", counted_rows(), wanted, count);
+    } else {
+        println!("\nNo instructions were counted, as valgrind is not installed.");
+    }
+    if "mesh".contains(wanted) {
         time_mesh_building();
     }
 }

@@ -1,6 +1,7 @@
 //! The levels and the crowd that the benchmark and the long-running tests share.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{PI, TAU};
+use std::ops::Range;
 
 use kcc_core::cache::each_prefetched;
 use kcc_core::collision::{Body, BodyKind};
@@ -12,7 +13,10 @@ pub const DT: f32 = 1.0 / 60.0;
 /// Walkers pick a new heading this often.
 pub const TICKS_PER_TURN: u32 = 60;
 
-/// A square level, with half its side in metres.
+/// The radius of a trough and half its length, in metres. It leaves a centimetre beyond a walker and Jolt's padding.
+const TROUGH: (f32, f32) = (0.38, 50.0);
+
+/// A level. A square one has half its side in metres.
 #[derive(Clone, Copy, Debug)]
 pub enum Level {
     /// Rolling hills, of two triangles a square metre.
@@ -21,6 +25,8 @@ pub enum Level {
     Town(i32),
     /// One box, and nothing on it.
     Field(i32),
+    /// Half a pipe along the x axis, of this many long strips. A walker is in contact with most of them.
+    Trough(i32),
 }
 
 /// An upright box.
@@ -34,23 +40,26 @@ impl Level {
     pub fn height(self, x: f32, z: f32) -> f32 {
         match self {
             Self::Terrain(_) => 2.0 * libm::sinf(x * 0.2) * libm::cosf(z * 0.2),
-            Self::Town(_) | Self::Field(_) => 0.0,
+            Self::Town(_) | Self::Field(_) | Self::Trough(_) => 0.0,
         }
     }
 
     pub fn triangles(self) -> Vec<[Vec3; 3]> {
-        let Self::Terrain(half) = self else { return Vec::new() };
-        let corner = |x: i32, z: i32| vec3(x as f32, self.height(x as f32, z as f32), z as f32);
-        let cell = |x, z| {
-            let (right, front) = (corner(x + 1, z), corner(x, z + 1));
-            [[corner(x, z), front, right], [right, front, corner(x + 1, z + 1)]]
-        };
-        (-half..half).flat_map(|z| (-half..half).flat_map(move |x| cell(x, z))).collect()
+        match self {
+            Self::Terrain(half) => sheet(-half..half, -half..half, |x, z| {
+                vec3(x as f32, self.height(x as f32, z as f32), z as f32)
+            }),
+            Self::Trough(strips) => sheet(0..1, 0..strips, |end, strip| {
+                let ((radius, half), (sin, cos)) = (TROUGH, libm::sincosf(PI * strip as f32 / strips as f32));
+                vec3(if end == 0 { -half } else { half }, radius * (1.0 - sin), -radius * cos)
+            }),
+            Self::Town(_) | Self::Field(_) => Vec::new(),
+        }
     }
 
     pub fn blocks(self) -> Vec<Block> {
         let half = match self {
-            Self::Terrain(_) => return Vec::new(),
+            Self::Terrain(_) | Self::Trough(_) => return Vec::new(),
             Self::Town(half) => half,
             Self::Field(half) => {
                 let side = half as f32 * 2.0;
@@ -76,15 +85,24 @@ impl Level {
         let drop = if matches!(self, Self::Town(_)) { 2.3 } else { 0.3 };
         (0..count).map(move |index| {
             let [x, z] = [index % rows, index / rows].map(|line| (line as f32 / rows as f32 - 0.5) * side);
-            vec3(x, self.height(x, z) + drop, z)
+            if let Self::Trough(_) = self { vec3(x, drop, 0.0) } else { vec3(x, self.height(x, z) + drop, z) }
         })
+    }
+
+    /// Where a walker heads in a tick.
+    pub fn heading(self, walker: usize, tick: u32) -> Vec3 {
+        let (sin, cos) = libm::sincosf(walker as f32 * 2.4 + (tick / TICKS_PER_TURN) as f32 * 1.3);
+        if let Self::Trough(_) = self { Vec3::X * cos.signum() } else { vec3(cos, 0.0, sin) }
     }
 }
 
-/// Where a walker heads in a tick.
-pub fn heading(walker: usize, tick: u32) -> Vec3 {
-    let (sin, cos) = libm::sincosf(walker as f32 * 2.4 + (tick / TICKS_PER_TURN) as f32 * 1.3);
-    vec3(cos, 0.0, sin)
+/// Two triangles for each cell of a grid.
+fn sheet(xs: Range<i32>, zs: Range<i32>, corner: impl Fn(i32, i32) -> Vec3) -> Vec<[Vec3; 3]> {
+    let cell = |x, z| {
+        let (right, front) = (corner(x + 1, z), corner(x, z + 1));
+        [[corner(x, z), front, right], [right, front, corner(x + 1, z + 1)]]
+    };
+    zs.flat_map(|z| xs.clone().flat_map(move |x| cell(x, z))).collect()
 }
 
 pub struct Walker {
@@ -102,6 +120,7 @@ impl Walker {
 }
 
 pub struct Scene {
+    level: Level,
     pub world: World,
     pub walkers: Vec<Walker>,
 }
@@ -124,7 +143,7 @@ impl Scene {
                 body: world.insert(Body::new(BodyKind::Character), Affine3A::IDENTITY, Vec::new()),
             }
         });
-        Self { walkers: walkers.collect(), world }
+        Self { level, walkers: walkers.collect(), world }
     }
 
     /// Begins a tick, which each walker is then to [step](Walker::step) through.
@@ -133,7 +152,7 @@ impl Scene {
         if tick.0.is_multiple_of(TICKS_PER_TURN) {
             for (index, walker) in self.walkers.iter_mut().enumerate() {
                 let is_idle = walker.character.settings.kinematic_speed == 0.0;
-                let direction = if is_idle { Vec3::ZERO } else { heading(index, tick.0) };
+                let direction = if is_idle { Vec3::ZERO } else { self.level.heading(index, tick.0) };
                 walker.character.command(Command::SetInputDirection(direction)).unwrap();
             }
         }

@@ -52,7 +52,7 @@ impl Options {
 enum Benchmark {
     /// The whole-frame cost of a crowd, beside CharacterBody3D.
     Crowd,
-    /// The cost of a move without the engine, beside rapier's controller.
+    /// The cost of a move without the engine, beside Jolt's CharacterVirtual.
     Core,
     /// The cost of many static bodies, and of loading a large mesh.
     Level,
@@ -88,7 +88,8 @@ pub fn run(options: &Options) -> Result<()> {
 
 fn run_core(options: &Options) -> Result<()> {
     let mut command = cargo();
-    command.args(["bench", "-p", "kcc-core", "--features", "bench-rapier", "--"]);
+    command.args(["bench", "-p", "kcc-core", "--bench", "crowd", "--"]);
+    command.args(options.runs.map(|runs| format!("--runs={runs}")));
     run_tool(command.args(&options.only).args(&options.flags))
 }
 
