@@ -7,7 +7,7 @@ const LINE: usize = 64;
 #[inline]
 pub fn prefetch<T>(value: &T) {
     let first = std::ptr::from_ref(value).cast::<u8>();
-    for line in 0..=size_of::<T>().div_ceil(LINE) {
+    for line in 0..size_of::<T>().div_ceil(LINE) + 1 {
         branches::prefetch_read_data::<u8, 0>(first.wrapping_add(line * LINE));
     }
 }

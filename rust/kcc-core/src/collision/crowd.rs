@@ -84,8 +84,13 @@ impl Crowd {
         );
     }
 
+    /// Whether any member is on one of these layers.
+    pub fn is_on(&self, layers: u32) -> bool {
+        self.layers & layers != 0
+    }
+
     pub fn visit<'a>(&'a self, bounds: Bounds, mask: u32, mut visit: impl FnMut(&'a CrowdMember)) {
-        if self.layers & mask == 0 {
+        if !self.is_on(mask) {
             return;
         }
         if !self.has_grid {

@@ -63,6 +63,7 @@ impl Filter<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn admits(&self, world: &World, id: BodyId, placed: &Placed) -> bool {
         let body = &placed.body;
         let on_layer = body.layer & self.mask != 0;
@@ -76,6 +77,7 @@ impl Filter<'_> {
         is_seen && !self.excludes(world, id, placed)
     }
 
+    #[inline(always)]
     pub(super) fn excludes(&self, world: &World, id: BodyId, placed: &Placed) -> bool {
         let is_ignored = |entry: &Interaction| {
             entry.kind == InteractionKind::Ignore && Some(&entry.target) == placed.collider.as_ref()

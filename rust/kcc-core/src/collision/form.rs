@@ -79,7 +79,7 @@ impl Form {
                 }));
             }
             &Geometry::Cuboid { half } if is_square => {
-                return Some(Self::Cuboid(Cuboid { center, axes, half: half * scale }));
+                return Some(Self::Cuboid(Cuboid::new(center, axes, half * scale)));
             }
             &Geometry::Cylinder { radius, half_height } if is_even(scale.x, scale.z) => {
                 let (half_height, radius) = (half_height * scale.y, radius * scale.x);
@@ -125,7 +125,7 @@ impl Form {
             Self::Round(round) => Bounds::of([point(round.a), point(round.b)]).grown(round.radius),
             Self::Cuboid(cuboid) => Bounds::around(
                 point(cuboid.center),
-                (Mat3::from(pose.matrix3) * cuboid.axes).abs() * cuboid.half,
+                (Mat3::from(pose.matrix3) * cuboid.axes()).abs() * cuboid.half,
             ),
             Self::Cylinder(cylinder) => {
                 let axis = pose.transform_vector3(cylinder.axis);
@@ -143,14 +143,12 @@ impl Form {
     }
 
     /// Hands over the form's primitives that may touch a box, with its body at this pose.
+    #[inline(always)]
     pub fn emit(&self, pose: &Affine3A, bounds: Bounds, sink: &mut Sink<impl FnMut(Primitive)>) {
         let point = |point: Vec3| pose.transform_point3(point);
         let primitive = match self {
             Self::Round(round) => Primitive::Round(Round { a: point(round.a), b: point(round.b), ..*round }),
-            Self::Cuboid(cuboid) => {
-                let axes = Mat3::from(pose.matrix3) * cuboid.axes;
-                Primitive::Cuboid(Cuboid { center: point(cuboid.center), axes, ..*cuboid })
-            }
+            Self::Cuboid(cuboid) => Primitive::Cuboid(cuboid.transformed(pose)),
             Self::Cylinder(cylinder) => {
                 let axis = pose.transform_vector3(cylinder.axis);
                 Primitive::Cylinder(Cylinder { center: point(cylinder.center), axis, ..*cylinder })
@@ -163,6 +161,7 @@ impl Form {
 }
 
 impl Faceted {
+    #[inline(never)]
     fn emit(&self, pose: &Affine3A, bounds: Bounds, sink: &mut Sink<impl FnMut(Primitive)>) {
         let (mut transform, mut inverse) = (*pose, super::pose::invert_rigid(pose));
         if !self.is_in_place {

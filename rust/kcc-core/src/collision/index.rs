@@ -113,19 +113,20 @@ impl<T> Index<T> {
 
     /// Visits the items whose boxes touch the given one, in no particular order.
     pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut(&T)) {
-        let mut consider = |slot: u32| {
-            if let Some((item, item_bounds)) = &self.items[slot as usize]
-                && item_bounds.is_none_or(|item_bounds| item_bounds.intersects(bounds))
-            {
-                visit(item);
-            }
-        };
         let (top, ids) = &self.top;
         let fetch = |slot: u32| prefetch_start(&self.items[slot as usize]);
         top.visit(bounds, drop, |number| {
-            self.buckets[ids[number as usize]].tree.visit(bounds, fetch, &mut consider)
+            self.buckets[ids[number as usize]].tree.visit(bounds, fetch, |slot| {
+                if let Some((item, _)) = &self.items[slot as usize] {
+                    visit(item);
+                }
+            })
         });
-        self.loose.iter().copied().for_each(consider);
+        for (item, item_bounds) in self.loose.iter().filter_map(|&slot| self.items[slot as usize].as_ref()) {
+            if item_bounds.is_none_or(|item_bounds| item_bounds.intersects(bounds)) {
+                visit(item);
+            }
+        }
     }
 
     /// Counts a change to a bucket.

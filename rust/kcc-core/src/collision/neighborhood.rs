@@ -1,14 +1,16 @@
 //! The few primitives around one move, and the capsule's contacts with them.
 
+use std::cmp::Ordering;
+
 use glam::{Affine3A, Vec3, Vec3A};
 use smallvec::SmallVec;
 
 use super::crowd::{aside, members_within};
 use super::form::Sink;
 use super::pose::{Motion, invert_rigid};
-use super::primitives::{Facets, Primitive, Ray, RayHit, Segment, Triangle};
+use super::primitives::{Facets, Primitive, Proximity, Ray, RayHit, Segment, Triangle};
 use super::world::Placed;
-use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, Posed, World};
+use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, Place, Posed, World};
 use crate::cache::prefetch_start;
 
 /// Where a primitive came from. When not all can be obeyed, the earlier kinds win.
@@ -27,6 +29,20 @@ pub(crate) struct Candidate {
     pub source: Source,
     /// An index into the neighbourhood's motions.
     motion: Option<u32>,
+}
+
+impl Candidate {
+    #[inline]
+    pub fn is_moving(&self) -> bool {
+        self.motion.is_some()
+    }
+
+    #[inline]
+    fn contact(&self, index: u32, capsule: &Capsule, found: Proximity) -> Contact {
+        let Proximity { normal, distance, point, surface, on_face } = found;
+        let (gap, stride, body, source) = (distance - capsule.radius, Vec3::ZERO, self.body, self.source);
+        Contact { normal, gap, point, surface, on_face, stride, body, source, candidate: index }
+    }
 }
 
 /// The capsule and one primitive.
@@ -49,12 +65,20 @@ pub(crate) struct Contact {
 
 impl Contact {
     /// An order that depends on geometry alone, nearest first.
-    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let rest = |contact: &Self| {
-            let vectors = [contact.normal, contact.point, contact.surface, contact.stride];
-            (!contact.on_face, contact.source, vectors.map(|vector| vector.to_array().map(f32::to_bits)))
-        };
-        self.gap.total_cmp(&other.gap).then_with(|| rest(self).cmp(&rest(other)))
+    #[inline]
+    pub fn order(&self, other: &Self) -> Ordering {
+        self.gap.total_cmp(&other.gap).then_with(|| self.break_tie(other))
+    }
+
+    #[inline(never)]
+    fn break_tie(&self, other: &Self) -> Ordering {
+        let bits = |vector: Vec3| (vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits());
+        (!self.on_face, self.source)
+            .cmp(&(!other.on_face, other.source))
+            .then_with(|| bits(self.normal).cmp(&bits(other.normal)))
+            .then_with(|| bits(self.point).cmp(&bits(other.point)))
+            .then_with(|| bits(self.surface).cmp(&bits(other.surface)))
+            .then_with(|| bits(self.stride).cmp(&bits(other.stride)))
     }
 }
 
@@ -95,13 +119,13 @@ impl Neighborhood {
         world.still.visit(in_world, |&(id, form)| {
             let placed = &world.bodies[id];
             if filter.admits(world, id, placed) {
-                self.add(id, placed, form as usize..form as usize + 1, filter);
+                self.add_still(id, placed, form as usize, filter);
             }
         });
         world.visit_movers(in_world, |id, placed| {
             let is_elsewhere = || filter.posed.binary_search_by_key(&id, |posed| posed.body).is_ok();
             if filter.admits(world, id, placed) && !is_elsewhere() {
-                self.add(id, placed, 0..placed.forms.len(), filter);
+                self.add(id, placed, filter);
             }
         });
         for posed in filter.posed.iter().filter(|posed| posed.bounds.intersects(in_world)) {
@@ -109,19 +133,25 @@ impl Neighborhood {
                 self.add_posed(world, posed, filter);
             }
         }
-        let crowd_bounds = filter.character.map_or(in_world, |own| own.concern(in_world).swept(filter.carry));
+        if filter.crowd.is_some() || world.crowd.is_on(filter.mask) {
+            self.gather_characters(world, in_world, filter);
+        }
+        if self.has_passed_sheets() {
+            self.keep_sheets_out();
+        }
+    }
+
+    fn gather_characters(&mut self, world: &World, in_world: Bounds, filter: &Filter) {
+        let bounds = filter.character.map_or(in_world, |own| own.concern(in_world).swept(filter.carry));
         let mut near = SmallVec::<[&CrowdMember; 32]>::new();
         let add = |member| near.push(member);
         match filter.crowd {
-            None => world.crowd.visit(crowd_bounds, filter.mask, add),
-            Some(members) => members_within(members, crowd_bounds, filter.mask).for_each(add),
+            None => world.crowd.visit(bounds, filter.mask, add),
+            Some(members) => members_within(members, bounds, filter.mask).for_each(add),
         }
         let bodies = near.iter().filter_map(|member| world.bodies.get(member.body));
         bodies.for_each(|placed| prefetch_start(&placed.body.exceptions));
         near.iter().for_each(|member| self.add_character(world, member, filter));
-        if self.has_passed_sheets() {
-            self.keep_sheets_out();
-        }
     }
 
     #[cold]
@@ -129,14 +159,19 @@ impl Neighborhood {
         if let Some(placed) = world.bodies.get(body) {
             let mut placed = placed.clone();
             (placed.pose, placed.motion) = (pose, None);
-            self.add(body, &placed, 0..placed.forms.len(), filter);
+            self.add(body, &placed, filter);
         }
     }
 
-    fn add(&mut self, body: BodyId, placed: &Placed, forms: std::ops::Range<usize>, filter: &Filter) {
-        let mut pose =
-            Affine3A { translation: placed.pose.translation - Vec3A::from(self.origin), ..placed.pose };
-        let (mut bounds, mut motion) = (self.bounds, None);
+    /// Adds one form of a body that has not moved lately.
+    #[inline]
+    fn add_still(&mut self, body: BodyId, placed: &Placed, form: usize, filter: &Filter) {
+        let (pose, bounds) = (self.pose_of(placed), self.bounds);
+        placed.forms[form].emit(&pose, bounds, &mut self.sink(body, placed, None, filter));
+    }
+
+    fn add(&mut self, body: BodyId, placed: &Placed, filter: &Filter) {
+        let (mut pose, mut bounds, mut motion) = (self.pose_of(placed), self.bounds, None);
         match placed.motion.map(|motion| motion.relative_to(self.origin)) {
             Some(moving) if filter.sees_motion => {
                 bounds = bounds.grown(moving.reach(bounds));
@@ -145,20 +180,39 @@ impl Neighborhood {
             Some(moving) if filter.is_before_carry => pose = moving.rewound(0.0) * pose,
             _ => {}
         }
+        let mut sink = self.sink(body, placed, motion, filter);
+        let is_one = placed.forms.len() == 1;
+        for form in &placed.forms {
+            if is_one || form.bounds(&pose).is_none_or(|form| form.padded().intersects(bounds)) {
+                form.emit(&pose, bounds, &mut sink);
+            }
+        }
+    }
+
+    #[inline]
+    fn pose_of(&self, placed: &Placed) -> Affine3A {
+        Affine3A { translation: placed.pose.translation - Vec3A::from(self.origin), ..placed.pose }
+    }
+
+    /// Takes in a body's primitives.
+    #[inline]
+    fn sink(
+        &mut self,
+        body: BodyId,
+        placed: &Placed,
+        motion: Option<u32>,
+        filter: &Filter,
+    ) -> Sink<'_, impl FnMut(Primitive) + use<'_>> {
         let source = match placed.body.kind {
             BodyKind::Trigger => Source::Trigger,
             BodyKind::Static if placed.motion.is_none() => Source::Still,
             _ => Source::Mover,
         };
-        let push = |primitive| self.candidates.push(Candidate { primitive, body, source, motion });
-        let hollow_hulls = filter.hollow_hulls && source != Source::Trigger;
-        let mut sink = Sink { facets: &mut self.facets, hollow_hulls, whole_hulls: filter.whole_hulls, push };
-        let is_one = forms.len() == 1;
-        for form in &placed.forms[forms] {
-            if is_one || form.bounds(&pose).is_none_or(|form| form.padded().intersects(bounds)) {
-                form.emit(&pose, bounds, &mut sink);
-            }
-        }
+        let (hollow_hulls, whole_hulls) =
+            (filter.hollow_hulls && source != Source::Trigger, filter.whole_hulls);
+        let (facets, candidates) = (&mut self.facets, &mut self.candidates);
+        let push = move |primitive| candidates.push(Candidate { primitive, body, source, motion });
+        Sink { facets, hollow_hulls, whole_hulls, push }
     }
 
     fn add_motion(&mut self, motion: Motion) -> u32 {
@@ -211,7 +265,7 @@ impl Neighborhood {
     }
 
     /// The capsule's contact with one candidate at a share of the tick, if the gap is at most `range`.
-    #[inline]
+    #[inline(never)]
     pub fn contact(
         &self,
         index: u32,
@@ -220,29 +274,16 @@ impl Neighborhood {
         time: f32,
         range: f32,
     ) -> Option<Contact> {
-        let Candidate { primitive, body, source, .. } = &self.candidates[index as usize];
-        let (axis, reach) = (capsule.axis(feet), capsule.radius + range);
-        let (found, stride) = match self.motion(index) {
-            None => (primitive.proximity(&axis, reach, &self.facets)?, Vec3::ZERO),
-            // A mover's primitives are where it ends the tick, so the capsule is taken there instead.
-            Some(motion) => {
-                let rewound = motion.rewound(time);
-                let axis = axis.transformed(&invert_rigid(&rewound));
-                let found = primitive.proximity(&axis, reach, &self.facets)?.transformed(&rewound);
-                (found, motion.velocity(found.point, time))
-            }
-        };
-        Some(Contact {
-            normal: found.normal,
-            gap: found.distance - capsule.radius,
-            point: found.point,
-            surface: found.surface,
-            on_face: found.on_face,
-            stride,
-            body: *body,
-            source: *source,
-            candidate: index,
-        })
+        let (candidate, mut axis) = (&self.candidates[index as usize], capsule.axis(feet));
+        // A mover's primitives are where it ends the tick, so the capsule is taken there instead.
+        let moving = self.motion(index).map(|motion| (motion, motion.rewound(time)));
+        if let Some((_, rewound)) = &moving {
+            axis = axis.transformed(&invert_rigid(rewound));
+        }
+        let found = candidate.primitive.proximity(&axis, capsule.radius + range, &self.facets)?;
+        let Some((motion, rewound)) = &moving else { return Some(candidate.contact(index, capsule, found)) };
+        let contact = candidate.contact(index, capsule, found.transformed(rewound));
+        Some(Contact { stride: motion.velocity(contact.point, time), ..contact })
     }
 
     /// The gap to a one-sided triangle as if it had a back, if that is at most `range`.
@@ -273,11 +314,28 @@ impl Neighborhood {
         range: f32,
         contacts: &mut Vec<Contact>,
     ) {
-        contacts.clear();
-        contacts.extend(
-            (0..self.candidates.len() as u32).filter_map(|i| self.contact(i, capsule, feet, time, range)),
-        );
+        self.find_contacts(Place { capsule, feet, time }, range, contacts);
         contacts.sort_unstable_by(Contact::order);
+    }
+
+    /// The same in the order of the candidates.
+    pub(super) fn find_contacts(&self, place: Place, range: f32, contacts: &mut Vec<Contact>) {
+        let Place { capsule, feet, time } = place;
+        let (axis, reach) = (capsule.axis(feet), capsule.radius + range);
+        contacts.clear();
+        for (index, candidate) in (0..).zip(&self.candidates) {
+            let mut add = |found: Option<Proximity>| {
+                if let Some(found) = found.filter(|found| found.distance <= reach) {
+                    contacts.push(candidate.contact(index, capsule, found));
+                }
+            };
+            // Nearly all are still triangles and boxes, for which the loop has the axis ready.
+            match (&candidate.primitive, candidate.motion) {
+                (Primitive::Triangle(triangle), None) => add(triangle.proximity(&axis, reach)),
+                (Primitive::Cuboid(cuboid), None) => add(cuboid.proximity(&axis, reach)),
+                _ => contacts.extend(self.contact(index, capsule, feet, time, range)),
+            }
+        }
     }
 
     /// A ray's hit on each candidate at a share of the tick.

@@ -114,7 +114,8 @@ impl Pen {
         }
     }
 
-    fn cuboid(&mut self, &Cuboid { center, axes, half }: &Cuboid) {
+    fn cuboid(&mut self, cuboid: &Cuboid) {
+        let (center, axes, half) = (cuboid.center, cuboid.axes(), cuboid.half);
         let face = |y: f32| {
             [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
                 .map(|(x, z)| center + axes * (half * Vec3::new(x, y, z)))

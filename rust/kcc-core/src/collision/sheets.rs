@@ -56,15 +56,25 @@ impl Neighborhood {
         if self.has_passed_sheets() {
             self.candidates.append(&mut self.passed);
         }
-        let is_entered = |index| {
-            self.height_over(index, place).is_some_and(|height| height < SEAM) && self.overlaps(index, place)
-        };
         match last {
             Passage::Through(normal) => self.take_out_sheets(place, reach(), normal),
-            _ if !(0..self.candidates.len() as u32).any(is_entered) => Passage::Clear,
+            _ if !self.has_entered_any(place) => Passage::Clear,
             Passage::Clear => self.take_out_sheets(place, reach(), Vec3::ZERO),
             Passage::Buried => Passage::Buried,
         }
+    }
+
+    fn has_entered_any(&self, place: Place) -> bool {
+        let axis = place.capsule.axis(place.feet);
+        (0..).zip(&self.candidates).any(|(index, candidate)| {
+            let Some(triangle) = candidate.one_sided() else { return false };
+            let is_behind = if candidate.is_moving() {
+                self.height_over(index, place).is_some_and(|height| height < SEAM)
+            } else {
+                triangle.has_below(&axis, SEAM)
+            };
+            is_behind && self.overlaps(index, place)
+        })
     }
 
     #[cold]

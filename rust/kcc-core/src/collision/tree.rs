@@ -11,10 +11,12 @@ const LANES: usize = 4;
 const ITEM: u32 = 1 << 31;
 /// An insertion that would go deeper than this is refused. No built tree is deeper than 16.
 const MAX_DEPTH: usize = 20;
+/// The most nodes that wait in a search. Each level of the way down leaves at most three siblings.
+const MAX_WAITING: usize = MAX_DEPTH * (LANES - 1) + LANES;
 /// How many items a search finds before it visits them.
 const FOUND_AHEAD: usize = 16;
 
-/// Four children and their boxes, axis by axis. An unused lane has an empty box.
+/// Four children and their boxes, axis by axis. An unused lane has a box of NaNs, which nothing touches.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 struct Node {
@@ -24,11 +26,8 @@ struct Node {
 }
 
 impl Node {
-    const EMPTY: Self = Self {
-        min: [[f32::INFINITY; LANES]; 3],
-        max: [[f32::NEG_INFINITY; LANES]; 3],
-        children: [ITEM; LANES],
-    };
+    const EMPTY: Self =
+        Self { min: [[f32::NAN; LANES]; 3], max: [[f32::NAN; LANES]; 3], children: [ITEM; LANES] };
 
     /// Asks for both of its cache lines.
     #[inline]
@@ -80,7 +79,7 @@ impl Tree {
         for _ in 0..MAX_DEPTH {
             let fresh = self.nodes.len() as u32;
             let Some(node) = self.nodes.get_mut(index) else { break };
-            if let Some(lane) = (0..LANES).find(|&lane| node.bounds(lane) == Bounds::EMPTY) {
+            if let Some(lane) = (0..LANES).find(|&lane| node.min[0][lane].is_nan()) {
                 node.set(lane, item | ITEM, bounds);
                 return true;
             }
@@ -105,10 +104,7 @@ impl Tree {
     /// before its visit, so that the waits for their memory can overlap.
     #[inline]
     pub fn visit(&self, bounds: Bounds, fetch: impl Fn(u32), mut visit: impl FnMut(u32)) {
-        // An endless box would touch the unused lanes too.
-        let bounds = Bounds { min: bounds.min.max(Vec3::MIN), max: bounds.max.min(Vec3::MAX) };
-        // Each level of the way down leaves at most three siblings waiting.
-        let mut waiting = [0_u32; MAX_DEPTH * LANES];
+        let mut waiting = [0_u32; MAX_WAITING];
         let mut count = usize::from(!self.nodes.is_empty());
         while count > 0 {
             let (mut found, mut found_count) = ([0_u32; FOUND_AHEAD], 0);

@@ -135,7 +135,7 @@ impl Volume {
             Kind::Cuboid { axes, half, margin } => {
                 let primitive = &near.candidates[index as usize].primitive;
                 let found =
-                    Cuboid { center, axes, half }.proximity_to(primitive, range + margin, &near.facets)?;
+                    Cuboid::new(center, axes, half).proximity_to(primitive, range + margin, &near.facets)?;
                 Some(Touch { normal: found.normal, gap: found.distance - margin, point: found.point })
             }
         }

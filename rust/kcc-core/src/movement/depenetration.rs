@@ -84,7 +84,7 @@ impl<C: Movable> Mover<'_, C> {
     /// Gets out of the still colliders alone. A mover that presses on the capsule undoes each push out of a curved one.
     fn leave_level(&mut self) {
         for _ in 0..self.character.local().max_penetration_steps {
-            self.scratch.contacts.retain(|contact| contact.source == Source::Still);
+            self.scratch.contacts.edit(|all| all.retain(|contact| contact.source == Source::Still));
             if self.is_clear() || self.push_out(self.walk.feet, Stride::default()) != Progress::Moved {
                 break;
             }

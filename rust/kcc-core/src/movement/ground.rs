@@ -2,7 +2,6 @@
 
 use glam::Vec3;
 
-use super::response::is_obstacle;
 use super::solver::{Plane, solve};
 use super::{Movable, Mover, RISING, Walk};
 use crate::collision::{Contact, SEAM, SLOP, Source, TOUCH};
@@ -68,17 +67,16 @@ impl<C: Movable> Mover<'_, C> {
                 contact.normal
             }
         };
-        let contact = contacts
-            .iter()
-            .filter(|contact| {
-                contact.gap <= tolerance && walk.is_walkable(contact.normal) && is_obstacle(contacts, contact)
-            })
-            .reduce(|best, next| {
-                let is_nearer = next.gap < best.gap - SLOP;
-                let is_flatter =
-                    next.gap < best.gap + SLOP && walk.height(flattest(next)) > walk.height(flattest(best));
-                if is_nearer || is_flatter { next } else { best }
-            })?;
+        let is_better = |next: &Contact, best: &Contact| {
+            let is_flatter = || walk.height(flattest(next)) > walk.height(flattest(best));
+            next.gap < best.gap - SLOP || next.gap < best.gap + SLOP && is_flatter()
+        };
+        let floors =
+            contacts.iter().filter(|contact| contact.gap <= tolerance && walk.is_walkable(contact.normal));
+        let contact = floors.fold(None, |best, next| {
+            let wins = best.is_none_or(|best| is_better(next, best)) && contacts.is_obstacle(next);
+            if wins { Some(next) } else { best }
+        })?;
         let ground = Ground {
             normal: flattest(contact),
             distance: if contact.gap > SLOP { contact.gap } else { 0.0 },

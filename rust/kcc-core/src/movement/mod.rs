@@ -21,7 +21,6 @@ use glam::{BVec3, Vec3};
 pub(crate) use ground::along_ground;
 pub use mover::Scratch;
 pub(crate) use mover::{Movable, Mover};
-pub(crate) use response::is_obstacle;
 pub(crate) use step::bounded;
 
 use crate::collision::Capsule;

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Walk;
 use super::solver::Plane;
-use crate::collision::{BodyId, Contact, CrowdMember, Filter, Neighborhood, World};
+use crate::collision::{BodyId, Contact, ContactSet, CrowdMember, Filter, Neighborhood, World};
 use crate::data::{Data, Pass, Push};
 use crate::settings::{LocalSettings, Settings};
 
@@ -61,7 +61,7 @@ pub(crate) struct Mover<'a, C> {
 #[derive(Debug)]
 pub struct Scratch {
     pub(crate) near: Neighborhood,
-    pub(crate) contacts: Vec<Contact>,
+    pub(crate) contacts: ContactSet,
     pub(crate) planes: Vec<Plane>,
 }
 
@@ -71,6 +71,6 @@ impl Default for Scratch {
         const ROOM: usize = 128;
         let mut near = Neighborhood::default();
         near.candidates.reserve(ROOM);
-        Self { near, contacts: Vec::with_capacity(ROOM), planes: Vec::with_capacity(ROOM) }
+        Self { near, contacts: ContactSet::with_capacity(ROOM), planes: Vec::with_capacity(ROOM) }
     }
 }

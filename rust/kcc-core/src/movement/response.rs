@@ -35,20 +35,6 @@ impl Firmness {
     }
 }
 
-/// Whether a contact is in the way, rather than a trigger or an edge that a nearer surface covers. This is
-/// what makes seams vanish, between triangles and between bodies alike.
-pub(crate) fn is_obstacle(contacts: &[Contact], contact: &Contact) -> bool {
-    let covers = |other: &Contact| {
-        // A mover that has sunk into the capsule may have to yield, and then protects it from nothing.
-        let holds = other.source == Source::Still
-            || other.source == Source::Mover && (contact.source != Source::Still || other.gap >= -SEAM);
-        holds
-            && other.gap <= contact.gap + if other.on_face { SEAM } else { -SEAM }
-            && other.normal.dot(contact.point - other.point) <= SEAM
-    };
-    contact.source != Source::Trigger && (contact.on_face || !contacts.iter().any(covers))
-}
-
 impl<C: Movable> Mover<'_, C> {
     /// Solves a stride from `from` against the contacts.
     pub(super) fn respond(&mut self, from: Vec3, stride: Stride) -> Response {
@@ -65,7 +51,7 @@ impl<C: Movable> Mover<'_, C> {
         for firmness in [Firmness::Still, Firmness::Driven, Firmness::Yielding] {
             let first = planes.len();
             for contact in contacts.iter().filter(|contact| {
-                Firmness::of(contact, self.world) == firmness && is_obstacle(contacts, contact)
+                Firmness::of(contact, self.world) == firmness && contacts.is_obstacle(contact)
             }) {
                 planes.push(Plane::new(contact.normal, contact.normal.dot(walk.feet) - contact.gap));
                 is_exact &= contact.on_face || contact.gap > SLOP;

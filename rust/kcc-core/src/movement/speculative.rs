@@ -5,21 +5,20 @@
 //!
 //! - The nearest point of a collider far ahead gives a leaning plane that acts as a ramp, even at the joint of
 //!   two level boxes. So a contact is first [confirmed](Mover::confirm) by advancing to it, and is no
-//!   [obstacle](is_obstacle) if it is an edge that another surface covers.
+//!   [obstacle](crate::collision::ContactSet::is_obstacle) if it is an edge that another surface covers.
 //! - The solver may throw the character out of the box, past colliders that were never looked at. So the box is
 //!   grown again round each solution.
 
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::response::is_obstacle;
 use super::{Movable, Mover, Stride};
 use crate::collision::{Contact, MAX_TURN, Path, SEAM, SLOP, Source, TOUCH};
 
 /// The most contacts that one move can be turned by. After that it is cut short.
 pub(super) const MAX_ROUNDS: u32 = 96;
 
-/// The candidates that touch the capsule as a round begins.
+/// The candidates that touch the capsule as a round begins, in ascending order.
 #[derive(Default)]
 struct Touching {
     /// Those that constrain the solver, so that its solution cannot run into them.
@@ -77,7 +76,7 @@ impl<C: Movable> Mover<'_, C> {
     fn hug(&mut self, missed: Vec3) {
         let (feet, contacts) = (self.walk.feet, &self.scratch.contacts);
         let opposed = |contact: &&Contact| {
-            !contact.on_face && contact.normal.dot(missed) < 0.0 && is_obstacle(contacts, contact)
+            !contact.on_face && contact.normal.dot(missed) < 0.0 && contacts.is_obstacle(contact)
         };
         let Some(nearest) = contacts.iter().find(opposed).filter(|contact| contact.gap > SLOP) else {
             return;
@@ -106,7 +105,7 @@ impl<C: Movable> Mover<'_, C> {
             let straight = if contact.on_face { 1.0 } else { self.longest_step() / length };
             straight.min(MAX_TURN / (turn * duration.abs()))
         };
-        contacts.iter().filter(|contact| is_obstacle(contacts, contact)).map(share).fold(1.0, f32::min)
+        contacts.iter().filter(|contact| contacts.is_obstacle(contact)).map(share).fold(1.0, f32::min)
     }
 
     /// Keeps the contacts that are obstacles, each moved to where its collider will have taken it by `until`.
@@ -114,21 +113,25 @@ impl<C: Movable> Mover<'_, C> {
         let (near, contacts, walk) = (&self.scratch.near, &mut self.scratch.contacts, &self.walk);
         let mut touching = Touching::default();
         for contact in contacts.iter() {
-            let list =
-                if is_obstacle(contacts, contact) { &mut touching.held } else { &mut touching.covered };
+            let list = if contacts.is_obstacle(contact) { &mut touching.held } else { &mut touching.covered };
             list.push(contact.candidate);
         }
-        contacts.retain(|contact| touching.held.contains(&contact.candidate));
-        for contact in contacts {
-            contact.on_face = true;
-            let Some(motion) = near.motion(contact.candidate) else { continue };
+        let carried_on = |contact: Contact| {
+            let Some(motion) = near.motion(contact.candidate) else { return contact };
             let onward = motion.rewound(until) * motion.rewound(walk.time).inverse();
             let (normal, point) =
                 (onward.transform_vector3(contact.normal), onward.transform_point3(contact.point));
             let axis = walk.capsule.axis(walk.feet);
             let gap = normal.dot(axis.a - point).min(normal.dot(axis.b - point)) - walk.capsule.radius;
-            *contact = Contact { normal, point, gap, ..*contact };
-        }
+            Contact { normal, point, gap, ..contact }
+        };
+        contacts.edit(|all| {
+            let mut held = touching.held.iter().peekable();
+            all.retain(|contact| held.next_if_eq(&&contact.candidate).is_some());
+            all.iter_mut().for_each(|contact| *contact = Contact { on_face: true, ..carried_on(*contact) });
+        });
+        touching.held.sort_unstable();
+        touching.covered.sort_unstable();
         touching
     }
 
@@ -147,11 +150,15 @@ impl<C: Movable> Mover<'_, C> {
     /// has the normal of that place.
     fn confirm(&self, path: &Path, touching: &Touching) -> f32 {
         let near = &self.scratch.near;
-        let solids = near.solids().filter(|index| !touching.held.contains(index));
+        let solids = near.solids().filter(|index| touching.held.binary_search(index).is_err());
         let impacts = solids.filter_map(|index| Some((index, near.impact(index, &self.walk.capsule, path)?)));
         // Stopping where a covered edge is first touched would change nothing, so it is entered until it shows.
         let shares =
-            impacts.map(|(index, hit)| if touching.covered.contains(&index) { hit.sunk } else { hit.share });
+            impacts.map(
+                |(index, hit)| {
+                    if touching.covered.binary_search(&index).is_ok() { hit.sunk } else { hit.share }
+                },
+            );
         // The next round takes a surface that has been entered from behind out of the way.
         let entries = near.solids().filter_map(|index| near.entry(index, &self.walk.capsule, path));
         shares.chain(entries).fold(1.0, f32::min)

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::speculative::MAX_ROUNDS;
 use super::{Movable, Mover, RISING, Stride, Walk, along_ground};
 use crate::collision::SLOP;
+use crate::data::Ground;
 use crate::settings::{CcdMode, Features};
 use crate::values::MAX_MAGNITUDE;
 
@@ -24,7 +25,7 @@ impl<C: Movable> Mover<'_, C> {
             self.walk.min_ground_dot = f32::INFINITY;
         }
         self.scratch.near.reset(self.character.data().state.position);
-        self.scratch.contacts.clear();
+        self.scratch.contacts.edit(Vec::clear);
     }
 
     /// Makes one step in the way that the CCD mode has it, and leaves the contacts at its end.
@@ -79,6 +80,8 @@ impl<C: Movable> Mover<'_, C> {
                 self.walk.span = own_steps.ceil().clamp(1.0, MAX_STEPS);
                 (1, allowed)
             }
+            // Answering the usual case outright lets the processor go on before it has finished the divisions.
+            Some(CcdMode::Substep) if own_steps < 1.0 && self.walk.mover_reach == 0.0 => (1, 1.0),
             Some(CcdMode::Substep) => {
                 let steps =
                     (own_steps.min(MAX_STEPS) + (self.walk.mover_reach / longest).min(MAX_STEPS)) as u32 + 1;
@@ -127,12 +130,15 @@ impl<C: Movable> Mover<'_, C> {
         if let (Some(before), Some(after)) = (walk.footing, data.state.ground) {
             // Rise that neither slope accounts for is a stair's.
             let moved = walk.feet - walk.start;
-            let off = [before, after].map(|ground| ground.normal.dot(moved) / walk.height(ground.normal));
-            let (rise, run) =
-                (if off[0].abs() < off[1].abs() { off[0] } else { off[1] }, walk.level(moved).length());
-            let gentle = if before.on_edge || after.on_edge { run * GENTLE_GRADE } else { run };
-            if off[0] * off[1] > 0.0 && rise.abs() > gentle {
-                data.step_rise += rise;
+            let off = |ground: Ground| ground.normal.dot(moved) / walk.height(ground.normal);
+            let (first, last) = (off(before), off(after));
+            if first * last > 0.0 {
+                let (rise, run) =
+                    (if first.abs() < last.abs() { first } else { last }, walk.level(moved).length());
+                let gentle = if before.on_edge || after.on_edge { run * GENTLE_GRADE } else { run };
+                if rise.abs() > gentle {
+                    data.step_rise += rise;
+                }
             }
         }
     }

@@ -3,7 +3,6 @@
 use glam::Vec3;
 
 use super::depenetration::Progress;
-use super::response::is_obstacle;
 use super::{Movable, Mover, Stride};
 use crate::collision::{Contact, TOUCH};
 
@@ -20,7 +19,8 @@ impl<C: Movable> Mover<'_, C> {
         self.search(self.walk.capsule.bounds(from + stride.total()).grown(self.contact_range()));
         self.pass_sheets(stride.total());
         self.walk.time = end_time;
-        self.touch(from + stride.total());
+        self.walk.feet = from + stride.total();
+        self.measure(self.contact_range());
         if self.character.local().force_single_overlap_query {
             self.note_hits(false);
         }
@@ -62,10 +62,10 @@ impl<C: Movable> Mover<'_, C> {
     /// Whether an edge takes part in anything but rolling gently over open ground.
     fn is_at_edge(&self) -> bool {
         let (walk, contacts) = (&self.walk, &self.scratch.contacts);
-        let is_edge = |contact: &Contact| !contact.on_face && is_obstacle(contacts, contact);
+        let is_edge = |contact: &Contact| !contact.on_face && contacts.is_obstacle(contact);
         let is_hard = |contact: &Contact| {
             let is_deep = !contact.on_face && contact.gap < -walk.capsule.radius * SHALLOW;
-            (is_deep || !walk.is_walkable(contact.normal)) && is_obstacle(contacts, contact)
+            (is_deep || !walk.is_walkable(contact.normal)) && contacts.is_obstacle(contact)
         };
         contacts.iter().any(is_hard) && contacts.iter().any(is_edge)
     }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Movable, Mover};
 use crate::collision::primitives::{Ray, RayHit};
-use crate::collision::{Bounds, Contact, Filter, Path, Source, TOUCH};
+use crate::collision::{Bounds, Contact, Filter, Path, Place, Source, TOUCH};
 
 /// The furthest that one search looks ahead, in metres. A long box over a dense mesh costs more than searching again.
 const LOOK_AHEAD: f32 = 1.5;
@@ -23,10 +23,18 @@ impl<C: Movable> Mover<'_, C> {
     }
 
     /// Makes sure that the neighbourhood holds all that is in a box. Usually it already does.
+    #[inline]
     pub(crate) fn search(&mut self, needed: Bounds) {
+        if !self.scratch.near.bounds.contains(needed) {
+            self.gather(needed);
+        }
+    }
+
+    /// Fills the neighbourhood for a box, and for what the rest of the move is likely to need.
+    fn gather(&mut self, needed: Bounds) {
         let known = self.scratch.near.bounds;
         let is_single = self.character.local().force_single_overlap_query;
-        if known.contains(needed) || is_single && known != Bounds::EMPTY {
+        if is_single && known != Bounds::EMPTY {
             return;
         }
         let ahead = if is_single { self.walk.ahead } else { self.walk.ahead.clamp_length_max(LOOK_AHEAD) };
@@ -58,16 +66,16 @@ impl<C: Movable> Mover<'_, C> {
 
     /// Finds the contacts within a range that the neighbourhood is known to cover.
     pub(super) fn measure(&mut self, range: f32) {
-        let walk = &self.walk;
-        self.scratch.near.contacts(&walk.capsule, walk.feet, walk.time, range, &mut self.scratch.contacts);
+        let place = Place { capsule: &self.walk.capsule, feet: self.walk.feet, time: self.walk.time };
+        self.scratch.contacts.measure(&self.scratch.near, place, range);
     }
 
     /// Moves the feet by less than the contact range, trusting the contacts' planes instead of measuring again.
     pub(crate) fn nudge(&mut self, delta: Vec3) {
         self.walk.feet += delta;
-        for contact in &mut self.scratch.contacts {
-            contact.gap += contact.normal.dot(delta);
-        }
+        self.scratch
+            .contacts
+            .edit(|all| all.iter_mut().for_each(|contact| contact.gap += contact.normal.dot(delta)));
     }
 
     /// How much of a move the capsule can make from where it is, and what stops it.
@@ -98,7 +106,7 @@ impl<C: Movable> Mover<'_, C> {
     pub(crate) fn note_hits(&mut self, only_triggers: bool) {
         let extent = self.character.settings().extent.max(TOUCH);
         let hits = &mut self.character.data_mut().hits;
-        for contact in &self.scratch.contacts {
+        for contact in self.scratch.contacts.iter() {
             let counts = contact.gap <= extent && (contact.source == Source::Trigger || !only_triggers);
             if counts && !hits.contains(&contact.body) {
                 hits.push(contact.body);

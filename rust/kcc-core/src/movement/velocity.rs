@@ -2,7 +2,6 @@
 
 use glam::Vec3;
 
-use super::response::is_obstacle;
 use super::solver::{Plane, solve};
 use super::{Movable, Mover};
 use crate::collision::{Approach, Contact, SLOP, Source, TOUCH};
@@ -91,7 +90,7 @@ impl<C: Movable> Mover<'_, C> {
         }
         let (contacts, planes) = (&self.scratch.contacts, &mut self.scratch.planes);
         let touching =
-            contacts.iter().filter(|contact| contact.gap <= TOUCH && is_obstacle(contacts, contact));
+            contacts.iter().filter(|contact| contact.gap <= TOUCH && contacts.is_obstacle(contact));
         planes.clear();
         planes.extend(touching.filter_map(limit));
         let left = solve(planes, velocity, f32::INFINITY);

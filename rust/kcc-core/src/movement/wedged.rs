@@ -50,8 +50,10 @@ impl<C: Movable> Mover<'_, C> {
         self.character.note_placement(best.1 - stuck);
         self.character.data_mut().is_crushed &= best.1 == stuck;
         if best.1 == stuck {
-            self.scratch.contacts.clear();
-            self.scratch.contacts.extend(contacts);
+            self.scratch.contacts.edit(|all| {
+                all.clear();
+                all.extend(contacts);
+            });
         }
     }
 

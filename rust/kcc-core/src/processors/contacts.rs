@@ -6,7 +6,6 @@ use super::Update;
 use super::platforms::surface_motion;
 use crate::collision::{Contact, Source, TOUCH};
 use crate::data::{ContactSummary, MoveContact, Pass, Surface};
-use crate::movement::is_obstacle;
 
 /// Contacts with one body whose normals agree to this cosine are one contact, as on two triangles of a floor.
 const SAME_NORMAL: f32 = 0.9999;
@@ -14,18 +13,16 @@ const SAME_NORMAL: f32 = 0.9999;
 impl Update<'_> {
     /// Lists the touching solids that `counts` accepts. `landing` is the velocity of a move that began in the air.
     pub(super) fn note_contacts(&mut self, landing: Option<Vec3>, counts: impl Fn(Vec3, Surface) -> bool) {
-        let mut contacts = std::mem::take(&mut self.character.local_state.contacts);
-        let (all, state) = (&self.scratch.contacts, &self.character.data().state);
-        let on_stairs = state.ground.is_some_and(|ground| ground.on_edge);
-        contacts.list.clear();
-        for contact in all {
-            let bears = self.support.is_some_and(|support| support.candidate == contact.candidate);
+        let on_stairs = self.character.data().state.ground.is_some_and(|ground| ground.on_edge);
+        self.character.local_state.contacts.list.clear();
+        for contact in self.scratch.contacts.iter() {
+            let bears = self.support.as_ref().is_some_and(|support| support.candidate == contact.candidate);
             let is_same = |known: &MoveContact| {
                 known.body == contact.body && known.normal.dot(contact.normal) > SAME_NORMAL
             };
             if !bears && contact.gap > TOUCH
-                || contacts.list.iter().any(is_same)
-                || !is_obstacle(all, contact)
+                || self.character.local_state.contacts.list.iter().rev().any(is_same)
+                || !self.scratch.contacts.is_obstacle(contact)
             {
                 continue;
             }
@@ -33,31 +30,26 @@ impl Update<'_> {
             if counts(contact.normal, surface) {
                 let (point, velocity) =
                     (self.scratch.near.origin + self.point_of(contact), self.motion_at(contact).0);
-                contacts.list.push(MoveContact {
-                    body: contact.body,
-                    point,
-                    normal: contact.normal,
-                    velocity,
-                    surface,
-                });
+                let noted =
+                    MoveContact { body: contact.body, point, normal: contact.normal, velocity, surface };
+                self.character.local_state.contacts.list.push(noted);
             }
         }
-        contacts.ground = self.support.map(|support| {
-            let (velocity, spin) = self.motion_at(&support);
+        let ground = self.support.as_ref().map(|support| {
+            let (velocity, spin) = self.motion_at(support);
             (support.body, velocity, spin)
         });
         let is_networked = self.character.networked_contacts();
-        match landing.zip(contacts.ground) {
-            Some((velocity, ground)) => {
-                contacts.landing_speed = self.walk.height(ground.1 - velocity).max(0.0)
-            }
-            None if is_networked => contacts.landing_speed = state.landing_speed(),
-            None => {}
-        }
+        let landing_speed = match landing.zip(ground) {
+            Some((velocity, ground)) => self.walk.height(ground.1 - velocity).max(0.0),
+            None if is_networked => self.character.data().state.landing_speed(),
+            None => self.character.local_state.contacts.landing_speed,
+        };
+        let contacts = &mut self.character.local_state.contacts;
+        (contacts.ground, contacts.landing_speed) = (ground, landing_speed);
         if is_networked {
             ContactSummary::store(contacts.summary(), &mut self.character.data_mut().state);
         }
-        self.character.local_state.contacts = contacts;
         if self.character.pass() != Some(Pass::Render) {
             self.character.sleep = None;
         }
@@ -88,10 +80,13 @@ impl Update<'_> {
     }
 
     /// The velocity and the angular velocity of a solid's surface at a contact.
+    #[inline]
     fn motion_at(&self, contact: &Contact) -> (Vec3, Vec3) {
-        if !self.world.has_movers() && contact.stride == Vec3::ZERO {
-            return Default::default();
-        }
+        let may_move = self.world.has_movers() || contact.stride != Vec3::ZERO;
+        if may_move { self.mover_motion_at(contact) } else { Default::default() }
+    }
+
+    fn mover_motion_at(&self, contact: &Contact) -> (Vec3, Vec3) {
         let (seconds, (velocity, spin)) =
             (self.character.data().update_delta_time, surface_motion(self, contact));
         let turn = self.world.turn(contact.body);

@@ -28,6 +28,7 @@ impl Processor for StepUp {
         if stage == Stage::AfterMoveStep
             && update.walk.follows_ground()
             && update.character.settings.step_height > 0.0
+            && update.walk.level(update.walk.wanted - update.walk.feet).length_squared() > SLOP * SLOP
         {
             climb(&mut update.mover());
         }

@@ -51,7 +51,7 @@ impl SupportMap for Convex<'_> {
 
 impl SupportMap for Cuboid {
     fn local_support_point(&self, direction: Vec3) -> Vec3 {
-        self.center + self.axes * self.half.copysign(self.axes.mul_transpose_vec3(direction))
+        self.center + self.axes() * self.half.copysign(self.axes().mul_transpose_vec3(direction))
     }
 }
 
@@ -77,7 +77,7 @@ impl Widest<'_> {
     /// Tries the directions that are square to an edge of the primitive and to one of the box.
     fn try_edge(&mut self, edge: Vec3) {
         for index in 0..3 {
-            let across = self.cuboid.axes.col(index).cross(edge);
+            let across = self.cuboid.axes().col(index).cross(edge);
             if across.length_squared() > PARALLEL * edge.length_squared() {
                 self.try_axis(across.normalize(), TIE);
             }
@@ -142,8 +142,8 @@ impl Cuboid {
         match other.0 {
             Primitive::Triangle(triangle) => widest.try_triangle(triangle),
             Primitive::Cuboid(cuboid) => {
-                (0..3).for_each(|index| widest.try_axis(cuboid.axes.col(index), 0.0));
-                (0..3).for_each(|index| widest.try_edge(cuboid.axes.col(index)));
+                (0..3).for_each(|index| widest.try_axis(cuboid.axes().col(index), 0.0));
+                (0..3).for_each(|index| widest.try_edge(cuboid.axes().col(index)));
             }
             Primitive::Cylinder(cylinder) => {
                 widest.try_axis(cylinder.axis, 0.0);
@@ -151,7 +151,7 @@ impl Cuboid {
             }
             _ => {}
         }
-        (0..3).for_each(|index| widest.try_axis(self.axes.col(index), TIE));
+        (0..3).for_each(|index| widest.try_axis(self.axes().col(index), TIE));
         if widest.gap > reach {
             return None;
         }
@@ -174,6 +174,6 @@ impl Cuboid {
 
     fn nearest_to(&self, point: Vec3) -> Vec3 {
         self.center
-            + self.axes * self.axes.mul_transpose_vec3(point - self.center).clamp(-self.half, self.half)
+            + self.axes() * self.axes().mul_transpose_vec3(point - self.center).clamp(-self.half, self.half)
     }
 }

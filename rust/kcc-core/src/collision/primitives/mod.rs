@@ -8,6 +8,7 @@ mod cylinder;
 mod half_space;
 mod polyhedron;
 mod round;
+mod simd_vec3;
 #[cfg(test)]
 mod tests;
 mod triangle;
@@ -19,6 +20,7 @@ use glam::{Affine3A, Vec3};
 pub(crate) use half_space::HalfSpace;
 pub(crate) use polyhedron::{Facets, Polyhedron};
 pub(crate) use round::Round;
+pub(crate) use simd_vec3::SimdVec3;
 pub(crate) use triangle::Triangle;
 pub(crate) use vec3x3::Vec3x3;
 
@@ -45,6 +47,12 @@ impl Segment {
             b: pose.transform_point3(self.b),
             up: pose.transform_vector3(self.up),
         }
+    }
+
+    /// The lower end, the upper, and the lower again.
+    #[inline]
+    fn ends(&self) -> Vec3x3 {
+        Vec3x3::new([self.a, self.b, self.a])
     }
 
     /// The nearest pair of points, on this segment and on the one from `c` to `d`. Of parallel segments, it
@@ -114,6 +122,7 @@ pub(crate) struct RayHit {
 
 impl Ray {
     /// The first point of the ray that is behind all the planes.
+    #[inline(always)]
     fn clip(&self, planes: impl IntoIterator<Item = HalfSpace>) -> Option<RayHit> {
         let mut hit = RayHit { distance: 0.0, normal: Vec3::ZERO };
         let mut exit = self.length;
@@ -144,7 +153,7 @@ pub(crate) enum Primitive {
 
 impl Primitive {
     /// How the segment lies to the primitive, if it is within `reach` of it.
-    #[inline]
+    #[inline(always)]
     pub fn proximity(&self, segment: &Segment, reach: f32, facets: &Facets) -> Option<Proximity> {
         match self {
             Self::Triangle(triangle) => triangle.proximity(segment, reach),
@@ -160,7 +169,7 @@ impl Primitive {
     pub fn cast(&self, ray: &Ray, facets: &Facets) -> Option<RayHit> {
         match self {
             Self::Triangle(triangle) => triangle.cast(ray),
-            Self::Cuboid(cuboid) => ray.clip(cuboid.planes()),
+            Self::Cuboid(cuboid) => cuboid.cast(ray),
             Self::Round(round) => round.cast(ray),
             Self::Cylinder(cylinder) => cylinder.cast(ray),
             Self::HalfSpace(plane) => ray.clip([*plane]),

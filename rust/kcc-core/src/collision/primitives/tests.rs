@@ -39,7 +39,7 @@ fn twin(random: &mut Pcg32) -> Twin {
     let (pose, axis, mut facets) = (Pose::from_parts(center, turn), turn * Vec3::Y, Facets::default());
     let (ours, theirs) = match random.random_range(0..6) {
         0 => (
-            Primitive::Cuboid(Cuboid { center, axes: Mat3::from_quat(turn), half }),
+            Primitive::Cuboid(Cuboid::new(center, Mat3::from_quat(turn), half)),
             SharedShape::cuboid(half.x, half.y, half.z),
         ),
         1 => (

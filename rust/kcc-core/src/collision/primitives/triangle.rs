@@ -21,8 +21,13 @@ impl Triangle {
     /// Returns `None` if it has no area or is not finite.
     #[inline]
     pub fn new(corners: Vec3x3, two_sided: bool) -> Option<Self> {
-        let [a, b, c] = [corners.get(0), corners.get(1), corners.get(2)];
-        Some(Self { corners, normal: (b - a).cross(c - a).try_normalize()?, two_sided })
+        let across = (corners.next() - corners).cross(corners.next().next() - corners);
+        let scale = across.dot(across).to_array()[0].sqrt().recip();
+        (scale > 0.0 && scale < f32::INFINITY).then(|| Self {
+            corners,
+            normal: across.get(0) * scale,
+            two_sided,
+        })
     }
 
     pub fn points(&self) -> [Vec3; 3] {
@@ -35,17 +40,25 @@ impl Triangle {
         self.normal.dot(point - self.corners.get(0))
     }
 
+    /// Whether either end of a segment is less than a height in front of its plane.
     #[inline]
+    pub fn has_below(&self, segment: &Segment, height: f32) -> bool {
+        let offsets = segment.ends() - Vec3x3::splat(self.corners.get(0));
+        Vec3x3::splat(self.normal).dot(offsets).simd_lt(f32x4::splat(height)).any()
+    }
+
+    #[inline(always)]
     pub fn proximity(&self, segment: &Segment, reach: f32) -> Option<Proximity> {
-        let offset = self.normal.dot(self.corners.get(0));
-        let heights = [self.normal.dot(segment.a) - offset, self.normal.dot(segment.b) - offset];
+        let normal = Vec3x3::splat(self.normal);
+        let offset = normal.dot(self.corners).to_array()[0];
+        let heights = (normal.dot(segment.ends()) - offset).to_array();
         let (low, high) =
             if heights[0] < heights[1] { (heights[0], heights[1]) } else { (heights[1], heights[0]) };
         if low > reach || high < if self.two_sided { -reach } else { -EDGE_ON * reach.min(1.0) } {
             return None;
         }
         // How far the point at a share of the segment is outside each edge, times the edge's length.
-        let outward = self.edges().cross(Vec3x3::splat(self.normal));
+        let outward = self.edges().cross(normal);
         let start = outward.dot(Vec3x3::splat(segment.a) - self.corners);
         let rate = outward.dot(Vec3x3::splat(segment.b - segment.a));
         let outside = |share: f32| start + rate * share;
@@ -93,6 +106,7 @@ impl Triangle {
 
     /// The vector from the edges to the segment, and the point that it starts at, unless the two meet. It is
     /// [`Segment::nearest_points`] for all three edges at once.
+    #[inline(always)]
     fn nearest_edge(&self, segment: &Segment) -> Option<(Vec3, Vec3)> {
         let (u, v, w) =
             (Vec3x3::splat(segment.b - segment.a), self.edges(), Vec3x3::splat(segment.a) - self.corners);
@@ -110,6 +124,7 @@ impl Triangle {
         (squares[edge] > COINCIDENT * COINCIDENT).then(|| (apart.get(edge), (self.corners + v * t).get(edge)))
     }
 
+    #[inline(always)]
     fn at_edge(&self, apart: Vec3, point: Vec3, reach: f32) -> Option<Proximity> {
         let (normal, distance) = apart.normalize_and_length();
         let facing = normal.dot(self.normal);

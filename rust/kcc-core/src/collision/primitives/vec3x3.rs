@@ -54,14 +54,17 @@ impl Vec3x3 {
         }
     }
 
+    /// Transforms them as directions.
+    #[inline]
+    pub fn turned(self, transform: &Affine3A) -> Self {
+        let (column, axes) = (|column: glam::Vec3A| Self::splat(column.into()), &transform.matrix3);
+        column(axes.x_axis) * self.x + column(axes.y_axis) * self.y + column(axes.z_axis) * self.z
+    }
+
+    /// Transforms them as points.
     #[inline]
     pub fn transformed(self, transform: &Affine3A) -> Self {
-        let column = |column: glam::Vec3A| Self::splat(column.into());
-        let axes = &transform.matrix3;
-        column(axes.x_axis) * self.x
-            + column(axes.y_axis) * self.y
-            + column(axes.z_axis) * self.z
-            + column(transform.translation)
+        self.turned(transform) + Self::splat(transform.translation.into())
     }
 }
 
