@@ -59,12 +59,13 @@ fn timed_rows() -> Vec<Row> {
 
 fn counted_rows() -> Vec<Row> {
     let open = [("Terrain".to_owned(), Work::on(TERRAIN)), ("Town".to_owned(), Work::on(TOWN))];
-    let troughs = [48, 192, 768].map(|strips| {
-        (
-            format!("Trough of {strips}"),
-            Work { count: 4, side: 10.0, pace: 0.3, ..Work::on(Level::Trough(strips)) },
-        )
-    });
+    let trough = |name: &str, lean| {
+        [48, 192, 768].map(|strips| {
+            let work = Work { count: 2, side: 10.0, ..Work::on(Level::Trough { strips, lean }) };
+            (format!("{name} of {strips}"), work)
+        })
+    };
+    let troughs = [trough("Trough", 0.0), trough("Leaning on a trough", 0.3)].concat();
     let row = |(place, ours): (String, Work)| {
         (format!("{place}: Jolt / ours, by instructions"), [ours.by(JOLT), ours])
     };

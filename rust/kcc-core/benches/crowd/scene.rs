@@ -25,8 +25,12 @@ pub enum Level {
     Town(i32),
     /// One box, and nothing on it.
     Field(i32),
-    /// Half a pipe along the x axis, of this many long strips. A walker is in contact with most of them.
-    Trough(i32),
+    /// Half a pipe of long strips along the x axis, between two walls. A walker is in contact with most of them.
+    Trough {
+        strips: i32,
+        /// How far a walker heads sideways for each metre along it.
+        lean: f32,
+    },
 }
 
 /// An upright box.
@@ -40,7 +44,7 @@ impl Level {
     pub fn height(self, x: f32, z: f32) -> f32 {
         match self {
             Self::Terrain(_) => 2.0 * libm::sinf(x * 0.2) * libm::cosf(z * 0.2),
-            Self::Town(_) | Self::Field(_) | Self::Trough(_) => 0.0,
+            Self::Town(_) | Self::Field(_) | Self::Trough { .. } => 0.0,
         }
     }
 
@@ -49,9 +53,11 @@ impl Level {
             Self::Terrain(half) => sheet(-half..half, -half..half, |x, z| {
                 vec3(x as f32, self.height(x as f32, z as f32), z as f32)
             }),
-            Self::Trough(strips) => sheet(0..1, 0..strips, |end, strip| {
-                let ((radius, half), (sin, cos)) = (TROUGH, libm::sincosf(PI * strip as f32 / strips as f32));
-                vec3(if end == 0 { -half } else { half }, radius * (1.0 - sin), -radius * cos)
+            Self::Trough { strips, .. } => sheet(0..1, -1..strips + 1, |end, line| {
+                let ((radius, half), on_pipe) = (TROUGH, line.clamp(0, strips));
+                let (sin, cos) = libm::sincosf(PI * on_pipe as f32 / strips as f32);
+                let height = if line == on_pipe { radius * (1.0 - sin) } else { 2.0 };
+                vec3(if end == 0 { -half } else { half }, height, -radius * cos)
             }),
             Self::Town(_) | Self::Field(_) => Vec::new(),
         }
@@ -59,7 +65,7 @@ impl Level {
 
     pub fn blocks(self) -> Vec<Block> {
         let half = match self {
-            Self::Terrain(_) | Self::Trough(_) => return Vec::new(),
+            Self::Terrain(_) | Self::Trough { .. } => return Vec::new(),
             Self::Town(half) => half,
             Self::Field(half) => {
                 let side = half as f32 * 2.0;
@@ -85,14 +91,22 @@ impl Level {
         let drop = if matches!(self, Self::Town(_)) { 2.3 } else { 0.3 };
         (0..count).map(move |index| {
             let [x, z] = [index % rows, index / rows].map(|line| (line as f32 / rows as f32 - 0.5) * side);
-            if let Self::Trough(_) = self { vec3(x, drop, 0.0) } else { vec3(x, self.height(x, z) + drop, z) }
+            if let Self::Trough { .. } = self {
+                vec3(x, drop, 0.0)
+            } else {
+                vec3(x, self.height(x, z) + drop, z)
+            }
         })
     }
 
     /// Where a walker heads in a tick.
     pub fn heading(self, walker: usize, tick: u32) -> Vec3 {
         let (sin, cos) = libm::sincosf(walker as f32 * 2.4 + (tick / TICKS_PER_TURN) as f32 * 1.3);
-        if let Self::Trough(_) = self { Vec3::X * cos.signum() } else { vec3(cos, 0.0, sin) }
+        if let Self::Trough { lean, .. } = self {
+            vec3(cos.signum(), 0.0, lean).normalize()
+        } else {
+            vec3(cos, 0.0, sin)
+        }
     }
 }
 

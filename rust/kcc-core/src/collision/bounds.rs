@@ -21,6 +21,8 @@ impl Default for Bounds {
 impl Bounds {
     /// Holds nothing.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+    /// Stands in for an endless box where a finite one is needed.
+    pub(crate) const EVERYWHERE: Self = Self { min: Vec3::splat(-1.0e12), max: Vec3::splat(1.0e12) };
 
     /// The box with this centre and half size.
     pub fn around(center: Vec3, half: Vec3) -> Self {

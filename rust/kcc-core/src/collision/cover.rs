@@ -40,13 +40,19 @@ struct Patch {
 }
 
 impl Patch {
-    fn of(contact: &Contact) -> Self {
-        let least_gap = contact.gap - allowance(contact);
-        Self { normal: contact.normal, point: contact.point, spread: 0.0, lift: 0.0, least_gap }
+    fn of(contacts: &[Contact], indices: &[u32]) -> Self {
+        let Contact { normal, point, .. } = contacts[indices[indices.len() / 2] as usize];
+        let (mut spread_squared, mut lift, mut least_gap) = (0.0_f32, 0.0_f32, f32::INFINITY);
+        for contact in indices.iter().map(|&index| &contacts[index as usize]) {
+            spread_squared = spread_squared.max(contact.normal.distance_squared(normal));
+            lift = lift.min(contact.normal.dot(point - contact.point));
+            least_gap = least_gap.min(contact.gap - allowance(contact));
+        }
+        Self { normal, point, spread: spread_squared.sqrt(), lift, least_gap }
     }
 
-    fn around<T>(parts: &[T], patch_of: impl Fn(&T) -> Self) -> Self {
-        parts.iter().map(&patch_of).fold(patch_of(&parts[parts.len() / 2]), |all, part| Self {
+    fn around(parts: &[Self]) -> Self {
+        parts.iter().fold(parts[parts.len() / 2], |all, part| Self {
             spread: all.spread.max(part.spread + part.normal.distance(all.normal)),
             lift: all.lift.min(part.least_height(all.point)),
             least_gap: all.least_gap.min(part.least_gap),
@@ -86,14 +92,13 @@ impl CoverTree {
         (0..).zip(contacts).for_each(|(index, contact)| order[contact.candidate as usize] = index);
         order.retain(|&index| index != NONE);
 
-        let patch_of = |&index: &u32| Patch::of(&contacts[index as usize]);
         patches.clear();
-        patches.extend(order.chunks(LEAF_SIZE).map(|leaf| Patch::around(leaf, patch_of)));
+        patches.extend(order.chunks(LEAF_SIZE).map(|leaf| Patch::of(contacts, leaf)));
         levels.clear();
         levels.push(0..patches.len());
         while let Some(below) = levels.last().filter(|level| level.len() > BRANCHES).cloned() {
             for first in below.clone().step_by(BRANCHES) {
-                patches.push(Patch::around(&patches[first..below.end.min(first + BRANCHES)], |&patch| patch));
+                patches.push(Patch::around(&patches[first..below.end.min(first + BRANCHES)]));
             }
             levels.push(below.end..patches.len());
         }

@@ -23,6 +23,7 @@ mod partition;
 mod pose;
 pub(crate) mod primitives;
 mod queries;
+mod rays;
 mod shape;
 mod sheets;
 mod stored;

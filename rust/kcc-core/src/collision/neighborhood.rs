@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use super::crowd::{aside, members_within};
 use super::form::Sink;
 use super::pose::{Motion, invert_rigid};
-use super::primitives::{Facets, Primitive, Proximity, Ray, RayHit, Segment, Triangle};
+use super::primitives::{Facets, Primitive, Proximity, Segment, Triangle};
+use super::rays::RayIndex;
 use super::world::Placed;
 use super::{BodyId, BodyKind, Bounds, Capsule, CrowdMember, Filter, Place, Posed, World};
 use crate::cache::prefetch_start;
@@ -93,6 +94,7 @@ pub(crate) struct Neighborhood {
     /// The one-sided triangles that the capsule is passing through, which are no candidates meanwhile.
     pub(super) passed: Vec<Candidate>,
     pub(super) facets: Facets,
+    pub(super) ray_index: RayIndex,
     motions: Vec<Motion>,
 }
 
@@ -109,6 +111,7 @@ impl Neighborhood {
         self.facets.planes.clear();
         self.facets.triangles.clear();
         self.motions.clear();
+        self.ray_index = RayIndex::default();
     }
 
     /// Replaces the contents by what may be in the box at any time in the tick: the one broad-phase query.
@@ -336,22 +339,5 @@ impl Neighborhood {
                 _ => contacts.extend(self.contact(index, capsule, feet, time, range)),
             }
         }
-    }
-
-    /// A ray's hit on each candidate at a share of the tick.
-    pub fn cast(&self, ray: Ray, time: f32) -> impl Iterator<Item = (RayHit, &Candidate)> {
-        (0..).zip(&self.candidates).filter_map(move |(index, candidate)| {
-            let Some(rewound) = self.motion(index).map(|motion| motion.rewound(time)) else {
-                return Some((candidate.primitive.cast(&ray, &self.facets)?, candidate));
-            };
-            let inverse = invert_rigid(&rewound);
-            let ray = Ray {
-                from: inverse.transform_point3(ray.from),
-                direction: inverse.transform_vector3(ray.direction),
-                ..ray
-            };
-            let hit = candidate.primitive.cast(&ray, &self.facets)?;
-            Some((RayHit { normal: rewound.transform_vector3(hit.normal), ..hit }, candidate))
-        })
     }
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::neighborhood::Candidate;
 use super::primitives::{Primitive, Triangle};
+use super::rays::RayIndex;
 use super::sweep::{BLIND_ADVANCE, MAX_ADVANCES};
 use super::{Bounds, Capsule, Neighborhood, Path, SEAM, Source, TOUCH};
 
@@ -55,6 +56,7 @@ impl Neighborhood {
     pub fn leave_out_sheets(&mut self, place: Place, reach: impl Fn() -> f32, last: Passage) -> Passage {
         if self.has_passed_sheets() {
             self.candidates.append(&mut self.passed);
+            self.ray_index = RayIndex::default();
         }
         match last {
             Passage::Through(normal) => self.take_out_sheets(place, reach(), normal),
@@ -89,6 +91,7 @@ impl Neighborhood {
         self.spread(&mut sheet, place, reach);
         sheet.sort_unstable();
         self.passed.extend(sheet.iter().rev().map(|&index| self.candidates.remove(index as usize)));
+        self.ray_index = RayIndex::default();
         Passage::Through(normal)
     }
 

@@ -1,5 +1,7 @@
 //! When a moving capsule first touches something.
 
+use std::ops::RangeInclusive;
+
 use glam::Vec3;
 
 use super::{Capsule, Contact, Neighborhood, SEAM, SLOP};
@@ -44,14 +46,31 @@ impl Neighborhood {
     /// The first solid candidate that the path runs into.
     pub fn sweep(&self, capsule: &Capsule, path: &Path) -> Option<Impact> {
         self.solids()
-            .filter_map(|index| self.impact(index, capsule, path))
-            .min_by(|a, b| a.share.total_cmp(&b.share).then_with(|| a.contact.order(&b.contact)))
+            .fold(None, |first, index| self.impact_before(index, capsule, path, first.as_ref()).or(first))
     }
 
     /// Where the path runs into one candidate. Merely brushing past it does not count.
     pub fn impact(&self, index: u32, capsule: &Capsule, path: &Path) -> Option<Impact> {
-        let (share, contact) = self.advance(index, capsule, path, 0.0, 0.0)?;
-        let (sunk, _) = self.advance(index, capsule, path, share, contact.gap.min(0.0) - SEAM)?;
+        self.impact_before(index, capsule, path, None)
+    }
+
+    /// The same, unless another impact comes first.
+    #[inline]
+    fn impact_before(
+        &self,
+        index: u32,
+        capsule: &Capsule,
+        path: &Path,
+        other: Option<&Impact>,
+    ) -> Option<Impact> {
+        let shares = 0.0..=other.map_or(1.0, |other| other.share);
+        let (share, contact) = self.advance(index, capsule, path, shares, 0.0)?;
+        if other.is_some_and(|other| {
+            share.total_cmp(&other.share).then_with(|| contact.order(&other.contact)).is_ge()
+        }) {
+            return None;
+        }
+        let (sunk, _) = self.advance(index, capsule, path, share..=1.0, contact.gap.min(0.0) - SEAM)?;
         Some(Impact { share, sunk, contact })
     }
 
@@ -63,7 +82,7 @@ impl Neighborhood {
             + motion.map_or(0.0, |motion| motion.reach(capsule.bounds(path.from).swept(path.delta)))
     }
 
-    /// Follows the path from `share` until the gap to one candidate is down to `level`.
+    /// Follows the path over some `shares` of it, until the gap to one candidate is down to `level`.
     ///
     /// The candidate is convex, so it lies wholly behind its contact plane: the capsule can safely go as far as
     /// that plane and measure again. A plane that it never reaches proves a miss.
@@ -72,13 +91,14 @@ impl Neighborhood {
         index: u32,
         capsule: &Capsule,
         path: &Path,
-        mut share: f32,
+        shares: RangeInclusive<f32>,
         level: f32,
     ) -> Option<(f32, Contact)> {
         let duration = path.times[1] - path.times[0];
         let motion = self.motion(index).filter(|_| duration > 0.0);
         let turn = motion.map_or(0.0, |motion| motion.turn.length() * duration);
         let length = self.closing_distance(index, capsule, path);
+        let (mut share, end) = shares.into_inner();
         for _ in 0..MAX_ADVANCES {
             let (feet, time) = (path.from + path.delta * share, path.time(share));
             let range = length * (1.0 - share) + SLOP;
@@ -95,7 +115,7 @@ impl Neighborhood {
                 }
             };
             share += step.min(MAX_TURN / turn);
-            if share > 1.0 {
+            if share > end {
                 return None;
             }
         }

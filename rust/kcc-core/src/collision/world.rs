@@ -24,9 +24,6 @@ use super::pose::{self, Motion, Trail};
 use super::{Body, BodyId, BodyKind, Bounds, CrowdMember, Part, Travel};
 use crate::values::{Name, Tick, TickRate};
 
-/// Stands in for the box of an endless shape that moves.
-const EVERYWHERE: Bounds = Bounds { min: glam::Vec3::splat(-1.0e12), max: glam::Vec3::splat(1.0e12) };
-
 /// Stands for the still bodies of one world as they are now. No other world or moment has the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Revision(u64);
@@ -224,7 +221,7 @@ impl World {
             let placed = &mut self.bodies[id];
             placed.pose = end;
             placed.motion = start.filter(|start| *start != end).map(|start| Motion::between(&start, &end));
-            let boxes = placed.forms.iter().map(|form| form.bounds(&end).unwrap_or(EVERYWHERE));
+            let boxes = placed.forms.iter().map(|form| form.bounds(&end).unwrap_or(Bounds::EVERYWHERE));
             let bounds = boxes.reduce(Bounds::union).unwrap_or(Bounds::of([end.translation.into()]));
             bounds.grown(placed.motion.map_or(0.0, |motion| motion.reach(bounds)))
         }));

@@ -168,7 +168,7 @@ impl<C: Movable> Mover<'_, C> {
         let (near, hits) = (&self.scratch.near, &mut self.character.data_mut().hits);
         for (index, candidate) in (0..).zip(&near.candidates) {
             let is_new = candidate.source == Source::Trigger && !hits.contains(&candidate.body);
-            if is_new && near.advance(index, &self.walk.capsule, path, 0.0, 0.0).is_some() {
+            if is_new && near.advance(index, &self.walk.capsule, path, 0.0..=1.0, 0.0).is_some() {
                 hits.push(candidate.body);
             }
         }

@@ -89,11 +89,14 @@ impl<C: Movable> Mover<'_, C> {
     /// A ray's first hit on the level. Of hits at one distance, as on an edge, it gives the most level.
     pub(crate) fn probe(&mut self, from: Vec3, direction: Vec3, length: f32) -> Option<RayHit> {
         self.search(Bounds::of([from, from + direction * length]));
-        let hits = self.scratch.near.cast(Ray { from, direction, length }, self.walk.time);
-        let rank = |hit: &RayHit| (hit.distance, -self.walk.height(hit.normal), hit.normal.to_array());
-        hits.filter(|(_, candidate)| candidate.source <= Source::Mover)
-            .map(|(hit, _)| hit)
-            .reduce(|best, next| if rank(&next) < rank(&best) { next } else { best })
+        let (walk, mut best) = (&*self.walk, None);
+        let rank = |hit: &RayHit| (hit.distance, -walk.height(hit.normal), hit.normal.to_array());
+        self.scratch.near.visit_hits(Ray { from, direction, length }, walk.time, |hit, candidate| {
+            if candidate.source <= Source::Mover && best.is_none_or(|best| rank(&hit) < rank(&best)) {
+                best = Some(hit);
+            }
+        });
+        best
     }
 
     /// How deep the capsule is in the level's still colliders.
@@ -106,9 +109,10 @@ impl<C: Movable> Mover<'_, C> {
     pub(crate) fn note_hits(&mut self, only_triggers: bool) {
         let extent = self.character.settings().extent.max(TOUCH);
         let hits = &mut self.character.data_mut().hits;
+        let mut last = None;
         for contact in self.scratch.contacts.iter() {
             let counts = contact.gap <= extent && (contact.source == Source::Trigger || !only_triggers);
-            if counts && !hits.contains(&contact.body) {
+            if counts && last.replace(contact.body) != Some(contact.body) && !hits.contains(&contact.body) {
                 hits.push(contact.body);
             }
         }

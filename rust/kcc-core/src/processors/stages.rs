@@ -119,12 +119,13 @@ impl Update<'_> {
     /// Honours the pushes that came after their stage, as from a jump pad that was only entered by the move. Returns
     /// the displacement that they ask for.
     pub(super) fn take_late_pushes(&mut self) -> Vec3 {
+        let (data, (applied, applied_jump)) = (self.character.data(), &self.character.progress.applied);
+        if data.external == *applied && data.jump_impulse == *applied_jump {
+            return Vec3::ZERO;
+        }
         let (external, jump) = self.character.requested_pushes();
         let (applied, applied_jump) =
             std::mem::replace(&mut self.character.progress.applied, (external, jump));
-        if (external, jump) == (applied, applied_jump) {
-            return Vec3::ZERO;
-        }
         let late = External {
             velocity: external.velocity - applied.velocity,
             acceleration: external.acceleration - applied.acceleration,

@@ -18,12 +18,12 @@ impl SimdVec3 {
 
     #[inline]
     pub fn min(self, other: Self) -> Self {
-        Self(self.0.fast_min(other.0))
+        Self(self.0.simd_lt(other.0).select(self.0, other.0))
     }
 
     #[inline]
     pub fn max(self, other: Self) -> Self {
-        Self(self.0.fast_max(other.0))
+        Self(self.0.simd_gt(other.0).select(self.0, other.0))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A};
 
-use super::{EVERYWHERE, World, pose};
+use super::{World, pose};
 use crate::collision::{BodyId, Bounds, Travel, blend_poses};
 use crate::values::{Moment, Tick};
 
@@ -57,7 +57,8 @@ impl World {
     }
 
     pub(crate) fn posed(&self, body: BodyId, pose: Affine3A) -> Option<Posed> {
-        let boxes = self.bodies.get(body)?.forms.iter().map(|form| form.bounds(&pose).unwrap_or(EVERYWHERE));
+        let boxes =
+            self.bodies.get(body)?.forms.iter().map(|form| form.bounds(&pose).unwrap_or(Bounds::EVERYWHERE));
         Some(Posed { body, pose, bounds: boxes.reduce(Bounds::union)?.padded() })
     }
 
