@@ -1,4 +1,7 @@
 //! A tree of boxes that tests four at a time.
+//!
+//! It is kept in place of parry's `Bvh`, with which a whole move of the crowd benchmark took 4 to 12% longer, and building a
+//! mesh of a million triangles 1.6 times as long. That was with parry 0.31 and the faster of its two builds, `Binned`.
 
 use glam::Vec3;
 use wide::f32x4;
