@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::neighborhood::Candidate;
 use super::primitives::{Primitive, Triangle};
+use super::rays::RayIndex;
 use super::sweep::{BLIND_ADVANCE, MAX_ADVANCES};
 use super::{Bounds, Capsule, Neighborhood, Path, SEAM, Source, TOUCH};
 
@@ -55,16 +56,27 @@ impl Neighborhood {
     pub fn leave_out_sheets(&mut self, place: Place, reach: impl Fn() -> f32, last: Passage) -> Passage {
         if self.has_passed_sheets() {
             self.candidates.append(&mut self.passed);
+            self.ray_index = RayIndex::default();
         }
-        let is_entered = |index| {
-            self.height_over(index, place).is_some_and(|height| height < SEAM) && self.overlaps(index, place)
-        };
         match last {
             Passage::Through(normal) => self.take_out_sheets(place, reach(), normal),
-            _ if !(0..self.candidates.len() as u32).any(is_entered) => Passage::Clear,
+            _ if !self.has_entered_any(place) => Passage::Clear,
             Passage::Clear => self.take_out_sheets(place, reach(), Vec3::ZERO),
             Passage::Buried => Passage::Buried,
         }
+    }
+
+    fn has_entered_any(&self, place: Place) -> bool {
+        let axis = place.capsule.axis(place.feet);
+        (0..).zip(&self.candidates).any(|(index, candidate)| {
+            let Some(triangle) = candidate.one_sided() else { return false };
+            let is_behind = if candidate.is_moving() {
+                self.height_over(index, place).is_some_and(|height| height < SEAM)
+            } else {
+                triangle.has_below(&axis, SEAM)
+            };
+            is_behind && self.overlaps(index, place)
+        })
     }
 
     #[cold]
@@ -79,6 +91,7 @@ impl Neighborhood {
         self.spread(&mut sheet, place, reach);
         sheet.sort_unstable();
         self.passed.extend(sheet.iter().rev().map(|&index| self.candidates.remove(index as usize)));
+        self.ray_index = RayIndex::default();
         Passage::Through(normal)
     }
 
