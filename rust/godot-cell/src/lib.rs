@@ -7,6 +7,12 @@
 //! - Any threads may share the value, or one may have it to itself. A thread waits for another's borrow to end.
 //! - A borrow that the thread's own borrows forbid is an error, as waiting would never end.
 //! - An exclusive borrow can be lent back, so that the engine can call the object again from inside a method.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `borrows` | the record of live borrows, and the rules for another |
+//! | `cell` | the cell and its guards |
+//! | [`blocking`] | the names that gdext imports |
 
 #![allow(unsafe_code, reason = "a cell hands out references by rules that the compiler cannot check")]
 

@@ -38,13 +38,13 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
-fn a_character_with_a_full_history_is_under_30_kilobytes_and_stays_so() {
+fn a_character_with_a_full_history_is_under_16_kilobytes_and_stays_so() {
     for (level, ticks) in pairs([scene::Level::Terrain(40), scene::Level::Town(40)], [100, 3000]) {
         let mut scene = Scene::new(level, level.places(16, 10.0), Settings::default());
         let mut scratch = Scratch::default();
         (0..ticks).for_each(|_| scene.tick(&mut scratch));
         let freed = allocation_counter::measure(|| drop(scene.walkers));
         let each = -freed.bytes_current / 16;
-        assert!((1000..30_000).contains(&each), "{each} bytes on {level:?} after {ticks} ticks");
+        assert!((1000..16_000).contains(&each), "{each} bytes on {level:?} after {ticks} ticks");
     }
 }
