@@ -54,5 +54,13 @@ pub(super) fn differing<'a>(
 
 #[inline]
 pub(super) fn find(list: &[(Key, Value)], key: Key) -> Result<usize, usize> {
-    list.binary_search_by_key(&key, |entry| entry.0)
+    /// Most lists are shorter than this, and a tick looks up dozens of keys.
+    const SHORT: usize = 12;
+    if list.len() >= SHORT {
+        return list.binary_search_by_key(&key, |entry| entry.0);
+    }
+    match list.iter().position(|entry| entry.0 >= key) {
+        Some(index) if list[index].0 == key => Ok(index),
+        later => Err(later.unwrap_or(list.len())),
+    }
 }
