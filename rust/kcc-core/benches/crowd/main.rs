@@ -1,7 +1,7 @@
 //! The cost of a move: `cargo bench -p kcc-core [-- <part of a row's name>] [--runs=N]`.
 //!
 //! A timed row runs some work and its peer in alternate turns, so the ratio holds on a busy machine. The rows with Jolt
-//! need GCC or Clang, and those that count instructions need valgrind.
+//! need a C++ compiler that takes GCC's flags, and those that count instructions need valgrind.
 
 mod instructions;
 mod jolt;
