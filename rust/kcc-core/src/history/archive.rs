@@ -11,6 +11,7 @@ use slotmap::{Key as _, KeyData};
 
 use super::Record;
 use super::words::Words;
+use crate::cache::{prefetch, prefetch_bytes, prefetch_start};
 use crate::data::{Anchor, Data, Event};
 use crate::settings::Settings;
 use crate::values::{Interaction, Key, Shared, Tick, Value};
@@ -73,6 +74,16 @@ impl Archive {
     pub fn reserve(&mut self, records: usize) {
         self.entries.reserve_exact(records.saturating_sub(self.len()));
         self.words.reserve_exact((records * USUAL_WORDS).saturating_sub(self.words.len()));
+    }
+
+    /// Prefetches what the next push reads and writes, none of which has been used for a second.
+    #[inline]
+    pub fn prefetch_next(&self) {
+        self.entries.front().into_iter().for_each(prefetch);
+        self.references.front().into_iter().for_each(prefetch_start);
+        if let Some(last) = self.words.back() {
+            prefetch_bytes(std::ptr::from_ref(last).addr(), USUAL_WORDS * size_of::<u32>());
+        }
     }
 
     /// Forgets the oldest records, so that no more than this many are left.

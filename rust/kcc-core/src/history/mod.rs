@@ -146,6 +146,7 @@ impl History {
     /// Prefetches what making the next record reads.
     pub(crate) fn prefetch_next(&self) {
         self.records.iter().for_each(prefetch);
+        self.archive.prefetch_next();
         self.settings.as_deref().into_iter().for_each(prefetch);
     }
 
