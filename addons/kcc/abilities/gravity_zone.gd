@@ -44,11 +44,11 @@ func _prepare_gravity(character: KinematicCharacterController, data: KCCData) ->
 		return
 	# If the zone has been freed, this is its last update, so the turn finishes at once.
 	var step := turn_speed * data.delta_time if get_collider() != null else INF
-	is_turning = up.angle_to(wanted) > step
+	is_turning = KCCMath.angle(up, wanted) > step
 	var axis := up.cross(wanted)
 	if axis.is_zero_approx():
 		axis = data.transform_rotation * Vector3.FORWARD
-	character.up_direction = up.rotated(axis.normalized(), step) if is_turning else wanted
+	character.up_direction = KCCMath.turn(axis, step) * up if is_turning else wanted
 
 
 func _stay(_character: KinematicCharacterController, _data: KCCData) -> void:

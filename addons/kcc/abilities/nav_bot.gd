@@ -52,7 +52,7 @@ func _walk(walk_velocity: Vector3) -> void:
 	_is_walking = not walk_velocity.is_zero_approx()
 	if _is_walking:
 		var facing := -_character.global_basis.z
-		var turn := facing.signed_angle_to(walk_velocity, _character.up_direction)
+		var turn := KCCMath.signed_angle(facing, walk_velocity, _character.up_direction)
 		var most := turn_speed * get_physics_process_delta_time()
 		_character.add_look_rotation(0.0, clampf(turn, -most, most))
 

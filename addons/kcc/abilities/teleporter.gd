@@ -22,7 +22,7 @@ func _enter(character: KinematicCharacterController, data: KCCData) -> void:
 	if turns_character:
 		var up := character.up_direction
 		var facing := data.transform_rotation * Vector3.FORWARD
-		var turn := facing.signed_angle_to(-exit.global_basis.z.slide(up), up)
+		var turn := KCCMath.signed_angle(facing, -exit.global_basis.z.slide(up), up)
 		character.add_look_rotation(0.0, turn)
-		data.kinematic_velocity = data.kinematic_velocity.rotated(up, turn)
-		data.dynamic_velocity = data.dynamic_velocity.rotated(up, turn)
+		data.kinematic_velocity = KCCMath.turn(up, turn) * data.kinematic_velocity
+		data.dynamic_velocity = KCCMath.turn(up, turn) * data.dynamic_velocity

@@ -193,7 +193,8 @@ func get_floor_normal() -> Vector3:
 
 ## The angle between the floor's normal and [param up], in radians.
 func get_floor_angle(up := Vector3.UP) -> float:
-	return acos(get_floor_normal().dot(up))
+	var normal := get_floor_normal()
+	return PI / 2.0 if normal == Vector3.ZERO else KCCMath.angle(normal, up)
 
 
 ## The normal of the wall, or zero.

@@ -76,7 +76,7 @@ func toggle() -> void:
 
 func _show_progress() -> void:
 	var eased := smoothstep(0.0, 1.0, progress)
-	var turned := _closed.basis.rotated(_closed.basis.y.normalized(), swing * eased)
+	var turned := KCCMath.turn(_closed.basis.y, swing * eased) * _closed.basis
 	transform = Transform3D(
 		turned, _closed.origin + _closed.basis.orthonormalized() * slide * eased
 	)

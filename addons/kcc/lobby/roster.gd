@@ -39,7 +39,7 @@ func add(peer: int, places: Array[Transform3D]) -> void:
 		_slots.append(peer)
 	_slots[slot] = peer
 	var lap := floori(float(slot) / places.size())
-	var aside := Vector3.RIGHT.rotated(Vector3.UP, (lap - 1) * GOLDEN_ANGLE) * SPACING * sqrt(lap)
+	var aside := KCCMath.turn(Vector3.UP, (lap - 1) * GOLDEN_ANGLE).x * SPACING * sqrt(lap)
 	_spawner.spawn([peer, places[slot % places.size()].orthonormalized().translated_local(aside)])
 
 

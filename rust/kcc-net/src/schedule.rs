@@ -93,7 +93,9 @@ impl Schedule {
         let is_near = |entity: &Entity| {
             let is_close = |players: &Vec<Vec3>| {
                 let place = entity.global_position(tick);
-                players.iter().any(|player| player.distance_squared(place) <= Predictors::NEAR.powi(2))
+                players
+                    .iter()
+                    .any(|player| player.distance_squared(place) <= Predictors::NEAR * Predictors::NEAR)
             };
             players.as_ref().is_none_or(is_close)
         };

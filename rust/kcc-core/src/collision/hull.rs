@@ -1,5 +1,11 @@
 //! Convex hulls.
 
+mod faces;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
 use glam::{DVec3, Vec3};
 
 use super::Bounds;
@@ -15,6 +21,7 @@ const FLAT: f32 = 1.0e-5;
 pub(super) struct Hull {
     /// The planes of its faces. A flat hull has none, as it has no inside.
     pub planes: Vec<HalfSpace>,
+    /// Those of a flat hull cover one side, and count from both.
     pub triangles: Vec<[Vec3; 3]>,
     pub bounds: Bounds,
 }
@@ -25,21 +32,18 @@ impl Hull {
         // Engines list the same points in different orders, and the triangles must not depend on that.
         points.sort_by(|a, b| a.to_array().partial_cmp(&b.to_array()).unwrap_or(std::cmp::Ordering::Equal));
         points.dedup();
-        let plump = plumped(&points)?;
-        // Parry asserts its way through some degenerate clouds, and a level's bad shape must not end the game.
-        let hull = std::panic::catch_unwind(|| parry3d::transformation::try_convex_hull(&plump));
-        let (rounded, faces) = hull.ok()?.ok()?;
-        // Parry rescales the points and back. The originals keep a hull flush with its neighbours.
-        let original = |vertex: &Vec3| {
-            let distances = plump.iter().map(|point| point.distance_squared(*vertex));
-            distances.zip(&points).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| *point)
-        };
-        let vertices: Vec<Vec3> = rounded.iter().map(original).collect::<Option<_>>()?;
+        let (mut plump, is_flat) = plumped(&points)?;
+        // A polygon is found as the base of a pyramid.
+        plump.extend(is_flat.then_some(DVec3::Z));
+        let mut faces = faces::of(&plump);
+        faces.retain(|face| !face.contains(&points.len()));
+        let used: BTreeSet<usize> = faces.iter().flatten().copied().collect();
+        let vertices: Vec<Vec3> = used.into_iter().map(|index| points[index]).collect();
         let bounds = Bounds::of(vertices.iter().copied());
         let (mut planes, mut triangles) = (Vec::<HalfSpace>::new(), Vec::new());
         let mut thickness = f32::INFINITY;
         for face in faces {
-            let corners = face.map(|index| vertices[index as usize]);
+            let corners = face.map(|index| points[index]);
             let [a, b, c] = corners.map(|corner| corner.as_dvec3());
             let Some(normal) = (b - a).cross(c - a).try_normalize().map(|normal| normal.as_vec3()) else {
                 continue;
@@ -52,7 +56,7 @@ impl Hull {
                 planes.push(HalfSpace { normal, offset });
             }
         }
-        if thickness < FLAT * bounds.half().length() {
+        if is_flat || thickness < FLAT * bounds.half().length() {
             planes.clear();
         }
         (!triangles.is_empty()).then_some(Self { planes, triangles, bounds })
@@ -60,8 +64,8 @@ impl Hull {
 }
 
 /// The points, stretched to be about as wide as they are long and thick, which leaves the same ones on the hull.
-/// Parry would take a large pane for a polygon.
-fn plumped(points: &[Vec3]) -> Option<Vec<Vec3>> {
+/// One tolerance then suits every direction, even in a large pane. Also tells whether they are flat.
+fn plumped(points: &[Vec3]) -> Option<(Vec<DVec3>, bool)> {
     let first = points.first()?.as_dvec3();
     let offsets = points.iter().map(|point| point.as_dvec3() - first);
     let longest = |part: &dyn Fn(DVec3) -> DVec3| {
@@ -73,6 +77,6 @@ fn plumped(points: &[Vec3]) -> Option<Vec<Vec3>> {
     let thickness = longest(&|offset| offset.project_onto_normalized(z))?.length();
     let is_flat = thickness < f64::from(FLAT) * length / 2.0;
     let scale = DVec3::new(length.recip(), width.recip(), if is_flat { 0.0 } else { thickness.recip() });
-    let stretch = |offset: DVec3| (DVec3::new(offset.dot(x), offset.dot(y), offset.dot(z)) * scale).as_vec3();
-    (width > f64::from(FLAT) * length).then(|| offsets.map(stretch).collect())
+    let stretch = |offset: DVec3| DVec3::new(offset.dot(x), offset.dot(y), offset.dot(z)) * scale;
+    (width > f64::from(FLAT) * length).then(|| (offsets.map(stretch).collect(), is_flat))
 }

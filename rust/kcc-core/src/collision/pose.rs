@@ -31,7 +31,7 @@ pub(super) fn split(transform: Affine3A) -> Option<(Affine3A, Mat3A)> {
     let rotation = Mat3A::from_cols(x, y, x.cross(y));
     let stretch = rotation.transpose() * matrix;
     let rounded = |axis: glam::Vec3A| {
-        let steps = SCALE_STEPS / 2_f32.powi(libm::roundf(libm::log2f(axis.length())) as i32);
+        let steps = libm::scalbnf(SCALE_STEPS, -libm::roundf(libm::log2f(axis.length())) as i32);
         (axis * steps).round() / steps
     };
     let stretch = Mat3A::from_cols(rounded(stretch.x_axis), rounded(stretch.y_axis), rounded(stretch.z_axis));

@@ -30,7 +30,8 @@ impl<C: Movable> Mover<'_, C> {
     /// Makes one step in the way that the CCD mode has it, and leaves the contacts at its end.
     pub(crate) fn slide(&mut self, stride: Stride, end_time: f32) {
         // A step outgrows its plan when one of two opposed velocities is blocked, or a processor adds to them.
-        let is_short = stride.total().length_squared() <= (self.longest_step() + SLOP).powi(2);
+        let longest = self.longest_step() + SLOP;
+        let is_short = stride.total().length_squared() <= longest * longest;
         match self.ccd_mode() {
             None => self.move_and_depenetrate(stride, end_time),
             Some(CcdMode::Substep) if is_short => self.move_and_depenetrate(stride, end_time),

@@ -62,7 +62,8 @@ fn a_base_that_teleports_hands_over_no_velocity() {
 #[test]
 fn a_jumper_that_is_carried_comes_down_on_its_spot_of_a_deck_that_turns_and_speeds_up() {
     each([false, true], |rig, is_carried| {
-        let pose = |tick: f32| at(Vec3::Z * (tick * DT).powi(2)) * Affine3A::from_rotation_y(tick * DT);
+        let pose =
+            |tick: f32| at(Vec3::Z * libm::powf(tick * DT, 2.0)) * Affine3A::from_rotation_y(tick * DT);
         let (deck, spot) = (rig.level.deck(DECK, under(pose(0.0))), Vec3::X * 5.0);
         rig.start(spot);
         rig.characters[0].set_carried_while_airborne(is_carried).unwrap();

@@ -1,50 +1,13 @@
-//! A tick is a pure function: caches, threads, builds and replays change no bit.
+//! A tick is a pure function: caches and replays change no bit.
 
 use kcc_core::character::Pass;
 use kcc_core::glam::{Affine3A, Vec3};
-use kcc_core::{Character, Context, Scratch, Settings, State, Tick};
+use kcc_core::{Character, Context, Scratch, Tick};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
 use crate::harness::*;
 use crate::random_levels::{enter, furnish, level, play};
-use crate::scene::{self, Scene};
-
-/// Changes whenever movement does. It must be the same in every build and on every machine.
-const GOLDEN_HASH: u64 = 13_131_999_697_885_876_706;
-
-fn mix(hash: u64, state: &State) -> u64 {
-    let normal = state.ground.map_or(Vec3::ZERO, |ground| ground.normal);
-    let vectors = [state.position, state.kinematic_velocity, state.dynamic_velocity, normal];
-    let words = vectors.iter().flat_map(Vec3::to_array).chain([state.look.yaw]).map(f32::to_bits);
-    words.fold(hash, |hash, word| (hash ^ u64::from(word)).wrapping_mul(0x0100_0000_01b3))
-}
-
-/// Twenty seconds of colliding walkers and a tumbling mover, on each level and in each mode.
-fn long_run(threads: usize) -> u64 {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let mut scratches: Vec<_> = (0..threads).map(|_| Scratch::default()).collect();
-    let mut hash = 0;
-    for (level, ccd_mode) in pairs([scene::Level::Terrain(40), scene::Level::Town(40)], MODES) {
-        let mut scene =
-            Scene::new(level, level.places(24, 12.0), Settings { ccd_mode, ..Settings::default() });
-        let bar = Build::Hulls.shape(vec3(14.0, 1.0, 1.0));
-        let bar = scene.world.insert(Default::default(), Affine3A::IDENTITY, vec![bar.into()]);
-        for tick in 0..1200 {
-            let turn =
-                Affine3A::from_rotation_y(tick as f32 * 0.02) * Affine3A::from_rotation_x(tick as f32 * 0.01);
-            scene.world.set_transform(bar, turn, kcc_core::collision::Travel::Swept);
-            pool.install(|| scene.tick_in_parallel(&mut scratches));
-            hash = scene.walkers.iter().fold(hash, |hash, walker| mix(hash, &walker.character.fixed.state));
-        }
-    }
-    hash
-}
-
-#[test]
-fn a_long_run_gives_the_golden_hash_on_any_number_of_threads() {
-    assert_eq!([1, 3].map(long_run), [GOLDEN_HASH; 2]);
-}
 
 #[test]
 fn a_new_character_replays_any_past_tick_among_movers() {

@@ -8,6 +8,7 @@ mod corners;
 mod crowds;
 mod dashes;
 mod determinism;
+mod golden;
 mod harness;
 mod lag_compensation;
 mod memory;

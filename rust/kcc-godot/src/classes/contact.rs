@@ -4,6 +4,7 @@ use godot::classes::CollisionObject3D;
 use godot::prelude::*;
 use kcc_core::data::{MoveContact, Surface};
 
+use super::math::KCCMath;
 use crate::engine::convert::{Bridged, object_of};
 
 /// One place where a character's move has ended against a solid.
@@ -44,7 +45,7 @@ impl KCCContact {
         #[opt(default = 0)] collision_index: i64,
         #[opt(default = Vector3::UP)] up_direction: Vector3,
     ) -> f32 {
-        self.contact.normal.engine().angle_to(up_direction)
+        KCCMath::angle(self.contact.normal.engine(), up_direction)
     }
 
     /// The solid. It is null if it has been freed, or was made on the physics server with no object.

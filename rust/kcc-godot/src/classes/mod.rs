@@ -9,6 +9,7 @@ mod data;
 mod entity;
 mod exposed;
 mod hitbox;
+mod math;
 mod platform;
 mod processor;
 mod processor_list;

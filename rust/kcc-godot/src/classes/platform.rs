@@ -5,6 +5,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{AnimatableBody3D, AnimationPlayer, IAnimatableBody3D, Path3D};
 use godot::prelude::*;
 
+use super::math::KCCMath;
 use crate::engine::threads::GAME;
 use crate::runner::{Platform, Runtime};
 
@@ -104,7 +105,7 @@ impl KCCPlatform {
         }
         if let Some(axis) = spin.try_normalized() {
             let angle = (f64::from(spin.length()) * time) % std::f64::consts::TAU;
-            pose.basis = Basis::from_axis_angle(axis, angle as f32) * pose.basis;
+            pose.basis = KCCMath::turn(axis, angle as f32) * pose.basis;
         }
         if this.has_method("_get_pose") {
             let answer = this.clone().upcast::<Object>().try_call("_get_pose", vslice![time, pose]);

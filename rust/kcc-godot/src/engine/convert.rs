@@ -55,7 +55,7 @@ pub fn transform_of(pose: Pose) -> Transform3D {
 /// The look of a basis, whose -Z is forward, within the frame of an up direction.
 pub fn look_of(basis: Basis, up_frame: Quat) -> Look {
     let forward = (up_frame.inverse() * -Vec3::core(basis.col_c())).normalize_or(Vec3::NEG_Z);
-    Look::new(forward.y.clamp(-1.0, 1.0).asin(), (-forward.x).atan2(-forward.z))
+    Look::new(libm::asinf(forward.y.clamp(-1.0, 1.0)), libm::atan2f(-forward.x, -forward.z))
 }
 
 /// The types that [`value_of`] accepts, for messages.

@@ -169,7 +169,7 @@ fn steady_turn(config: &Config, buffer: &InterpolationBuffer) -> Option<f32> {
     let first = buffer.at(middle.tick - interval)?;
     let rate = |from: &Snapshot, to: &Snapshot| {
         let (a, b) = (from.state.input_direction, to.state.input_direction);
-        a.cross(b).dot(last.settings.up_direction).atan2(a.dot(b)) / to.tick.since(from.tick) as f32
+        libm::atan2f(a.cross(b).dot(last.settings.up_direction), a.dot(b)) / to.tick.since(from.tick) as f32
     };
     let mean = rate(first, last);
     let is_steady = (rate(first, middle) - rate(middle, last)).abs()

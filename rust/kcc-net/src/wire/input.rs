@@ -111,8 +111,8 @@ impl HeldInput {
         Self {
             pitch: Angle::of(input.aim.pitch),
             yaw: Angle::of(input.aim.yaw),
-            heading: Angle::of(z.atan2(x)),
-            rise: Angle::of(y.atan2(x.hypot(z))),
+            heading: Angle::of(libm::atan2f(z, x)),
+            rise: Angle::of(libm::atan2f(y, libm::hypotf(x, z))),
             slack: u8::MAX - length,
             down: input.down.clone(),
             values: values.take(Input::MAX_VALUES).cloned().collect(),

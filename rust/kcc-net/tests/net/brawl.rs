@@ -69,8 +69,9 @@ impl Brawl {
             f32::from_bits(value.to_bits().saturating_add_signed(random.random_range(-ulps..=ulps)))
         };
         let side = self.arena as usize + 3;
-        let height =
-            |x: f32, z: f32| 0.6 * (x * 0.31).sin() * (z * 0.23).cos() + 0.08 * (x * 1.7 + z * z * 0.9).sin();
+        let height = |x: f32, z: f32| {
+            0.6 * libm::sinf(x * 0.31) * libm::cosf(z * 0.23) + 0.08 * libm::sinf(x * 1.7 + z * z * 0.9)
+        };
         let heights = (0..side * side).map(|at| skew(height((at % side) as f32, (at / side) as f32)));
         let mut shapes = vec![(Shape::height_map(side, side, heights.collect()), Vec3::ZERO)];
         for out in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {

@@ -7,6 +7,7 @@ mod cost;
 mod decoders;
 mod entities;
 mod faults;
+mod golden;
 mod harness;
 mod interest;
 mod membership;

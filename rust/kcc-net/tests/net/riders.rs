@@ -37,7 +37,10 @@ fn ferry(tick: Tick) -> Affine3A {
 
 fn carousel(tick: Tick) -> Affine3A {
     let time = seconds(tick);
-    Affine3A::from_rotation_translation(Quat::from_rotation_y(time * 0.5), Vec3::new(time.sin(), 2.0, 0.0))
+    Affine3A::from_rotation_translation(
+        Quat::from_rotation_y(time * 0.5),
+        Vec3::new(libm::sinf(time), 2.0, 0.0),
+    )
 }
 
 fn offset(machine: &mut Machine, id: kcc_net::CharacterId) -> Vec3 {

@@ -18,8 +18,12 @@ fn vehicle() -> Name {
 /// An aircraft that stands for a second, and then flies off, turning about every axis.
 fn flight(tick: Tick) -> Affine3A {
     let time = (tick.since(Tick(5000)) as f32 / 60.0 - 1.0).max(0.0);
-    let rotation = Quat::from_euler(EulerRot::YXZ, time * 0.9, 0.4 * time.sin(), 0.3 * (time * 2.0).sin());
-    Affine3A::from_rotation_translation(rotation, vec3(time * 25.0, 30.0 + time * 2.0, 9.0 * time.sin()))
+    let rotation =
+        Quat::from_euler(EulerRot::YXZ, time * 0.9, 0.4 * libm::sinf(time), 0.3 * libm::sinf(time * 2.0));
+    Affine3A::from_rotation_translation(
+        rotation,
+        vec3(time * 25.0, 30.0 + time * 2.0, 9.0 * libm::sinf(time)),
+    )
 }
 
 /// Gets in and out at a press.

@@ -61,7 +61,7 @@ impl Human {
         let (pitch, place) = (self.normal() * 0.2 - look.pitch, self.place.get());
         self.mouse = match self.random.random_range(0..100) {
             0..25 => {
-                let home = look.turn_to(Look::new(0.0, place.x.atan2(place.z))).yaw;
+                let home = look.turn_to(Look::new(0.0, libm::atan2f(place.x, place.z))).yaw;
                 let is_far = place.with_y(0.0).length() > self.roam;
                 self.waits[1] = self.random.random_range(0.08..0.2);
                 Vec2::new(if is_far { home } else { self.random.random_range(-2.0..2.0) }, pitch)
@@ -82,8 +82,8 @@ impl Human {
     }
 
     fn normal(&mut self) -> f32 {
-        let radius = (-2.0 * self.random.random_range(f32::EPSILON..1.0).ln()).sqrt();
-        radius * self.random.random_range(0.0..TAU).cos()
+        let radius = (-2.0 * libm::logf(self.random.random_range(f32::EPSILON..1.0))).sqrt();
+        radius * libm::cosf(self.random.random_range(0.0..TAU))
     }
 }
 

@@ -218,7 +218,7 @@ pub fn walker(count: u32, draft: &mut InputDraft) {
 /// A player whose look and direction change in every tick, so that any missed input shows.
 pub fn restless(count: u32, draft: &mut InputDraft) {
     let time = count as f32;
-    draft.look = Look::new((time * 0.07).sin() * 0.6, time * 0.02 + (time * 0.11).sin() * 0.4);
+    draft.look = Look::new(libm::sinf(time * 0.07) * 0.6, time * 0.02 + libm::sinf(time * 0.11) * 0.4);
     draft.input.direction = heading(draft.look.yaw);
     draft.set_button(Key::JUMP, count.is_multiple_of(90)).unwrap();
 }

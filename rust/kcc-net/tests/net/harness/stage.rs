@@ -71,7 +71,7 @@ fn slab() -> Vec<Part> {
 }
 
 fn ferry_pose(seconds: f64) -> Affine3A {
-    Affine3A::from_translation(Vec3::new(4.0 * seconds.sin() as f32, 2.0, 0.0))
+    Affine3A::from_translation(Vec3::new(4.0 * libm::sin(seconds) as f32, 2.0, 0.0))
 }
 
 impl Stage {
