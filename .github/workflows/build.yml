@@ -19,13 +19,13 @@ defaults:
     shell: bash
 
 jobs:
-  library:
+  test:
     strategy:
       fail-fast: false
       matrix:
         include:
-          # The oldest image, because the library needs a glibc as new as the one that it was built on.
-          - { os: ubuntu-22.04, check: .ci/run }
+          - { os: ubuntu-24.04, check: .ci/run }
+          - { os: ubuntu-24.04-arm, check: cargo xtask test }
           - { os: windows-latest, check: cargo xtask test }
           - { os: macos-latest, check: cargo xtask test }
     runs-on: ${{ matrix.os }}
@@ -40,25 +40,48 @@ jobs:
             ~/.cache/kcc
             ~/Library/Caches/kcc
             ~/AppData/Local/kcc
-      - name: Build and test
-        run: ${{ matrix.check }}
-      - name: Add Intel Macs to the library
-        if: runner.os == 'macOS'
-        run: |
-          rustup target add x86_64-apple-darwin
-          cargo build --release --locked --package kcc-godot --target x86_64-apple-darwin
-          lipo -create -output addons/kcc/bin/libkcc_godot.dylib \
-            target/release/libkcc_godot.dylib target/x86_64-apple-darwin/release/libkcc_godot.dylib
+      - run: ${{ matrix.check }}
+
+  library:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04, target: aarch64-unknown-linux-gnu }
+          # The image has the NDK, and sets ANDROID_NDK_HOME.
+          - { os: ubuntu-24.04, target: aarch64-linux-android }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
+          - { os: windows-latest, target: aarch64-pc-windows-msvc }
+          - { os: macos-latest, target: universal2-apple-darwin, rust: aarch64-apple-darwin x86_64-apple-darwin }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable --no-self-update
+      - run: rustup target add ${{ matrix.rust || matrix.target }}
+      - uses: Swatinem/rust-cache@v2
+        with:
+          key: ${{ matrix.target }}
+      - if: endsWith(matrix.target, '-linux-gnu')
+        uses: mlugg/setup-zig@v2
+        with:
+          version: 0.15.2
+      - if: endsWith(matrix.target, '-linux-gnu')
+        run: pipx install cargo-zigbuild==0.24.1 --pip-args=--no-deps
+      - run: cargo xtask build --target ${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:
-          name: library-${{ runner.os }}
+          name: library-${{ matrix.target }}
           path: addons/kcc/bin
           if-no-files-found: error
 
   package:
     needs: library
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
+    env:
+      TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable --no-self-update
@@ -67,12 +90,27 @@ jobs:
           pattern: library-*
           path: addons/kcc/bin
           merge-multiple: true
-      - run: cargo xtask package --no-build --output kcc.zip
-      # An artifact is zipped on download, so this keeps it from being a zip inside a zip.
-      - run: unzip -q kcc.zip -d package
+      - run: cargo xtask package --no-build --complete ${TAG:+--tag "$TAG"}
       - uses: actions/upload-artifact@v4
         with:
-          name: kcc
-          path: package
-          include-hidden-files: true
+          name: package
+          path: target/kcc-*.zip
           if-no-files-found: error
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: [test, package]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          name: package
+      # A release that was made on the website exists already.
+      - run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+      - run: gh release upload "$GITHUB_REF_NAME" kcc-*.zip --clobber

@@ -31,12 +31,13 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
 }
 
 /// The paths of the files in a folder and below it, with forward slashes. Hidden ones are left out, except Godot's.
+/// So are the copies of a library, named with a `~` in front, that an open editor keeps on Windows.
 pub fn under(folder: &Path) -> Result<Vec<String>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        if name.starts_with('.') && name != ".gdignore" {
+        if name.starts_with(['.', '~']) && name != ".gdignore" {
             continue;
         }
         if entry.path().is_dir() {
@@ -58,11 +59,23 @@ pub fn copy_folder(source: &Path, destination: &Path) -> Result<()> {
     under(source)?.iter().try_for_each(|file| copy(&source.join(file), &destination.join(file)))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
+    fn hidden_files_and_the_editors_copies_are_left_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let kept = ["bin/kcc_godot.dll", "templates/.gdignore"];
+        let left_out = [".DS_Store", "bin/~kcc_godot.dll", "bin/arm64/~kcc_godot.dll~RF1a2b.TMP"];
+        kept.iter().chain(&left_out).for_each(|file| replace(&folder.path().join(file), b"").unwrap());
+        let mut found = under(folder.path()).unwrap();
+        found.sort();
+        assert_eq!(found, kept);
+    }
+
+    #[test]
+    #[cfg(unix)]
     fn a_reader_of_the_old_library_keeps_its_bytes() {
         let folder = tempfile::tempdir().unwrap();
         let library = folder.path().join("bin/library");

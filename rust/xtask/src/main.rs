@@ -5,10 +5,14 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`files`] | reading, writing and copying files |
+//! | [`cache`] | folders of downloads that are kept between runs |
 //! | [`parallel`] | running jobs on several threads |
 //! | [`workspace`] | the checkout, and the command-line tools that run in it |
 //! | [`transcript`] | judging what a process printed |
 //! | [`group`] | starting processes together, under a time limit |
+//! | [`platform`] | the systems and processors that the addon is built for |
+//! | [`library`] | what a built library exports and needs |
+//! | [`cross`] | the tools that build and run for another platform |
 //! | [`godot`] | finding or fetching the engine |
 //! | [`addon`] | building the library |
 //! | [`project`] | preparing and running the checkout's Godot projects |
@@ -22,14 +26,18 @@
 
 mod addon;
 mod bench;
+mod cache;
+mod cross;
 mod demo;
 mod files;
 mod game;
 mod godot;
 mod group;
 mod layers;
+mod library;
 mod package;
 mod parallel;
+mod platform;
 mod project;
 mod scripts;
 mod test;
@@ -42,6 +50,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::godot::Godot;
+use crate::platform::Platform;
 use crate::project::Project;
 
 /// Builds, tests and runs the KinematicCharacterController addon.
@@ -53,7 +62,11 @@ enum Task {
     /// Run the Rust tests and the tests inside Godot.
     Test(test::Options),
     /// Build the library into addons/kcc/bin, and make demo/ and tests/ ready to open.
-    Build,
+    Build {
+        /// Only build the library for this platform, as it is released. May be given more than once.
+        #[arg(long = "target", value_name = "TARGET")]
+        targets: Vec<Platform>,
+    },
     /// Make a zip of the addon, for the Asset Library or to unpack into a project.
     Package(package::Options),
     /// Copy the addon into a Godot project.
@@ -62,6 +75,8 @@ enum Task {
     Bench(bench::Options),
     /// Check that each crate's modules import only those listed before them in the crate's documentation.
     CheckLayers,
+    /// Check that each library in addons/kcc/bin has the entry point and does not call the system's trigonometry.
+    CheckLibraries,
     /// Compile every tracked GDScript file in Godot, with untyped declarations as errors.
     CheckScripts,
     /// Print the path of Godot, fetching it if need be.
@@ -82,11 +97,13 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Demo(options) => demo::run(&options),
         Task::Test(options) => test::run(&options),
-        Task::Build => project::build_and_prepare(&Project::ALL).map(drop),
+        Task::Build { targets } if targets.is_empty() => project::build_and_prepare(&Project::ALL).map(drop),
+        Task::Build { targets } => targets.into_iter().try_for_each(addon::build_for),
         Task::Package(options) => package::run(&options),
         Task::Install(options) => package::install(&options),
         Task::Bench(options) => bench::run(&options),
         Task::CheckLayers => layers::check(),
+        Task::CheckLibraries => addon::check_libraries(),
         Task::CheckScripts => scripts::check(),
         Task::Godot => Godot::find().map(|godot| println!("{}", godot.path().display())),
     }

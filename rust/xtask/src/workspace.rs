@@ -1,6 +1,7 @@
 //! The checkout, and the command-line tools that run in it.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -25,7 +26,12 @@ pub fn target_folder() -> Result<PathBuf> {
 
 /// A `cargo` command for this workspace.
 pub fn cargo() -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    like_cargo(env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
+/// A command for a program that takes cargo's place.
+pub fn like_cargo(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     // Not the working directory: a relative CARGO_TARGET_DIR must mean what it meant to the outer cargo.
     if env::current_dir().is_ok_and(|folder| !folder.starts_with(root())) {
         command.current_dir(root());

@@ -11,7 +11,12 @@ use crate::workspace::output_of;
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 /// Downloads `packages` and all that they depend on into the empty folder `work`, and returns the files.
-pub fn download(suite: &str, packages: &[&str], work: &Path) -> Result<Vec<PathBuf>> {
+pub fn download(
+    suite: &str,
+    architecture: Option<&str>,
+    packages: &[&str],
+    work: &Path,
+) -> Result<Vec<PathBuf>> {
     // Without release information, apt answers from its configuration and needs no updated lists.
     let format = "$(REPO_URI) $(RELEASE) $(COMPONENT)";
     let sources =
@@ -29,6 +34,14 @@ pub fn download(suite: &str, packages: &[&str], work: &Path) -> Result<Vec<PathB
     let apt = || {
         let mut command = Command::new("apt-get");
         command.args(["-qq", "-c"]).arg(work.join("apt.conf"));
+        if let Some(name) = architecture {
+            command.args([
+                "-o",
+                &format!("APT::Architecture={name}"),
+                "-o",
+                &format!("APT::Architectures={name}"),
+            ]);
+        }
         command
     };
     output_of(apt().arg("update"))

@@ -10,7 +10,7 @@ use super::{apt, cache, version};
 use crate::workspace::output_of;
 
 /// Debian testing, by the name that stays valid once it is released.
-const SUITE: &str = "forky";
+pub const SUITE: &str = "forky";
 /// Each package holds one binary of the same name.
 const ENGINES: [&str; 3] = ["godot", "godot-template-debug", "godot-template-release"];
 
@@ -26,17 +26,18 @@ pub fn fetch() -> Result<PathBuf> {
     let editor = root.join("usr/bin/godot");
     cache::fill_once(&root, || {
         eprintln!("Unpacking Godot from Debian {SUITE} into {}", root.display());
-        unpack(&root)?;
+        unpack(&[&ENGINES[..], &["patchelf"]].concat(), None, &root)?;
         relocate(&root)?;
         version::check(&editor).map(drop)
     })?;
     Ok(editor)
 }
 
-fn unpack(root: &Path) -> Result<()> {
+/// Unpacks packages with all that they depend on, for this machine or for another architecture.
+pub fn unpack(packages: &[&str], architecture: Option<&str>, root: &Path) -> Result<()> {
     // Inside the cache folder, so that the next attempt removes what an interrupted one left.
     let work = root.join("apt");
-    for archive in apt::download(SUITE, &[&ENGINES[..], &["patchelf"]].concat(), &work)? {
+    for archive in apt::download(SUITE, architecture, packages, &work)? {
         output_of(Command::new("dpkg-deb").arg("-x").arg(archive).arg(root))?;
     }
     Ok(fs::remove_dir_all(work)?)

@@ -1,8 +1,8 @@
 //! Finds Godot: `GODOT4_BIN`, then `PATH`, then [`debian`] on Debian and the official [`release`] elsewhere.
 
 mod apt;
-mod cache;
 mod debian;
+mod emulated;
 mod release;
 mod template;
 mod version;
@@ -14,6 +14,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use self::version::Version;
+use crate::cache;
 
 const NAMES_ON_PATH: [&str; 2] = ["godot4", "godot"];
 
@@ -40,6 +41,11 @@ impl Godot {
         }
         let fetched = if debian::is_host() { debian::fetch() } else { release::fetch() };
         fetched.and_then(Self::at).context("cannot fetch Godot (set GODOT4_BIN to use one of your own)")
+    }
+
+    /// Debian's Godot for Linux on arm64, which runs under qemu. It is fetched if the cache lacks it.
+    pub fn emulated() -> Result<Self> {
+        emulated::fetch().and_then(Self::at).context("cannot fetch the Godot for arm64")
     }
 
     fn at(path: PathBuf) -> Result<Self> {

@@ -9,10 +9,9 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::files;
+use crate::platform::Platform;
 use crate::workspace::{cargo, output_of};
 
-/// Each platform of `kcc.gdextension`. They link different crates.
-const TARGETS: [&str; 3] = ["x86_64-unknown-linux-gnu", "x86_64-pc-windows-msvc", "aarch64-apple-darwin"];
 /// How the files that a crate wants passed on begin their names.
 const NOTICE_NAMES: [&str; 6] = ["LICENSE", "LICENCE", "UNLICENSE", "COPYING", "COPYRIGHT", "NOTICE"];
 const PREFACE: &str = "\
@@ -45,7 +44,8 @@ fn linked_packages() -> Result<Vec<Value>> {
     let (mut tree, mut metadata) = (cargo(), cargo());
     tree.args(["tree", "--package=kcc-godot", "--edges=normal,no-proc-macro", "--prefix=none"]);
     metadata.args(["metadata", "--format-version=1"]);
-    for target in TARGETS {
+    // The platforms link different crates.
+    for target in Platform::ALL.iter().flat_map(Platform::triples) {
         tree.args(["--target", target]);
         metadata.args(["--filter-platform", target]);
     }

@@ -2,6 +2,8 @@
 
 mod engine;
 mod new_user;
+mod other_platform;
+mod precision;
 mod rust;
 mod suites;
 
@@ -10,9 +12,12 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 use self::suites::{SUITES, Suite};
+use crate::addon;
+use crate::cross::Toolchain;
 use crate::godot::Godot;
 use crate::group::Echo;
 use crate::parallel;
+use crate::platform::Platform;
 use crate::project::{self, Project};
 
 const PARALLEL_SUITES: usize = 2;
@@ -31,6 +36,9 @@ pub struct Options {
     /// Show all that the suites print, and run them one at a time.
     #[arg(long, short)]
     verbose: bool,
+    /// Test release builds for this platform instead, under Wine or qemu if need be.
+    #[arg(long)]
+    target: Option<Platform>,
 }
 
 /// How many tests of one suite passed, or why the suite failed.
@@ -42,6 +50,9 @@ struct Outcome {
 /// Runs every selected suite, even after one has failed.
 pub fn run(options: &Options) -> Result<()> {
     let filter = options.filter.as_deref();
+    if let Some(platform) = options.target {
+        return conclude(&run_for(platform, options)?, filter);
+    }
     let godot = if options.rust_only { None } else { Some(project::build_and_prepare(&[Project::Tests])?) };
     let mut outcomes = Vec::new();
     if !options.engine_only {
@@ -56,6 +67,23 @@ pub fn run(options: &Options) -> Result<()> {
         outcomes.extend(run_suites(godot, real_time, filter, echo, workers));
     }
     conclude(&outcomes, filter)
+}
+
+fn run_for(platform: Platform, options: &Options) -> Result<Vec<Outcome>> {
+    let filter = options.filter.as_deref();
+    let mut suites = other_platform::suites(platform)?;
+    suites.retain(|(name, _)| !options.rust_only && filter.is_none_or(|filter| name.contains(filter)));
+    let toolchain = Toolchain::find(platform)?;
+    let mut outcomes = Vec::new();
+    if !options.engine_only {
+        outcomes.push(observe("rust", || rust::run_for(&toolchain, filter)));
+    }
+    if !suites.is_empty() {
+        addon::build_for(platform)?;
+    }
+    let echo = if options.verbose { Echo::Live } else { Echo::OnFailure };
+    outcomes.extend(suites.into_iter().map(|(name, steps)| observe(name, || steps(platform, echo))));
+    Ok(outcomes)
 }
 
 fn run_suites(

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use zip::ZipArchive;
 
 use crate::addon::FOLDER;
@@ -24,23 +24,36 @@ const PLAY_TIME_LIMIT: Duration = Duration::from_secs(90);
 
 /// Unzips the package into an empty project.
 pub fn from_zip(godot: &Godot, echo: Echo) -> Result<()> {
-    let game = Game::new(godot, "res://online.tscn", HANDS)?;
-    ZipArchive::new(Cursor::new(Package::gather()?.zip()?))?.extract(game.folder())?;
-    follow_manual(&game, echo)
+    let game = unzip(godot, &Package::gather()?)?;
+    follow_manual(&game, echo)?;
+    play_export(&game, echo)
 }
 
-/// Clones the last commit and installs from there.
+/// An empty project with a package unzipped into it.
+pub fn unzip<'a>(godot: &'a Godot, package: &Package) -> Result<Game<'a>> {
+    let game = Game::new(godot, "res://online.tscn", HANDS)?;
+    ZipArchive::new(Cursor::new(package.zip()?))?.extract(game.folder())?;
+    Ok(game)
+}
+
+/// Clones the last commit as git does on Windows, and installs from there.
 ///
 /// The clone gets this checkout's library and runs this binary: building them again would take minutes.
 pub fn from_clone(godot: &Godot, echo: Echo) -> Result<()> {
     let (game, clone) = (Game::new(godot, "res://online.tscn", HANDS)?, tempfile::tempdir()?);
-    output_of(Command::new("git").args(["clone", "--quiet", &git_url()]).arg(clone.path()))?;
+    let git = |arguments: &[&str]| output_of(Command::new("git").current_dir(clone.path()).args(arguments));
+    git(&["clone", "--quiet", "--config=core.autocrlf=true", &git_url(), "."])?;
+    let endings = git(&["ls-files", "--eol"])?;
+    if let Some(file) = endings.lines().find(|file| file.contains("w/crlf") || file.contains("w/mixed")) {
+        bail!("a checkout on Windows has other line endings: {file}");
+    }
     let libraries = Path::new(FOLDER).join("bin");
     files::copy_folder(&workspace::root().join(&libraries), &clone.path().join(&libraries))?;
     let mut install = Command::new(env::current_exe()?);
     install.env("CARGO_MANIFEST_DIR", clone.path().join("rust/xtask")).current_dir(clone.path());
     output_of(install.args(["install", "--no-build"]).arg(game.folder()))?;
-    follow_manual(&game, echo)
+    follow_manual(&game, echo)?;
+    play_export(&game, echo)
 }
 
 /// Runs the example of `kcc-core` in a crate that depends on the last commit.
@@ -75,7 +88,8 @@ fn git_url() -> String {
     format!("file:///{}", path.trim_start_matches('/'))
 }
 
-fn follow_manual(game: &Game, echo: Echo) -> Result<()> {
+/// Makes the scenes of the manual, and plays them alone and online with the editor's binary.
+pub fn follow_manual(game: &Game, echo: Echo) -> Result<()> {
     let notices = files::read(&game.folder().join(FOLDER).join("THIRD_PARTY_LICENSES.txt"))?;
     ensure!(String::from_utf8(notices)?.contains("Mozilla Public License"), "gdext's licence is missing");
     files::copy_folder(&workspace::root().join(SCENES), &game.folder())?;
@@ -85,8 +99,11 @@ fn follow_manual(game: &Game, echo: Echo) -> Result<()> {
     let mut alone = game.command();
     alone.arg("res://alone.tscn");
     play(echo, |group| group.start("player", alone)).context("playing alone")?;
-    play_together(echo, || game.command(), ["--click=Host", "--click=Join"])
-        .context("playing from the menu")?;
+    play_together(echo, || game.command(), ["--click=Host", "--click=Join"]).context("playing from the menu")
+}
+
+/// Exports the scenes of the manual, and plays them online.
+pub fn play_export(game: &Game, echo: Echo) -> Result<()> {
     let export = game.export(Export::Game)?;
     play_together(echo, || export.command(), ["--host", "--join=127.0.0.1"]).context("playing the export")
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::new_user;
+use super::{new_user, precision};
 use crate::godot::Godot;
 use crate::group::Echo;
 
@@ -23,12 +23,13 @@ pub const SUITES: &[Suite] = &[
     steps("demo/tour", crate::demo::tour),
     steps("package/zip", new_user::from_zip),
     steps("package/clone", new_user::from_clone),
+    steps("package/double-precision", precision::refuses_double),
     steps("package/core-from-git", new_user::core_from_git),
 ];
 
 const CASES: &str = "res://run.gd";
 const PHYSICS_CASES: &str = "res://cases/mirror/run.gd";
-const COURSE: &str = "res://course/run.gd";
+pub const COURSE: &str = "res://course/run.gd";
 
 const GODOT_PHYSICS: Features = &[];
 const JOLT: Features = &["jolt"];
