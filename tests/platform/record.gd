@@ -52,7 +52,9 @@ func _build_level() -> Node3D:
 	Build.with_box(platform, level, Vector3(-2, 0, -2), Vector3(2, 0.3, 2), "Platform")
 	for index: int in ROCKS:
 		var place := KCCMath.turn(Vector3.UP, TAU * index / ROCKS).x * RING
-		var rock := Build.with_shape(StaticBody3D.new(), level, _rock(index), place, "Rock%d" % index)
+		var rock := Build.with_shape(
+			StaticBody3D.new(), level, _rock(index), place, "Rock%d" % index
+		)
 		var stretch := Basis.from_scale(Vector3(1.0, 0.4, 1.3))
 		rock.basis = KCCMath.turn(Vector3(1, index, 2), 0.3) * stretch
 	return level

@@ -1,12 +1,12 @@
-//! A hash of all that a match sends and draws. It changes whenever movement or the wire does, and must be the same in
-//! every build and on every machine.
+//! A hash of all that a client draws in a match, and of the size of each packet. It changes whenever movement or the
+//! wire does, and must be the same in every build and on every machine.
 
 use kcc_net::Config;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::harness::*;
 
-const MATCH: u64 = 13_576_506_478_178_705_373;
+const MATCH: u64 = 12_343_858_480_544_070_955;
 
 #[test]
 fn a_lossy_match_gives_the_golden_hash() {
@@ -23,7 +23,9 @@ fn a_lossy_match_gives_the_golden_hash() {
             drawn.as_flattened().iter().for_each(|part| hash.update(&part.to_le_bytes()));
         }
         assert!(game.client().stage.draw(BOT).distance(start) > 0.1, "the bot stood still");
-        game.up.iter().chain(&game.down).flat_map(|wire| &wire.log).for_each(|packet| hash.update(packet));
+        // The packets themselves hold a token that is new in each session.
+        let packets = game.up.iter().chain(&game.down).flat_map(|wire| &wire.log);
+        packets.for_each(|packet| hash.update(&(packet.len() as u32).to_le_bytes()));
     }
     assert_eq!(hash.digest(), MATCH);
 }
