@@ -1,6 +1,6 @@
 extends SceneTree
 ## Records a walk that has every kind of trigonometry in it: hulls, a stretched cylinder, a start at
-## an angle and a spinning platform. The file must be the same on every machine.
+## an angle and a spinning platform. It prints a hash of the walk, which must be the same everywhere.
 ##
 ## godot --headless --fixed-fps 60 --path tests -s res://platform/record.gd -- FILE
 
@@ -26,17 +26,20 @@ func _initialize() -> void:
 	await physics_frame
 	var recording := KCCRecording.start(walker)
 	var touched: Dictionary[StringName, bool] = {}
+	var path := []
 	for tick: int in TICKS:
 		var goal := KCCMath.turn(Vector3.UP, tick * 0.011).x * RING
 		walker.set_input_direction((goal - walker.position).slide(Vector3.UP).limit_length())
 		if tick % 70 == 69 and walker.fixed_data.is_grounded:
 			walker.jump(Vector3.UP * 5.0)
 		await physics_frame
-		var ground: Node = walker.fixed_data.ground_collider
+		var data := walker.fixed_data
+		path.append([data.target_position, data.real_velocity, data.ground_normal, data.look_yaw])
+		var ground: Node = data.ground_collider
 		if ground:
 			touched[ground.name] = true
 	recording.stop()
-	print("stood on ", touched.keys())
+	print("walk=", var_to_bytes(path).hex_encode().sha256_text())
 	if not touched.has(&"Platform") or touched.size() < ROCKS / 2.0:
 		push_error("the walk missed the platform or most of the rocks")
 	quit(recording.save(arguments[0]))

@@ -51,7 +51,8 @@ impl Hull {
             triangles.push(corners);
             if planes.iter().all(|plane| plane.normal.dot(normal) < SAME_FACE) {
                 let heights = vertices.iter().map(|vertex| normal.dot(*vertex));
-                let offset = heights.clone().fold(f32::NEG_INFINITY, f32::max);
+                // Which of two zeros is the greater depends on the processor, and adding zero makes both plain.
+                let offset = heights.clone().fold(f32::NEG_INFINITY, f32::max) + 0.0;
                 thickness = thickness.min(offset - heights.fold(f32::INFINITY, f32::min));
                 planes.push(HalfSpace { normal, offset });
             }

@@ -47,7 +47,6 @@ fn linked_packages() -> Result<Vec<Value>> {
     // The platforms link different crates.
     for target in Platform::ALL.iter().flat_map(Platform::triples) {
         tree.args(["--target", target]);
-        metadata.args(["--filter-platform", target]);
     }
     let tree = output_of(&mut tree)?;
     let linked: BTreeSet<_> = tree.lines().map(|line| line.trim_end_matches(" (*)")).collect();

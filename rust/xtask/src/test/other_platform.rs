@@ -1,12 +1,12 @@
 //! The suites of `cargo xtask test --target`, which try a library as it is released.
 
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::new_user;
 use super::suites::COURSE;
+use crate::addon;
 use crate::cross::{Runner, wine};
 use crate::godot::Godot;
 use crate::group::{Echo, Group};
@@ -14,7 +14,6 @@ use crate::library::ENTRY_POINT;
 use crate::package::Package;
 use crate::platform::Platform;
 use crate::project::{self, Clock, Project};
-use crate::{addon, files};
 
 /// Under qemu, Godot takes over ten times as long.
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
@@ -67,24 +66,25 @@ fn course(platform: Platform, echo: Echo) -> Result<usize> {
 }
 
 /// Replays a recording of this machine's on the platform. A recording holds its hulls and poses ready made, so the
-/// platform must also record the same file.
+/// platform must also walk the same level to the same bits.
 fn replay(platform: Platform, echo: Echo) -> Result<usize> {
     let (here, there, folder) = (Godot::find()?, godot_for(platform)?, tempfile::tempdir()?);
     addon::build_for(Platform::host()?)?;
     Project::Tests.prepare(&here)?;
-    let run = |godot: &Godot, script: &str, file: &Path| {
+    let command = |godot: &Godot, script: &str, file: &str| {
         let mut command = project::script_command(godot, script, Clock::Unthrottled, &[]);
-        command.arg(file);
-        Group::run_one(command, TIME_LIMIT, echo, |run| run.check_clean())
+        command.arg(folder.path().join(file));
+        command
     };
-    let [ours, theirs] = ["ours.kccrec", "theirs.kccrec"].map(|name| folder.path().join(name));
-    run(&here, RECORD, &ours)?;
-    run(&there, REPLAY, &ours)?;
-    run(&there, RECORD, &theirs)?;
-    ensure!(
-        files::read(&ours)? == files::read(&theirs)?,
-        "the same walk gives another recording on {platform}"
-    );
+    let record = |godot: &Godot, file: &str| {
+        Group::run_one(command(godot, RECORD, file), TIME_LIMIT, echo, |run| {
+            run.check_clean()?;
+            Ok(run.line_after("walk=").context("the run printed no hash")?.to_owned())
+        })
+    };
+    let ours = record(&here, "ours.kccrec")?;
+    Group::run_one(command(&there, REPLAY, "ours.kccrec"), TIME_LIMIT, echo, |run| run.check_clean())?;
+    ensure!(record(&there, "theirs.kccrec")? == ours, "the same walk gives other bits on {platform}");
     Ok(2)
 }
 
