@@ -13,6 +13,30 @@ class Faller:
 		move_and_slide()
 
 
+class Meddler:
+	extends Faller
+
+	var other: Meddler
+	var seen_height := 0.0
+
+	func _init() -> void:
+		unnetworked_properties = ["seen_height"]
+
+	func _tick(input: KCCInput, delta: float) -> void:
+		seen_height = height
+		if other:
+			other.get_node(^"Shape").shape.height += 0.1
+		super(input, delta)
+
+
+class Wrecker:
+	extends Faller
+
+	func _collides_with(_collider: Object) -> bool:
+		get_parent().free()
+		return true
+
+
 func with_shape(shape: Shape3D, center: Vector3) -> Faller:
 	var body := Faller.new()
 	body.position = Vector3(0, 3, 0)
@@ -139,6 +163,28 @@ func test_reading_a_shape_neither_keeps_it_alive_nor_frees_it() -> void:
 			resources.all(func(each: WeakRef) -> bool: return not each.get_ref()),
 			"both went with the node"
 		)
+
+
+func test_a_tick_begins_with_the_shape_that_an_earlier_script_has_left() -> void:
+	var pair: Array[Meddler] = [Meddler.new(), Meddler.new()]
+	for body: Meddler in pair:
+		add_shape(body, CapsuleShape3D.new(), Vector3.ZERO, "Shape")
+		body.collision_layer = 2
+		add_child(body)
+	pair[0].other = pair[1]
+	await ticks(5)
+	check(pair[1].height > 2.2, "it has grown")
+	check_eq(pair[1].seen_height, pair[1].height, "the height as its tick began")
+
+
+func test_a_hook_may_free_the_body_in_the_middle_of_its_move() -> void:
+	Build.ground(self)
+	var holder := Node3D.new()
+	var body := Wrecker.new()
+	holder.add_child(body)
+	add_child(holder)
+	await ticks(10)
+	check(not is_instance_valid(body), "it is gone")
 
 
 func count_of(resource: WeakRef) -> int:

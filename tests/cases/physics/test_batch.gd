@@ -69,6 +69,20 @@ class Listener:
 			heard += int(fixed_data.tick > 0)
 
 
+class Onlooker:
+	extends KinematicCharacterController
+
+	var crowd := []
+	var moved := 0
+
+	func _init() -> void:
+		unnetworked_properties = ["moved"]
+
+	func _tick(_input: KCCInput, _delta: float) -> void:
+		for other: KinematicCharacterController in crowd:
+			moved += int(other.position != other.get_history_data(data.tick - 1).target_position)
+
+
 class Surveyor:
 	extends KCCProcessor
 
@@ -101,6 +115,20 @@ func test_a_processor_finds_the_nodes_of_a_crowd_where_they_began_the_tick() -> 
 		surveyor.crowd.append(walker)
 	await ticks(60)
 	check_eq(surveyor.counts, {"looks": 10, "moved": 0}, "what the processor has seen")
+
+
+func test_so_does_a_script_in_another_world() -> void:
+	var fall := func(_index: int) -> Node:
+		return Build.character(self, Vector3.ZERO, {"collision_layer": 2})
+	var crowd := range(COUNT * 2).map(fall)
+	var elsewhere := SubViewport.new()
+	elsewhere.own_world_3d = true
+	add_child(elsewhere)
+	await ticks(2)
+	var onlooker := Build.character(elsewhere, Vector3.ZERO, {"script": Onlooker, "crowd": crowd})
+	await ticks(20)
+	check(crowd[0].position.y < 0.0 and onlooker.position.y < 0.0, "all have run")
+	check_eq(onlooker.moved, 0, "nodes that it has found moved")
 
 
 func test_a_script_that_hears_of_its_moves_may_read_its_data() -> void:

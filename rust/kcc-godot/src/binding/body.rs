@@ -1,8 +1,7 @@
 //! What a `KCCCharacterBody` has that other controllers lack: a `velocity` variable, a child shape, and moves that
 //! its script makes.
 
-use std::cell::Cell;
-use std::mem::ManuallyDrop;
+use std::cell::{Cell, OnceCell};
 
 use glam::Vec3;
 use godot::classes::AnimatableBody3D;
@@ -24,8 +23,6 @@ const FLOOR_DEFAULTS: (f32, f32) = (std::f32::consts::FRAC_PI_4, 0.1);
 thread_local! {
     /// The simulation's own is in use while `_tick` runs.
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
-    /// The engine is gone by the time that this would be dropped.
-    static VELOCITY: ManuallyDrop<StringName> = ManuallyDrop::new("velocity".into());
 }
 
 /// Whether a node's script is a `KCCCharacterBody`. It works in the editor too, where that script does not run.
@@ -43,6 +40,7 @@ pub fn engine_delta(seconds: f32) -> f64 {
 #[derive(Default)]
 pub(super) struct Body {
     is_on: Cell<bool>,
+    velocity_name: OnceCell<StringName>,
     /// What the script's variable was last known to hold.
     velocity: Cell<Vec3>,
     pub shape: ChildShape,
@@ -64,15 +62,19 @@ impl Body {
 
     /// The script's `velocity`, if it has changed.
     pub fn read_velocity(&self, node: &Gd<AnimatableBody3D>) -> Option<Vec3> {
-        let velocity = VELOCITY.with(|name| node.direct().get(name))?;
+        let velocity = node.direct().get(self.velocity_name())?;
         let velocity = Vec3::core(velocity.try_to().ok()?);
         (self.velocity.replace(velocity) != velocity).then_some(velocity)
     }
 
     pub fn write_velocity(&self, node: &Gd<AnimatableBody3D>, velocity: Vec3) {
         if self.is_on() && self.velocity.replace(velocity) != velocity {
-            VELOCITY.with(|name| node.direct().set(name, &velocity.engine().to_variant()));
+            node.direct().set(self.velocity_name(), &velocity.engine().to_variant());
         }
+    }
+
+    fn velocity_name(&self) -> &StringName {
+        self.velocity_name.get_or_init(|| "velocity".into())
     }
 
     /// Tells the script when this machine's player gains or loses control.

@@ -71,6 +71,7 @@ impl Fit {
 pub struct Child {
     node: Direct<CollisionShape3D>,
     shape: Direct<Shape3D>,
+    capsule: Option<Direct<CapsuleShape3D>>,
 }
 
 impl Child {
@@ -78,8 +79,13 @@ impl Child {
         let parent = parent.direct();
         (0..parent.get_child_count(false).unwrap_or(0)).filter_map(move |index| {
             let node = parent.get_child(index, false)?.cast::<CollisionShape3D>()?;
-            let shape = node.get_shape().filter(|shape| shape.cast::<SeparationRayShape3D>().is_none())?;
-            Some(Self { node, shape })
+            let shape = node.get_shape()?;
+            let capsule = shape.cast();
+            (capsule.is_some() || shape.cast::<SeparationRayShape3D>().is_none()).then_some(Self {
+                node,
+                shape,
+                capsule,
+            })
         })
     }
 
@@ -92,7 +98,7 @@ impl Child {
         let Transform3D { basis, origin } = self.node.get_transform()?;
         let is_upright =
             basis.col_b().abs().distance_to(Vector3::UP) < ROUNDING && basis.col_a().is_normalized();
-        Some((self.shape.cast()?, Vec3::core(origin))).filter(|_| is_upright)
+        Some((self.capsule?, Vec3::core(origin))).filter(|_| is_upright)
     }
 
     /// The capsule itself, or one as tall and as wide as any other shape.
@@ -131,6 +137,7 @@ impl Child {
             let copy = shape.duplicate_resource();
             node.set_shape(&copy);
             self.shape = copy.direct();
+            self.capsule = self.shape.cast();
         }
         self.shape.id()
     }

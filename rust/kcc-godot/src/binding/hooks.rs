@@ -43,8 +43,8 @@ impl Binding {
 
     /// The game's own logic, once an update has begun: gives the node that update's state, and calls `_tick`.
     pub(super) fn run_logic(&self, script: &NodeScript) {
-        // Another character's hook may have moved this node since the frame began. A move reads the shape itself.
-        self.read_node(Parts::TRANSFORM | Parts::VELOCITY);
+        // Another character's hook may have moved this node since the frame began.
+        self.read_node(Parts::TRANSFORM | Parts::BODY);
         self.write_parts(Parts::LAYERS | Parts::VARIABLES | Parts::LOCKS);
         if script.tick.is_some() {
             self.call_tick_hook(script, script.tick.as_ref());

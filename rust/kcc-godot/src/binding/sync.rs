@@ -27,11 +27,8 @@ bitflags::bitflags! {
         const VARIABLES = 4;
         /// The engine's capsule. Scripts cannot change it, so it is only written.
         const SHAPE = 8;
-        /// A `KCCCharacterBody`'s `velocity`.
-        const VELOCITY = 16;
-        /// Its child shape.
-        const CHILD_SHAPE = 64;
-        const BODY = Self::VELOCITY.bits() | Self::CHILD_SHAPE.bits();
+        /// A `KCCCharacterBody`'s `velocity` and child shape.
+        const BODY = 16;
         /// The linear axis locks.
         const LOCKS = 32;
     }
@@ -58,7 +55,7 @@ impl NodeState<'_> {
     #[inline(always)]
     pub fn of(character: &Character, parts: Parts) -> Self {
         let (settings, state) = (&character.settings, &character.data().state);
-        let is_body = parts.intersects(Parts::BODY) && character.moved_by_script();
+        let is_body = parts.contains(Parts::BODY) && character.moved_by_script();
         let pose = || match character.pass() {
             Some(_) => Pose { position: state.position, rotation: state.rotation() },
             None => character.fixed_pose(),
@@ -66,10 +63,8 @@ impl NodeState<'_> {
         Self {
             pose: parts.contains(Parts::TRANSFORM).then(|| origin_of(pose(), state)),
             locks: parts.contains(Parts::LOCKS).then(|| character.locked_axes()),
-            velocity: (is_body && parts.contains(Parts::VELOCITY)).then_some(state.dynamic_velocity),
-            child_shape: (is_body && parts.contains(Parts::CHILD_SHAPE))
-                .then(|| Fit::of(character))
-                .flatten(),
+            velocity: is_body.then_some(state.dynamic_velocity),
+            child_shape: is_body.then(|| Fit::of(character)).flatten(),
             layers: parts
                 .contains(Parts::LAYERS)
                 .then_some([settings.collision_layer, settings.collision_mask]),
@@ -105,12 +100,8 @@ impl Binding {
             return;
         }
         // The shape comes first, as it says where the feet are from the node's origin.
-        let is_body = parts.intersects(Parts::BODY) && self.character_body.is_on() && self.life.is_spawned();
-        if is_body && parts.contains(Parts::CHILD_SHAPE) {
-            self.read_child_shape();
-        }
-        if is_body && parts.contains(Parts::VELOCITY) {
-            self.read_velocity();
+        if parts.contains(Parts::BODY) && self.character_body.is_on() && self.life.is_spawned() {
+            self.read_body();
         }
         if parts.contains(Parts::LOCKS)
             && let Some(axes) = self.collider.read_locks(&self.node)
@@ -182,16 +173,13 @@ impl Binding {
         self.write_node(state);
     }
 
-    fn read_child_shape(&self) {
+    fn read_body(&self) {
         if let Some(fit) = self.character_body.shape.read(&self.node) {
             let outcome = fit.give_to(&mut self.character.borrow_mut());
             outcome.unwrap_or_else(|error| {
                 self.log.error("shape", format!("its shape's {error}. It keeps its capsule."))
             });
         }
-    }
-
-    fn read_velocity(&self) {
         match self
             .character_body
             .read_velocity(&self.node)

@@ -39,7 +39,9 @@ impl Simulation {
         batched.iter().for_each(|(binding, _)| space.follow_teleport(&binding.character));
         let world = space.newest();
         let context = Context { world: &world, ..context };
-        for (index, outcome) in run_batch(&batched, &context) {
+        // The scripts of another space may be yet to run, and must not find some of these nodes moved.
+        let shows_early = pass == Pass::Forward && self.spaces.all().len() == 1;
+        for (index, outcome) in run_batch(&batched, &context, shows_early) {
             let (binding, body) = batched[index];
             match outcome {
                 Outcome::Finished => {}
@@ -55,6 +57,7 @@ impl Simulation {
 fn run_batch(
     batched: &[(&Rc<Binding>, Option<kcc_core::BodyId>)],
     context: &Context,
+    shows_early: bool,
 ) -> Vec<(usize, Outcome)> {
     let mut borrows: Vec<_> = batched.iter().map(|(binding, _)| binding.character.borrow_mut()).collect();
     let job = |(character, &(_, body))| Job { character, body, outcome: Outcome::Finished };
@@ -63,7 +66,7 @@ fn run_batch(
     let server = &mut PhysicsServer3D::singleton();
     let mut shown = Vec::new();
     batch::run(&mut jobs, context, |index, job| {
-        if context.pass == Pass::Forward && job.outcome == Outcome::Finished {
+        if shows_early && job.outcome == Outcome::Finished {
             shown.extend(
                 batched[index].0.show_tick_early(job.character, server).map(|before| (index, before)),
             );

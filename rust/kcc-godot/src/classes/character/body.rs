@@ -48,17 +48,14 @@ impl KinematicCharacterController {
         })
     }
 
-    // These two keep the node bound while hooks run, which is quicker. They only move it inside its own `_tick`, where
-    // the engine lets nothing free it.
-
-    #[func(rename = _kcc_move_and_slide)]
-    fn move_and_slide(&self) -> bool {
-        self.binding.on_main_thread("move_and_slide", |binding| binding.move_and_slide())
+    #[func(gd_self, rename = _kcc_move_and_slide)]
+    fn move_and_slide(this: Gd<Self>) -> bool {
+        Self::unbound(&this).on_main_thread("move_and_slide", |binding| binding.move_and_slide())
     }
 
-    #[func(rename = _kcc_apply_floor_snap)]
-    fn apply_floor_snap(&self) {
-        self.binding.on_main_thread("apply_floor_snap", |binding| binding.apply_floor_snap());
+    #[func(gd_self, rename = _kcc_apply_floor_snap)]
+    fn apply_floor_snap(this: Gd<Self>) {
+        Self::unbound(&this).on_main_thread("apply_floor_snap", |binding| binding.apply_floor_snap());
     }
 
     #[func(rename = _kcc_is_on_floor)]
