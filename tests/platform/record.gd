@@ -1,6 +1,7 @@
 extends SceneTree
 ## Records a walk that has every kind of trigonometry in it: hulls, a stretched cylinder, a start at
-## an angle and a spinning platform. It prints a hash of the walk, which must be the same everywhere.
+## an angle and a spinning platform. It prints a hash of the walk, which must be the same
+## on every machine.
 ##
 ## godot --headless --fixed-fps 60 --path tests -s res://platform/record.gd -- FILE
 
