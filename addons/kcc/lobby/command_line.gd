@@ -2,7 +2,17 @@ extends RefCounted
 ## Starts a lobby's game from command-line flags. It ignores flags that it does not know, as they
 ## may be the game's own.
 
-const MODES: Array[String] = ["--solo", "--host", "--server", "--join"]
+const HiddenServer := preload("hidden_server.gd")
+
+const MODES: Array[String] = ["--solo", "--hidden-server", "--host", "--server", "--join"]
+const SETTINGS: Array[String] = ["--port", "--bind"]
+
+
+## The flags that are not the lobby's.
+static func others(arguments: PackedStringArray) -> PackedStringArray:
+	var is_other := func(argument: String) -> bool:
+		return argument.get_slice("=", 0) not in MODES + SETTINGS
+	return Array(arguments).filter(is_other)
 
 
 ## Acts on the flags. Returns an error message, or an empty string if they are valid.
@@ -28,6 +38,8 @@ static func obey(lobby: KCCLobby, arguments: PackedStringArray) -> String:
 	match modes:
 		["--solo"]:
 			lobby.play_solo()
+		["--hidden-server"]:
+			lobby.play_through_hidden_server()
 		["--host"], ["--server"]:
 			lobby.host(modes[0] == "--server")
 		["--join"]:

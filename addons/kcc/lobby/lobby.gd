@@ -1,12 +1,16 @@
 @icon("../icons/lobby.svg")
 class_name KCCLobby
 extends Node3D
-## Hosts or joins a game over ENet, and gives every peer a player.
+## Hosts or joins a game over ENet, gives every peer a player, and keeps them together through
+## respawns and changes of level.
 ##
-## Put it in the level. Players appear at its [Marker3D] children or, if it has none, around the
-## node itself. It needs no script: it shows a small menu, and obeys [code]--solo[/code],
-## [code]--host[/code], [code]--server[/code], [code]--join=ADDRESS[/code], [code]--port=N[/code]
-## and [code]--bind=ADDRESS[/code] on the command line.
+## Put it in the level. Players appear at the nodes in the group [code]kcc_spawn_points[/code], or
+## else at its [Marker3D] children, or else around the node itself. It needs no script: it shows a
+## small menu, and obeys [code]--solo[/code], [code]--hidden-server[/code], [code]--host[/code],
+## [code]--server[/code], [code]--join=ADDRESS[/code], [code]--port=N[/code] and
+## [code]--bind=ADDRESS[/code] on the command line.
+
+# gdlint: disable=max-public-methods
 
 ## A game began: this machine plays alone, hosts, or has reached its host.
 signal started
@@ -18,6 +22,13 @@ signal ended(reason: String)
 signal player_spawned(player: KinematicCharacterController)
 ## A player is about to leave the tree.
 signal player_despawned(player: KinematicCharacterController)
+## On every peer: the level is about to be replaced. Show a loading screen now.
+signal level_change_began
+## On every peer: a new level is in the tree, and has no players yet. [param level] is null when the
+## game is over and the lobby's own level is back.
+signal level_change_finished(level: Node)
+## On every peer: a peer has started or stopped spectating.
+signal peer_spectating_changed(peer: int, is_spectating: bool)
 
 ## What this machine is doing.
 enum State { IDLE, SOLO, HOSTING, JOINING, JOINED }
@@ -28,6 +39,9 @@ const Roster := preload("roster.gd")
 ## The menu is not preloaded, because its script names this class, and the editor cannot load such a
 ## cycle.
 const MENU := "res://addons/kcc/lobby/menu.tscn"
+
+const _KCC_HIDDEN_SERVER := preload("hidden_server.gd")
+const _KCC_MATCH := preload("match.gd")
 
 ## The scene that is spawned for each peer. Its root must be a [KinematicCharacterController].
 @export var player_scene: PackedScene = preload("../player/third_person.tscn")
@@ -45,19 +59,33 @@ const MENU := "res://addons/kcc/lobby/menu.tscn"
 @export var show_menu := true
 ## Obeys the command line when the node is ready.
 @export var use_command_line := true
+## The scene that [method add_lobby_bot] spawns. Its root must be a [KinematicCharacterController].
+@export var lobby_bot_scene: PackedScene
+## Lets a client call [method set_peer_spectating] for itself. It comes back as a new player, so a
+## player could use that to escape a fight.
+@export var clients_may_spectate := false
+## Gives a spectator a camera that follows a player. [code]ui_accept[/code] picks the next one.
+@export var spectator_camera_enabled := true
 
 ## What this machine is doing. Do not write to it.
 var state := State.IDLE
 
 var _roster := Roster.new()
 var _join_timer := Timer.new()
+var _kcc_match := _KCC_MATCH.new(_roster)
+var _kcc_hidden_server := _KCC_HIDDEN_SERVER.new()
 
 
 func _init() -> void:
-	_roster.name = "Players"
-	_roster.child_entered_tree.connect(_announce.bind(player_spawned))
-	_roster.child_exiting_tree.connect(_announce.bind(player_despawned))
-	add_child(_roster, false, INTERNAL_MODE_BACK)
+	for parent: Node in [_roster, _roster.annex]:
+		parent.child_entered_tree.connect(_announce.bind(player_spawned))
+		parent.child_exiting_tree.connect(_announce.bind(player_despawned))
+		add_child(parent, false, INTERNAL_MODE_BACK)
+	_kcc_match.levels.began.connect(level_change_began.emit)
+	_kcc_match.levels.finished.connect(_kcc_on_level_loaded)
+	_kcc_match.levels.refused.connect(_end)
+	_kcc_match.spectators.changed.connect(peer_spectating_changed.emit)
+	add_child(_kcc_match, false, INTERNAL_MODE_BACK)
 	_join_timer.one_shot = true
 	_join_timer.ignore_time_scale = true
 	_join_timer.timeout.connect(_on_connection_failed)
@@ -66,9 +94,12 @@ func _init() -> void:
 
 # A subclass would replace `_ready` or `_exit_tree`, but Godot calls every script's `_notification`.
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_READY:
+	if what == NOTIFICATION_READY and _kcc_outer_lobby() == null:
 		_open()
 	elif what == NOTIFICATION_EXIT_TREE and state != State.IDLE:
+		if state != State.SOLO and get_tree().current_scene in _kcc_ancestors():
+			# There is no next frame if the game is quitting.
+			get_tree().process_frame.connect(_KCC_MATCH.warn_of_scene_change, CONNECT_ONE_SHOT)
 		_disconnect()
 
 
@@ -77,6 +108,22 @@ func play_solo() -> void:
 	if _can_start():
 		_start(State.SOLO)
 		_add_player(multiplayer.get_unique_id())
+
+
+## Starts a game with one player, as the client of a second copy of the game that has no window. So
+## the player is predicted as it is online, and the project settings under [code]kcc/debug[/code]
+## add delay and loss. In an exported game, the lobby has to be in the main scene.
+func play_through_hidden_server() -> void:
+	if not _can_start():
+		return
+	var flags := CommandLine.others(OS.get_cmdline_user_args())
+	var problem := _kcc_hidden_server.start(get_tree(), flags)
+	if problem:
+		_fail(problem)
+	else:
+		_kcc_dial(
+			_KCC_HIDDEN_SERVER.ADDRESS, _kcc_hidden_server.port, _KCC_HIDDEN_SERVER.START_TIME_LIMIT
+		)
 
 
 ## Starts a game that others can join. A dedicated host has no player of its own.
@@ -90,6 +137,9 @@ func host(dedicated := false) -> void:
 		return
 	port = peer.host.get_local_port()
 	multiplayer.multiplayer_peer = peer
+	if _KCC_HIDDEN_SERVER.FLAG in OS.get_cmdline_user_args():
+		_KCC_HIDDEN_SERVER.quit_when_alone(self)
+		_kcc_match.obeys_clients = true
 	_start(State.HOSTING)
 	if not dedicated:
 		_add_player(multiplayer.get_unique_id())
@@ -97,16 +147,8 @@ func host(dedicated := false) -> void:
 
 ## Starts to connect to [member address]. [signal started] or [signal failed] follows.
 func join() -> void:
-	if not _can_start():
-		return
-	var peer := ENetMultiplayerPeer.new()
-	var problem := Endpoint.dial(peer, address.strip_edges(), port)
-	if problem:
-		_fail(problem)
-		return
-	multiplayer.multiplayer_peer = peer
-	state = State.JOINING
-	_join_timer.start(join_timeout)
+	if _can_start():
+		_kcc_dial(address.strip_edges(), port, join_timeout)
 
 
 ## Leaves the game, or stops trying to join one. When a host leaves, the game ends for everyone.
@@ -114,14 +156,98 @@ func leave() -> void:
 	_end("")
 
 
-## The player of a peer, or null if it has none.
+## The player of a peer or of a bot's id, or null if it has none.
 func get_player(peer: int) -> KinematicCharacterController:
-	return _roster.get_node_or_null(str(peer))
+	return _roster.player_of(peer)
 
 
-## Every player in the game.
+## Every player in the game, with the bots.
 func get_players() -> Array[KinematicCharacterController]:
 	return _roster.players()
+
+
+## The id by which the lobby knows one of its players: its peer's, or a bot's negative one.
+func get_lobby_id_of(player: KinematicCharacterController) -> int:
+	return Roster.id_of(player) if player and player.get_parent() in [_roster, _roster.annex] else 0
+
+
+## Whether this machine may change the level: it is the server, or has started a hidden one.
+func is_match_leader() -> bool:
+	return _kcc_match.is_serving or state == State.JOINED and _kcc_hidden_server.is_started()
+
+
+# The parameter has no type, so that a subclass with a `change_level` of its own still loads.
+## On the server: has every peer load a level, given as a path or a [PackedScene], and keeps them
+## connected. The players go, and each is spawned anew once its own peer has loaded the level.
+## [br][br]The first change takes out the 3D nodes of the lobby's scene. The lobby's own children
+## stay, and so do other nodes, such as a [CanvasLayer]. A lobby inside the new level starts no
+## game: it only gives the spawn points, and passes this call on.
+@warning_ignore("untyped_declaration")
+func change_level(level) -> void:
+	var outer := _kcc_outer_lobby()
+	if outer:
+		outer.change_level(level)
+	elif _kcc_require(is_match_leader(), "change_level only works on the server of a running game"):
+		_kcc_report("change_level", _kcc_match.change_level(level))
+
+
+## The level that [method change_level] has loaded, or null during the lobby's own.
+func get_lobby_level() -> Node:
+	return _kcc_match.levels.current
+
+
+## On the server: after [param delay] seconds, replaces the player of a peer or a bot with a new one
+## at a spawn point that is far from the others. The old one stays until then, unless you free it.
+func respawn_player_of(peer: int, delay := 0.0) -> void:
+	if _kcc_require(_kcc_match.is_serving, "respawn_player_of only works on the server"):
+		_kcc_report("respawn_player_of", _kcc_match.respawn(peer, delay))
+
+
+## Takes a peer's player away and lets it watch the others, or gives it a player again. Call it on
+## the server. With [member clients_may_spectate], a client may call it for itself.
+func set_peer_spectating(peer: int, is_spectating: bool) -> void:
+	var may_ask := state == State.JOINED and (clients_may_spectate or is_match_leader())
+	var is_allowed := _kcc_match.is_serving or may_ask and peer == multiplayer.get_unique_id()
+	var rule := "set_peer_spectating works on the server, and for itself on a client that may spectate"
+	if _kcc_require(is_allowed, rule):
+		_kcc_report("set_peer_spectating", _kcc_match.set_spectating(peer, is_spectating))
+
+
+## Whether a peer is a spectator. Every peer knows.
+func is_peer_spectating(peer: int) -> bool:
+	return _kcc_match.spectators.has(peer)
+
+
+## On a spectator's machine: watches the player of a peer or a bot. The server then sends what is
+## near that player, so call it also if you have a spectator's camera of your own.
+func spectate_player_of(peer: int) -> void:
+	var is_spectator := state != State.IDLE and is_peer_spectating(multiplayer.get_unique_id())
+	if _kcc_require(is_spectator, "spectate_player_of only works on a spectator's machine"):
+		_kcc_match.spectators.watch(peer)
+
+
+## On the server: adds a player that no peer controls, from [member lobby_bot_scene]. It respawns
+## and changes level as the others do. Returns its id, which is negative, or 0 if it cannot.
+func add_lobby_bot() -> int:
+	var rule := "add_lobby_bot needs a Lobby Bot Scene with a KinematicCharacterController as its root"
+	if (
+		_kcc_require(_kcc_match.is_serving, "add_lobby_bot only works on the server")
+		and _kcc_require(Roster.is_character(lobby_bot_scene), rule)
+	):
+		_roster.bot_scene = lobby_bot_scene
+		return _kcc_match.add_bot()
+	return 0
+
+
+## On the server: removes the bot of an id.
+func remove_lobby_bot(id: int) -> void:
+	if _kcc_require(id in get_lobby_bots(), "remove_lobby_bot: this machine has no bot %d" % id):
+		_kcc_match.dismiss(id)
+
+
+## On the server: the ids of the bots, including any that has no player just now.
+func get_lobby_bots() -> Array[int]:
+	return _kcc_match.bots()
 
 
 func _open() -> void:
@@ -148,15 +274,36 @@ func _can_start() -> bool:
 		push_error("KCCLobby: add the lobby to the tree before starting a game.")
 		return false
 	leave()
+	var problem := _kcc_take_settings()
+	if problem:
+		_fail(problem)
+	return problem.is_empty()
+
+
+## Hands the parts what they need of the properties. Returns an error message, or an empty string.
+func _kcc_take_settings() -> String:
 	if not Roster.is_character(player_scene):
-		_fail("The lobby's Player Scene needs a KinematicCharacterController as its root.")
-		return false
+		return "The lobby's Player Scene needs a KinematicCharacterController as its root."
 	_roster.player_scene = player_scene
-	return true
+	_roster.bot_scene = lobby_bot_scene
+	return ""
+
+
+func _kcc_dial(host_address: String, host_port: int, time_limit: float) -> void:
+	var peer := ENetMultiplayerPeer.new()
+	var problem := Endpoint.dial(peer, host_address, host_port)
+	if problem:
+		_kcc_hidden_server.stop()
+		_fail(problem)
+		return
+	multiplayer.multiplayer_peer = peer
+	state = State.JOINING
+	_join_timer.start(time_limit)
 
 
 func _start(new_state: State) -> void:
 	state = new_state
+	_kcc_match.is_serving = state != State.JOINED
 	started.emit()
 
 
@@ -180,20 +327,48 @@ func _disconnect() -> void:
 		if multiplayer.has_multiplayer_peer():
 			multiplayer.multiplayer_peer.close()
 		multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
-	_roster.clear()
+	_kcc_hidden_server.stop()
+	_kcc_match.reset()
 
 
 func _add_player(peer: int) -> void:
 	# A handler of `started` may have called `leave`.
-	if state == State.IDLE:
-		return
-	var places: Array[Transform3D] = []
-	for child: Node in get_children():
-		if child is Marker3D:
-			places.append(child.global_transform)
-	if places.is_empty():
-		places.append(global_transform)
-	_roster.add(peer, places)
+	if state != State.IDLE:
+		_kcc_match.admit(peer)
+
+
+func _kcc_require(condition: bool, rule: String) -> bool:
+	if not condition:
+		push_error("KCCLobby: %s. Nothing was done." % rule)
+	return condition
+
+
+func _kcc_report(method: String, problem: String) -> void:
+	if problem:
+		push_error("KCCLobby: %s did nothing. %s" % [method, problem])
+
+
+func _kcc_ancestors() -> Array[Node]:
+	var ancestors: Array[Node] = [self]
+	while ancestors[-1].get_parent():
+		ancestors.append(ancestors[-1].get_parent())
+	return ancestors
+
+
+## The lobby that has loaded the level which this one is in, or null.
+func _kcc_outer_lobby() -> KCCLobby:
+	for ancestor: Node in _kcc_ancestors():
+		if ancestor is _KCC_MATCH:
+			return ancestor.get_parent()
+	return null
+
+
+func _kcc_on_level_loaded(level: Node) -> void:
+	level_change_finished.emit(level)
+	# A handler may have chosen other scenes for this level.
+	var problem := _kcc_take_settings()
+	if problem:
+		_end(problem)
 
 
 func _announce(node: Node, announcement: Signal) -> void:
@@ -207,8 +382,8 @@ func _on_peer_connected(peer: int) -> void:
 
 
 func _on_peer_disconnected(peer: int) -> void:
-	if state == State.HOSTING and get_player(peer):
-		get_player(peer).queue_free()
+	if state == State.HOSTING:
+		_kcc_match.dismiss(peer)
 
 
 func _on_connected() -> void:
@@ -218,7 +393,10 @@ func _on_connected() -> void:
 
 
 func _on_connection_failed() -> void:
-	if state == State.JOINING:
+	if state == State.JOINING and _kcc_hidden_server.is_started():
+		_disconnect()
+		_fail("The hidden server did not answer. The game has to start in a scene with this lobby.")
+	elif state == State.JOINING:
 		_disconnect()
 		var advice := "Check the address and the port, and that the host is running and has room."
 		_fail("No answer from %s on UDP port %d. %s" % [address, port, advice])

@@ -1,9 +1,9 @@
 extends MeshInstance3D
 ## A placeholder for a character's model: a capsule of its size, with a visor that shows where it
-## looks.
+## looks. It hides itself if the character has a [KCCModel].
 
-## The mesh is hidden while the camera is within this many metres of it, as it would fill the view.
-const HIDING_DISTANCE := 0.3
+const OwnView := preload("own_view.gd")
+
 ## How quickly the mesh follows a change of height, in metres a second.
 const RESIZE_SPEED := 8.0
 ## The visor tilts by this fraction of the look's pitch, which keeps it on the front of the head.
@@ -15,10 +15,10 @@ const VISOR_TILT := 0.5
 
 var _capsule := CapsuleMesh.new()
 var _paint := StandardMaterial3D.new()
+var _own_view := OwnView.new()
 
 @onready var _character: KinematicCharacterController = get_parent()
 @onready var _neck: Node3D = $Neck
-@onready var _visor: MeshInstance3D = $Neck/Visor
 @onready var _drawn_radius := (mesh as CapsuleMesh).radius
 
 
@@ -28,6 +28,9 @@ func _ready() -> void:
 	mesh = _capsule
 	material_override = _paint
 	_resize(_character.height)
+	if _character.get_children().any(func(child: Node) -> bool: return child is KCCModel):
+		hide()
+		set_process(false)
 
 
 func _process(delta: float) -> void:
@@ -37,12 +40,7 @@ func _process(delta: float) -> void:
 	var tint := _color_of(_character.input_authority)
 	if _paint.albedo_color != tint:
 		_paint.albedo_color = tint
-	var casting := (
-		SHADOW_CASTING_SETTING_SHADOWS_ONLY if _holds_camera() else SHADOW_CASTING_SETTING_ON
-	)
-	if cast_shadow != casting:
-		cast_shadow = casting
-		_visor.cast_shadow = casting
+	_own_view.hide_if_inside(self, _character)
 
 
 func _height() -> float:
@@ -68,12 +66,3 @@ func _color_of(peer: int) -> Color:
 	# the host.
 	var shift := remap(hash(peer) % 256, 0.0, 256.0, 1.0 / 6.0, 5.0 / 6.0)
 	return Color.from_hsv(fposmod(color.h + shift, 1.0), color.s, color.v)
-
-
-func _holds_camera() -> bool:
-	var camera := get_viewport().get_camera_3d()
-	if camera == null:
-		return false
-	var eye := to_local(camera.global_position)
-	var on_axis := Vector3.UP * clampf(eye.y, -_neck.position.y, _neck.position.y)
-	return eye.distance_to(on_axis) < _capsule.radius + HIDING_DISTANCE

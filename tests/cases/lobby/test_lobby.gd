@@ -1,37 +1,7 @@
-extends "res://support/test_case.gd"
-## Lobbies in one process, each with its own multiplayer API, over ENet on loopback.
+extends "lobby_case.gd"
+## Starting, joining and leaving a game.
 
-const Build := preload("res://support/build.gd")
 const CommandLine := preload("res://addons/kcc/lobby/command_line.gd")
-
-const LOOPBACK := "127.0.0.1"
-## Far more ticks than a packet on loopback needs.
-const PATIENCE := 3000
-
-## Every reason that a lobby has given for failing or ending.
-var reasons: Array[String] = []
-
-
-func _exit_tree() -> void:
-	InputMap.load_from_project_settings()
-
-
-func add_lobby() -> KCCLobby:
-	var machine := SubViewport.new()
-	machine.own_world_3d = true
-	add_child(machine, true)
-	get_tree().set_multiplayer(SceneMultiplayer.new(), machine.get_path())
-	machine.tree_exited.connect(get_tree().set_multiplayer.bind(null, machine.get_path()))
-	Build.ground(machine)
-	var lobby := KCCLobby.new()
-	lobby.name = "Lobby"
-	lobby.bind_address = LOOPBACK
-	lobby.port = 0
-	lobby.use_command_line = false
-	lobby.failed.connect(func(reason: String) -> void: reasons.append(reason))
-	lobby.ended.connect(func(reason: String) -> void: reasons.append(reason))
-	machine.add_child(lobby)
-	return lobby
 
 
 ## A socket that holds a port and never answers.
@@ -39,32 +9,6 @@ func take_port() -> PacketPeerUDP:
 	var socket := PacketPeerUDP.new()
 	socket.bind(0, LOOPBACK)
 	return socket
-
-
-func until(description: String, condition: Callable) -> void:
-	for i: int in PATIENCE:
-		if condition.call():
-			break
-		await ticks(1)
-	check(condition.call(), description)
-
-
-func has_players(lobby: KCCLobby, count: int) -> void:
-	await until("%d players" % count, func() -> bool: return lobby.get_players().size() == count)
-
-
-func join(host: KCCLobby, client: KCCLobby = add_lobby()) -> KCCLobby:
-	var count := host.get_players().size() + 1
-	client.port = host.port
-	client.join()
-	await has_players(client, count)
-	return client
-
-
-func check_refusal(lobby: KCCLobby, cause: String) -> void:
-	check(reasons.size() == 1 and cause in reasons[0], "%s names %s" % [reasons, cause])
-	check_eq(lobby.state, KCCLobby.State.IDLE, "state")
-	reasons.clear()
 
 
 func test_players_join_late_and_leave() -> void:
@@ -161,3 +105,8 @@ func test_flags_start_a_game_or_say_what_is_wrong() -> void:
 	check("--solo and --host" in CommandLine.obey(lobby, ["--host", "--solo"]), "two modes")
 	check_eq(CommandLine.obey(lobby, ["--server", "--port=0"]), "", "a server")
 	check(lobby.state == KCCLobby.State.HOSTING and lobby.get_players().is_empty(), "it serves")
+	check_eq(
+		CommandLine.others(["--hidden-server", "--port=1", "--level=3"]),
+		PackedStringArray(["--level=3"]),
+		"the flags that a hidden server is given"
+	)

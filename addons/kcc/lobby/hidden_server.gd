@@ -1,0 +1,55 @@
+extends RefCounted
+## A second copy of the game, with no window, that is the server for this one alone.
+##
+## It is a process of its own, so that it shares no group, autoload or input with the player's game.
+
+## The flag that makes a server quit when its one player has gone.
+const FLAG := "--for-one-player"
+const ADDRESS := "127.0.0.1"
+## How long each of the two waits for the other, in seconds.
+const START_TIME_LIMIT := 30.0
+
+## The port that it listens on.
+var port := 0
+
+var _process_id := -1
+
+
+## In the hidden copy: quits once the player has left, or if none comes.
+static func quit_when_alone(node: Node) -> void:
+	var api := node.multiplayer
+	var tree := node.get_tree()
+	var quit_if_alone := func() -> void:
+		if api.get_peers().is_empty():
+			tree.quit()
+	api.peer_disconnected.connect(quit_if_alone.unbind(1))
+	tree.create_timer(START_TIME_LIMIT, true, false, true).timeout.connect(quit_if_alone)
+
+
+## Starts it with the game's own flags. Returns an error message, or an empty string.
+func start(tree: SceneTree, game_flags: PackedStringArray) -> String:
+	var probe := PacketPeerUDP.new()
+	probe.bind(0, ADDRESS)
+	port = probe.get_local_port()
+	probe.close()
+	var arguments: PackedStringArray = [
+		"--headless", "--no-header", "--max-fps", str(Engine.physics_ticks_per_second)
+	]
+	# An exported game knows its project, and can only start in the main scene.
+	if OS.has_feature("editor"):
+		arguments.append_array(["--path", ProjectSettings.globalize_path("res://")])
+		if tree.current_scene and tree.current_scene.scene_file_path:
+			arguments.append(tree.current_scene.scene_file_path)
+	arguments.append_array(["--", "--server", FLAG, "--bind=" + ADDRESS, "--port=%d" % port])
+	_process_id = OS.create_process(OS.get_executable_path(), arguments + game_flags)
+	return "" if is_started() else "The hidden server cannot be started on this system."
+
+
+func is_started() -> bool:
+	return _process_id >= 0
+
+
+func stop() -> void:
+	if is_started() and OS.is_process_running(_process_id):
+		OS.kill(_process_id)
+	_process_id = -1
