@@ -2,9 +2,12 @@ extends SceneTree
 ## Runs the collision course and prints one line a case.
 ##
 ## godot --headless --fixed-fps 60 --path tests -s res://course/run.gd -- \
-##     [--only=SUBSTRING] [--all-figures]
+##     [--only=SUBSTRING] [--all-figures] [--character-body]
+##
+## With --character-body, Godot's CharacterBody3D runs the course in place of the addon.
 
 const Case := preload("case.gd")
+const CharacterBodyDriver := preload("character_body_driver.gd")
 const Driver := preload("driver.gd")
 const EngineLog := preload("res://support/engine_log.gd")
 const Level := preload("level.gd")
@@ -14,6 +17,7 @@ const CASES := "res://course/cases"
 
 var _only := ""
 var _all_figures := false
+var _driver: GDScript = Driver
 var _engine_log := EngineLog.new()
 var _report := Report.new()
 
@@ -24,6 +28,8 @@ func _initialize() -> void:
 			_only = argument.trim_prefix("--only=")
 		elif argument == "--all-figures":
 			_all_figures = true
+		elif argument == "--character-body":
+			_driver = CharacterBodyDriver
 		else:
 			printerr("unknown option ", argument)
 			quit(Report.BAD_ARGUMENTS)
@@ -59,7 +65,7 @@ func _run_case(case_name: String) -> void:
 	var level := Level.new()
 	root.add_child(level)
 	var case: Case = script.new()
-	await case.execute(level, Driver.new())
+	await case.execute(level, _driver.new())
 	level.free()
 
 	var errors := _engine_log.take_all().filter(

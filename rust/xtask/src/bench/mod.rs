@@ -1,6 +1,7 @@
 //! Runs the benchmarks and prints their medians as Markdown tables, beside their targets.
 
 mod brawl;
+mod course;
 mod crowd;
 mod entities;
 mod export;
@@ -55,6 +56,8 @@ impl Options {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Benchmark {
+    /// The cases of the collision course that the addon and CharacterBody3D fail, on both physics engines.
+    Course,
     /// The whole-frame cost of a crowd in a release export, beside CharacterBody3D.
     Crowd,
     /// The cost of a move without the engine, beside Jolt's CharacterVirtual.
@@ -80,6 +83,7 @@ pub fn run(options: &Options) -> Result<()> {
     let godot = || project::build_and_prepare(&[Project::Tests]);
     for benchmark in options.benchmark.as_ref().map_or(Benchmark::value_variants(), std::slice::from_ref) {
         match benchmark {
+            Benchmark::Course => course::run(&godot()?, options),
             Benchmark::Crowd => crowd::run(&godot()?, options),
             Benchmark::Core => run_core(options),
             Benchmark::Level => level::run(&godot()?, options),
