@@ -1,7 +1,7 @@
 ## For each recipe of docs/abilities.md, a small level and a plan for a player in it.
 
 const Build := preload("res://support/build.gd")
-const Manual := preload("res://cases/abilities/manual.gd")
+const Manual := preload("res://support/manual.gd")
 const Performer := preload("res://cases/abilities/performer.gd")
 
 ## How long every plan lasts.
