@@ -129,7 +129,7 @@ func test_a_bad_value_or_one_too_many_is_an_error_that_names_it() -> void:
 
 
 func test_the_manual_s_player_sprints_and_dashes_without_a_correction() -> void:
-	var script := Manual.whole_script("processors.md", "A predicted player")
+	var script := Manual.whole_script("scripting.md", "A predicted player")
 	await play_online({"script": script, "networked_properties": ["dash_cooldown"]})
 	var events := []
 	for copy: KinematicCharacterController in copies():
@@ -152,7 +152,7 @@ func test_the_manual_s_player_sprints_and_dashes_without_a_correction() -> void:
 
 func test_the_manual_s_buttons_drive_the_abilities() -> void:
 	Build.ground(self)
-	var script := Manual.whole_script("abilities.md", "Buttons")
+	var script := Manual.whole_script("scripting.md", "A predicted player")
 	var abilities := [KCCCrouch.new(), KCCFlying.new(), KCCDoubleJump.new(), KCCDash.new()]
 	var player := add_puppet(self, Vector3.ZERO, {"script": script, "processors": abilities})
 	var events := []
@@ -167,7 +167,7 @@ func test_the_manual_s_buttons_drive_the_abilities() -> void:
 
 
 func test_the_manual_s_processor_glides() -> void:
-	var glider: KCCProcessor = Manual.whole_script("processors.md", "Writing a processor").new()
+	var glider: KCCProcessor = Manual.whole_script("abilities.md", "Writing a processor").new()
 	var hold := func(_it: Puppet, input: KCCInput) -> void: input.set_button(&"jump", true)
 	var properties := {"processors": [glider], "on_gather": hold, "sync_test": true}
 	var puppet := add_puppet(self, Vector3.ZERO, properties)
