@@ -152,7 +152,7 @@ func test_the_manual_s_player_sprints_and_dashes_without_a_correction() -> void:
 
 func test_the_manual_s_buttons_drive_the_abilities() -> void:
 	Build.ground(self)
-	var script := Manual.whole_script("scripting.md", "A predicted player")
+	var script := Manual.whole_script("abilities.md", "Buttons")
 	var abilities := [KCCCrouch.new(), KCCFlying.new(), KCCDoubleJump.new(), KCCDash.new()]
 	var player := add_puppet(self, Vector3.ZERO, {"script": script, "processors": abilities})
 	var events := []
