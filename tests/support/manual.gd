@@ -1,7 +1,7 @@
 ## The code that the pages under docs/ print.
 
 ## A block of GDScript under a heading of the second or third level: the first, unless
-## [param index] counts on to another.
+## [param index] counts on to another. A block in a list loses the list's indentation.
 static func code(page: String, heading: String, index := 0) -> String:
 	var path := ProjectSettings.globalize_path("res://").path_join("../docs").path_join(page)
 	var text := FileAccess.get_file_as_string(path).replace("\n### ", "\n## ")
@@ -11,7 +11,9 @@ static func code(page: String, heading: String, index := 0) -> String:
 	if index + 1 >= blocks.size():
 		push_error('%s has no block %d under "%s"' % [page, index, heading])
 		return ""
-	return blocks[index + 1].get_slice("```", 0)
+	var indentation := blocks[index].substr(blocks[index].rfind("\n") + 1)
+	var block := "\n" + blocks[index + 1].get_slice("```", 0)
+	return block.replace("\n" + indentation, "\n").substr(1)
 
 
 ## A whole script that stands under a heading.
@@ -30,3 +32,22 @@ static func compile(source: String) -> GDScript:
 	script.source_code = source
 	script.reload()
 	return script
+
+
+## Packs a node with its descendants, and frees it. For as long as the scene is referred to, loading
+## [param path] finds it, as if the reader had saved it there.
+static func scene(root: Node, path: String) -> PackedScene:
+	_own_children(root, root)
+	var packed := PackedScene.new()
+	packed.pack(root)
+	root.free()
+	packed.take_over_path(path)
+	return packed
+
+
+# Unlike find_children, this leaves out internal nodes, as the editor does.
+static func _own_children(parent: Node, root: Node) -> void:
+	for child: Node in parent.get_children():
+		if child.owner == null:
+			child.owner = root
+		_own_children(child, root)

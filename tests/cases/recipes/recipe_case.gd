@@ -60,6 +60,14 @@ func values(path: NodePath, property: StringName) -> Array:
 	return everywhere(path).map(func(node: Node) -> Variant: return node.get(property))
 
 
+## How many nodes of a group each of the three machines has.
+func count(group: StringName) -> Array:
+	var nodes := get_tree().get_nodes_in_group(group)
+	return everywhere(^".").map(
+		func(machine: Node) -> int: return nodes.filter(machine.is_ancestor_of).size()
+	)
+
+
 func tap(action: StringName) -> void:
 	Input.action_press(action)
 	await ticks(2)

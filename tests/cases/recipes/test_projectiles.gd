@@ -13,18 +13,18 @@ func test_a_grenade_flies_at_once_and_hurts_and_explodes_once_on_every_peer() ->
 	await start(fill)
 
 	await tap(&"fire")
-	check_eq(_count(&"grenades"), [0, 1, 0], "only the thrower has it yet")
+	check_eq(count(&"grenades"), [0, 1, 0], "only the thrower has it yet")
 	await tap(&"fire")
 	await ticks(18)
-	check_eq(_count(&"grenades"), [1, 1, 1], "one grenade, as the cooldown stopped the second")
+	check_eq(count(&"grenades"), [1, 1, 1], "one grenade, as the cooldown stopped the second")
 	await ticks(60)
-	check_eq(_count(&"explosions"), [1, 1, 1], "explosions")
+	check_eq(count(&"explosions"), [1, 1, 1], "explosions")
 	var health := values("Target", &"health")
 	check(health[0] > 40 and health[0] < 70, "the blast took its share: %d" % health[0])
 	check_eq(health, [health[0], health[0], health[0]], "the target's health")
 	check(network.server.get_node("Target").position.x > 1.5, "the target was thrown back")
 	await ticks(120)
-	check_eq([_count(&"grenades"), _count(&"explosions")], [[0, 0, 0], [0, 0, 0]], "leftovers")
+	check_eq([count(&"grenades"), count(&"explosions")], [[0, 0, 0], [0, 0, 0]], "leftovers")
 	check_eq(corrections, [], "corrections")
 
 
@@ -45,10 +45,3 @@ func _pack(node: Node, group: StringName) -> PackedScene:
 	scene.pack(node)
 	node.free()
 	return scene
-
-
-func _count(group: StringName) -> Array:
-	var nodes := get_tree().get_nodes_in_group(group)
-	return everywhere(^".").map(
-		func(machine: Node) -> int: return nodes.filter(machine.is_ancestor_of).size()
-	)
