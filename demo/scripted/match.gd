@@ -1,143 +1,140 @@
 extends Node
-## Plays a host or a client with scripted input, and prints PASS or FAIL.
+## Plays a whole match with scripted input, and prints PASS or FAIL.
 ##
-## Both players walk, look and jump until each machine has seen both do all three. Then they stand
-## still, and the client's view has to match the server's. Nothing but the time limit depends on the
-## clock, so a busy machine only takes longer.
+## Two players warm up in the gym, and the server then changes to the arena. After the first point
+## it asks for the others of `--players=N`. When every player has hit someone, the goal is set a few
+## points ahead. After the win, each client tells the server what score it has.
+##
+## Nothing but the time limit depends on the clock, so a busy machine only takes longer.
 
-const TIME_LIMIT_SECONDS := 60.0
-## How far a player has to get from its start, in metres, and to turn, in radians.
-const LEAST_WALK := 2.0
-const LEAST_TURN := 1.0
-## A player walks in a circle at this many radians a tick, and jumps once in this many ticks.
-const TURN_RATE := 0.05
-const JUMP_PERIOD := 50
-## Another player's pose is rounded for the wire, by less than this in metres and in radians.
-const PROXY_TOLERANCE := 0.01
+const Fighter := preload("res://fighter/fighter.gd")
+const Main := preload("res://main.gd")
+const Pilot := preload("pilot.gd")
+const Rules := preload("res://arena/rules.gd")
+const WarmUp := preload("warm_up.gd")
 
-var lobby: KCCLobby
+const TIME_LIMIT_SECONDS := 200.0
+const SILENCE_SECONDS := 0.5
+const OUT_OF_REACH := 1000
+const POINTS_AHEAD := 2
 
-## For each peer's player, what this machine has yet to see it do.
-var _awaited: Dictionary[int, Array] = {}
-var _starts: Dictionary[int, Transform3D] = {}
-var _has_other_seen_all := false
-var _has_agreed := false
-var _corrections := 0
-var _disagreement := "the poses were never compared"
+var _status := "the warm-up"
+var _is_over := false
+## On the server: the peers whose rifles have hit, and the result that each client has.
+var _marksmen: Dictionary[int, bool] = {}
+var _results: Dictionary[int, String] = {}
+var _round_trip := 0.0
+
+@onready var _main: Main = get_parent()
+@onready var _lobby := _main.lobby
+@onready var _rules: Rules = _main.get_node(^"%Rules")
+@onready var _warm_up := WarmUp.new(_lobby)
+
+
+func _init() -> void:
+	name = "ScriptedMatch"
 
 
 func _ready() -> void:
-	lobby.player_spawned.connect(_watch)
-	lobby.player_despawned.connect(_on_player_despawned)
+	add_child(_warm_up)
+	add_child(Pilot.new(_lobby))
+	_warm_up.finished.connect(_referee)
+	_lobby.started.connect(_on_started)
+	_lobby.player_spawned.connect(_watch)
+	_lobby.level_change_finished.connect(_on_level_loaded)
+	_lobby.ended.connect(_finish.bind(false))
 	get_tree().create_timer(TIME_LIMIT_SECONDS).timeout.connect(_on_time_limit)
 
 
-func _physics_process(_delta: float) -> void:
-	if _awaited.size() < 2 or _has_agreed:
+func _on_started() -> void:
+	if multiplayer.is_server():
+		multiplayer.peer_disconnected.connect(_on_peer_left)
 		return
-	for player: KinematicCharacterController in lobby.get_players():
-		var start := _starts[player.input_authority]
-		if player.position.distance_to(start.origin) > LEAST_WALK:
-			_note(player, "walk")
-		if player.basis.z.angle_to(start.basis.z) > LEAST_TURN:
-			_note(player, "look")
-	var has_seen_all := _awaited.values().all(func(left: Array) -> bool: return left.is_empty())
-	var is_resting := has_seen_all and _has_other_seen_all
-	_play(not is_resting)
-	if has_seen_all:
-		_tell_seen_all.rpc()
-	if is_resting and multiplayer.is_server():
-		_compare.rpc(_poses())
+	await _until("a winner", func() -> bool: return _rules.winner != &"")
+	print("%s; the last round trip was %d ms" % [_result(), _round_trip * 1000.0])
+	_report.rpc_id(MultiplayerPeer.TARGET_PEER_SERVER, _result())
 
 
-func _play(is_moving: bool) -> void:
-	_hold(&"move_forward", is_moving)
-	_hold(&"jump", is_moving and Engine.get_physics_frames() % JUMP_PERIOD == 0)
-	if is_moving:
-		# The two players circle away from each other.
-		var turn := TURN_RATE if multiplayer.is_server() else -TURN_RATE
-		lobby.get_player(multiplayer.get_unique_id()).add_look_rotation(0.0, turn)
-
-
-func _hold(action: StringName, is_down: bool) -> void:
-	if is_down:
-		Input.action_press(action)
-	else:
-		Input.action_release(action)
+func _referee() -> void:
+	var players := int(_main.flags.get("--players", WarmUp.PLAYERS))
+	_rules.goal = OUT_OF_REACH
+	_lobby.change_level(Main.ARENA)
+	await _until("a first point", func() -> bool: return _best() > 0)
+	print("ready for late joiner")
+	await _until("a hit by every player", func() -> bool: return _marksmen.size() >= players)
+	_rules.goal = _best() + POINTS_AHEAD
+	await _until("a winner", func() -> bool: return _rules.winner != &"")
+	# The next match must not start before a slow client has seen this one end.
+	_rules.get_node(^"Celebration").stop()
+	var result := _result()
+	var clients := multiplayer.get_peers().size()
+	await _until("the clients' results", func() -> bool: return _results.size() == clients)
+	if _results.values().count(result) != clients:
+		_finish("the server has '%s', and the clients %s" % [result, _results], false)
+		return
+	_is_over = true
+	_dismiss.rpc(result)
+	await _until("the clients to leave", func() -> bool: return multiplayer.get_peers().is_empty())
+	_finish("all %d peers agree: %s" % [clients + 1, result], true)
 
 
 func _watch(player: KinematicCharacterController) -> void:
-	print("%s spawned" % _title(player))
-	_awaited[player.input_authority] = ["walk", "look", "jump"]
-	_starts[player.input_authority] = player.transform
-	player.jumped.connect(_note.bind(player, "jump"))
-	player.corrected.connect(func(_error: Vector3) -> void: _corrections += 1)
+	if player is Fighter and player.input_authority != 0:
+		player.hit_landed.connect(_on_hit_landed.bind(player).unbind(1))
 
 
-func _note(player: KinematicCharacterController, deed: String) -> void:
-	if deed in _awaited[player.input_authority]:
-		_awaited[player.input_authority].erase(deed)
-		print("saw %s %s" % [_title(player), deed])
+func _on_hit_landed(fighter: Fighter) -> void:
+	_marksmen[fighter.input_authority] = true
+	if fighter.has_input_authority():
+		_round_trip = fighter.get_network_stats().round_trip
 
 
-func _title(player: KinematicCharacterController) -> String:
-	return "the host's player" if player.input_authority == 1 else "the client's player"
+func _on_level_loaded(level: Node) -> void:
+	if level:
+		print("loaded ", level.scene_file_path)
 
 
-## Each player's position and yaw, by peer.
-func _poses() -> Dictionary:
-	var poses := {}
-	for player: KinematicCharacterController in lobby.get_players():
-		var at := player.fixed_data.target_position
-		poses[player.input_authority] = Vector4(at.x, at.y, at.z, player.fixed_data.look_yaw)
-	return poses
-
-
-@rpc("any_peer", "unreliable")
-func _tell_seen_all() -> void:
-	_has_other_seen_all = true
-
-
-@rpc("authority", "unreliable")
-func _compare(truth: Dictionary) -> void:
-	var poses := _poses()
-	if _has_agreed or poses.size() < 2:
-		return
-	_disagreement = "the server has %s and the client %s" % [truth, poses]
-	var own := multiplayer.get_unique_id()
-	if poses[own] == truth[own] and poses[1].distance_to(truth[1]) < PROXY_TOLERANCE:
-		_has_agreed = true
-		print("own pose is exactly the server's, after %d corrections" % _corrections)
-		_tell_agreed.rpc_id(1)
-
-
-@rpc("any_peer", "reliable")
-func _tell_agreed() -> void:
-	_has_agreed = true
-	_dismiss.rpc()
-
-
-@rpc("authority", "reliable")
-func _dismiss() -> void:
-	_finish.call_deferred(true, "both players walked, looked and jumped, and agree with the server")
-
-
-func _on_player_despawned(_player: KinematicCharacterController) -> void:
-	if not _has_agreed:
-		_finish.call_deferred(false, "a player left before the end")
-	elif lobby.state == KCCLobby.State.HOSTING:
-		_finish.call_deferred(true, "the client played, agreed with the server and left")
+func _on_peer_left(_peer: int) -> void:
+	if not _is_over:
+		_finish("a client left before the end", false)
 
 
 func _on_time_limit() -> void:
-	if _awaited.size() < 2:
-		_finish(false, "the two did not connect")
-	else:
-		_finish(false, "still to see: %s; %s" % [_awaited, _disagreement])
+	_finish("still waiting for " + (_warm_up.status if _main.is_gym() else _status), false)
 
 
-func _finish(has_passed: bool, account: String) -> void:
-	if is_physics_processing():
-		set_physics_process(false)
-		print("PASS " if has_passed else "FAIL ", account)
-		get_tree().quit(0 if has_passed else 1)
+func _best() -> int:
+	return 0 if _rules.scores.is_empty() else _rules.scores.values().max()
+
+
+func _result() -> String:
+	var scores := _rules.ranking().map(
+		func(team: StringName) -> String: return "%s %d" % [team, _rules.scores[team]]
+	)
+	return "%s wins with %s" % [_rules.winner, ", ".join(scores)]
+
+
+func _until(description: String, condition: Callable) -> void:
+	_status = description
+	while not condition.call():
+		await get_tree().physics_frame
+
+
+@rpc("any_peer", "reliable")
+func _report(result: String) -> void:
+	_results[multiplayer.get_remote_sender_id()] = result
+
+
+@rpc("authority", "reliable")
+func _dismiss(result: String) -> void:
+	_finish.call_deferred("the server agrees: " + result, true)
+
+
+func _finish(account: String, has_passed: bool) -> void:
+	print("PASS " if has_passed else "FAIL ", account)
+	# Godot reports a sound as leaked if the game quits before the mixer has let go of it.
+	var quit := get_tree().quit.bind(0 if has_passed else 1)
+	get_tree().create_timer(SILENCE_SECONDS).timeout.connect(quit)
+	_lobby.ended.disconnect(_finish)
+	_lobby.leave()
+	_main.queue_free()

@@ -21,9 +21,11 @@ func _initialize() -> void:
 	await process_frame
 	var visitor := Visitor.new(server, client)
 	var failures := _report("joining", await visitor.join(ROUND_TRIP_MS / 1000.0))
-	var areas: Array[Node] = client.get_node("Playground").areas.filter(_is_wanted)
-	if areas.is_empty():
-		failures += _report("--only", ["no area has that name"])
+	var areas: Array[Node] = []
+	if failures == 0:
+		areas = visitor.on_client.gym.areas.filter(_is_wanted)
+		if areas.is_empty():
+			failures += _report("--only", ["no area has that name"])
 	if failures == 0:
 		var routes := Routes.new(visitor)
 		for area: Node in areas:

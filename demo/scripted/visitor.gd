@@ -3,7 +3,7 @@ extends RefCounted
 ##
 ## Places are relative to the area that is being visited.
 
-const Player := preload("res://player/player.gd")
+const Player := preload("res://gym/player/player.gd")
 
 ## The longest that any one step may take, in ticks.
 const PATIENCE := 900
@@ -35,6 +35,8 @@ func join(least_round_trip: float) -> PackedStringArray:
 	host.bind_address = "127.0.0.1"
 	host.port = 0
 	host.host(true)
+	host.change_level(_server.GYM)
+	await host.level_change_finished
 	guest.port = host.port
 	guest.join()
 	if await until("a player spawns", func() -> bool: return not guest.get_players().is_empty()):
@@ -50,7 +52,7 @@ func enter(new_area: Node3D) -> void:
 	area = new_area
 	server_area = _server.get_node(_client.get_path_to(area))
 	on_client.travel(area.get_index())
-	await reaches("the entrance", on_client.playground.ENTRANCE)
+	await reaches("the entrance", on_client.gym.ENTRANCE)
 
 
 ## Waits until the client predicts exactly what the server finds, and returns what went wrong.

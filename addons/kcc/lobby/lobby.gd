@@ -22,7 +22,7 @@ signal ended(reason: String)
 signal player_spawned(player: KinematicCharacterController)
 ## A player is about to leave the tree.
 signal player_despawned(player: KinematicCharacterController)
-## On every peer: the level is about to be replaced. Show a loading screen now.
+## On every peer in the game: the level is about to be replaced. Show a loading screen now.
 signal level_change_began
 ## On every peer: a new level is in the tree, and has no players yet. [param level] is null when the
 ## game is over and the lobby's own level is back.
@@ -57,6 +57,8 @@ const _KCC_MATCH := preload("match.gd")
 @export_range(1.0, 30.0, 0.1, "suffix:s") var join_timeout := 8.0
 ## Shows a menu for solo, host and join whenever no game is running.
 @export var show_menu := true
+## Adds a button for [method play_through_hidden_server] to the menu.
+@export var offer_hidden_server := false
 ## Obeys the command line when the node is ready.
 @export var use_command_line := true
 ## The scene that [method add_lobby_bot] spawns. Its root must be a [KinematicCharacterController].
@@ -68,12 +70,16 @@ const _KCC_MATCH := preload("match.gd")
 @export var spectator_camera_enabled := true
 
 ## What this machine is doing. Do not write to it.
-var state := State.IDLE
+var state := State.IDLE:
+	get:
+		return _kcc_outer.state if _kcc_outer else state
 
 var _roster := Roster.new()
 var _join_timer := Timer.new()
 var _kcc_match := _KCC_MATCH.new(_roster)
 var _kcc_hidden_server := _KCC_HIDDEN_SERVER.new()
+## The lobby that has loaded the level which this one is in, or null.
+var _kcc_outer: KCCLobby
 
 
 func _init() -> void:
@@ -94,7 +100,13 @@ func _init() -> void:
 
 # A subclass would replace `_ready` or `_exit_tree`, but Godot calls every script's `_notification`.
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_READY and _kcc_outer_lobby() == null:
+	if _kcc_outer:
+		return
+	if what == NOTIFICATION_ENTER_TREE:
+		for ancestor: Node in _kcc_ancestors():
+			if ancestor is _KCC_MATCH:
+				_kcc_stand_in_for(ancestor.get_parent())
+	elif what == NOTIFICATION_READY:
 		_open()
 	elif what == NOTIFICATION_EXIT_TREE and state != State.IDLE:
 		if state != State.SOLO and get_tree().current_scene in _kcc_ancestors():
@@ -153,7 +165,11 @@ func join() -> void:
 
 ## Leaves the game, or stops trying to join one. When a host leaves, the game ends for everyone.
 func leave() -> void:
-	_end("")
+	if _kcc_outer:
+		# The level, and this lobby with it, cannot go during its own callbacks.
+		_kcc_outer.leave.call_deferred()
+	else:
+		_end("")
 
 
 ## The player of a peer or of a bot's id, or null if it has none.
@@ -181,13 +197,10 @@ func is_match_leader() -> bool:
 ## connected. The players go, and each is spawned anew once its own peer has loaded the level.
 ## [br][br]The first change takes out the 3D nodes of the lobby's scene. The lobby's own children
 ## stay, and so do other nodes, such as a [CanvasLayer]. A lobby inside the new level starts no
-## game: it only gives the spawn points, and passes this call on.
+## game: it gives the spawn points, and its methods and signals are those of the running one.
 @warning_ignore("untyped_declaration")
 func change_level(level) -> void:
-	var outer := _kcc_outer_lobby()
-	if outer:
-		outer.change_level(level)
-	elif _kcc_require(is_match_leader(), "change_level only works on the server of a running game"):
+	if _kcc_require(is_match_leader(), "change_level only works on the server of a running game"):
 		_kcc_report("change_level", _kcc_match.change_level(level))
 
 
@@ -229,6 +242,8 @@ func spectate_player_of(peer: int) -> void:
 ## On the server: adds a player that no peer controls, from [member lobby_bot_scene]. It respawns
 ## and changes level as the others do. Returns its id, which is negative, or 0 if it cannot.
 func add_lobby_bot() -> int:
+	if _kcc_outer:
+		return _kcc_outer.add_lobby_bot()
 	var rule := "add_lobby_bot needs a Lobby Bot Scene with a KinematicCharacterController as its root"
 	if (
 		_kcc_require(_kcc_match.is_serving, "add_lobby_bot only works on the server")
@@ -272,6 +287,8 @@ func _obey_command_line() -> void:
 func _can_start() -> bool:
 	if not is_inside_tree():
 		push_error("KCCLobby: add the lobby to the tree before starting a game.")
+		return false
+	if not _kcc_require(_kcc_outer == null, "a lobby inside a loaded level cannot start a game"):
 		return false
 	leave()
 	var problem := _kcc_take_settings()
@@ -355,12 +372,20 @@ func _kcc_ancestors() -> Array[Node]:
 	return ancestors
 
 
-## The lobby that has loaded the level which this one is in, or null.
-func _kcc_outer_lobby() -> KCCLobby:
-	for ancestor: Node in _kcc_ancestors():
-		if ancestor is _KCC_MATCH:
-			return ancestor.get_parent()
-	return null
+func _kcc_stand_in_for(outer: KCCLobby) -> void:
+	_kcc_outer = outer
+	_roster = outer._roster
+	_kcc_match = outer._kcc_match
+	_kcc_hidden_server = outer._kcc_hidden_server
+	outer.player_spawned.connect(func(player: Node) -> void: player_spawned.emit(player))
+	outer.player_despawned.connect(func(player: Node) -> void: player_despawned.emit(player))
+	outer.level_change_began.connect(emit_signal.bind(&"level_change_began"))
+	outer.level_change_finished.connect(
+		func(level: Node) -> void: level_change_finished.emit(level)
+	)
+	outer.peer_spectating_changed.connect(
+		func(peer: int, is_on: bool) -> void: peer_spectating_changed.emit(peer, is_on)
+	)
 
 
 func _kcc_on_level_loaded(level: Node) -> void:

@@ -11,6 +11,8 @@ extends CanvasLayer
 func _ready() -> void:
 	%Title.text = ProjectSettings.get_setting("application/config/name")
 	%Solo.pressed.connect(_start.bind(_lobby.play_solo))
+	%HiddenServer.visible = _lobby.offer_hidden_server
+	%HiddenServer.pressed.connect(_start.bind(_lobby.play_through_hidden_server))
 	%Host.pressed.connect(_start.bind(_lobby.host))
 	%Join.pressed.connect(_start.bind(_lobby.join))
 	%Cancel.pressed.connect(_lobby.leave)
@@ -24,7 +26,8 @@ func _ready() -> void:
 func _process(_delta: float) -> void:
 	var is_joining := _lobby.state == KCCLobby.State.JOINING
 	if is_joining and not %Cancel.visible:
-		_say("Connecting to %s on port %d..." % [_lobby.address, _lobby.port])
+		var calling := "Connecting to %s on port %d..." % [_lobby.address, _lobby.port]
+		_say("Starting the server..." if _lobby._kcc_hidden_server.is_started() else calling)
 	%Cancel.visible = is_joining
 	%Join.visible = not is_joining
 

@@ -34,6 +34,8 @@ func _process(_delta: float) -> void:
 		return
 	if not is_instance_valid(_mount) or _mount.get_parent() != player:
 		_mount_on(player)
+	if _roster.player_of(peer) == null and _is_viewing_through_a_player():
+		_mount.get_child(0).make_current()
 	var drawn := player.render_data
 	_mount.global_transform = Transform3D(
 		drawn.look_rotation, drawn.target_position + player.up_direction * player.height
@@ -50,6 +52,13 @@ func _switch() -> void:
 	if not ids.is_empty():
 		ids.sort()
 		switched.emit(ids[(ids.find(watched) + 1) % ids.size()])
+
+
+## A player's scene may have a camera that makes itself current as it is spawned.
+func _is_viewing_through_a_player() -> bool:
+	var camera := get_viewport().get_camera_3d()
+	var holds := func(player: Node) -> bool: return player.is_ancestor_of(camera)
+	return camera and camera.get_parent() != _mount and _roster.players().any(holds)
 
 
 func _mount_on(player: KinematicCharacterController) -> void:

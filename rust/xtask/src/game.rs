@@ -22,7 +22,7 @@ const NAME: &str = "Game";
 pub enum Export {
     /// Players.
     Game,
-    /// A server. It has the feature tag `dedicated_server`.
+    /// A server. It has the feature tag `dedicated_server`, and placeholders for its meshes, materials and textures.
     DedicatedServer,
 }
 
@@ -110,6 +110,10 @@ impl Executable {
 
 fn preset(platform: &str, kind: Export, template: &Path) -> String {
     let is_dedicated = kind == Export::DedicatedServer;
+    let resources = match kind {
+        Export::Game => r#"export_filter="all_resources""#,
+        Export::DedicatedServer => "export_filter=\"customized\"\ncustomized_files={\"res://\": \"strip\"}",
+    };
     let architecture = match (OS, ARCH) {
         ("macos", _) => "universal",
         (_, "aarch64") => "arm64",
@@ -121,7 +125,7 @@ name="{NAME}"
 platform="{platform}"
 runnable=true
 dedicated_server={is_dedicated}
-export_filter="all_resources"
+{resources}
 include_filter=""
 exclude_filter=""
 [preset.0.options]

@@ -20,7 +20,7 @@
 //! | [`package`] | the `package` and `install` tasks |
 //! | [`layers`] | the `check-layers` task |
 //! | [`scripts`] | the `check-scripts` task |
-//! | [`demo`] | the `demo` task |
+//! | [`demo`] | the `demo` task, and the demo's suites |
 //! | `test` | the `test` task |
 //! | `bench` | the `bench` task |
 
@@ -57,7 +57,7 @@ use crate::project::Project;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Start a host and a client of the demo.
+    /// Play the demo, as a host and a client or alone.
     Demo(demo::Options),
     /// Run the Rust tests and the tests inside Godot.
     Test(test::Options),

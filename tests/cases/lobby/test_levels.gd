@@ -100,6 +100,23 @@ func test_a_level_may_have_a_lobby_and_a_player_scene_of_its_own() -> void:
 	await all_stand_at(late, 2, -20.0)
 
 
+func test_the_lobby_of_a_level_answers_for_the_running_one() -> void:
+	var host := add_lobby()
+	host.host()
+	host.change_level(ROOF)
+	var inner: KCCLobby = (await host.level_change_finished).get_node("Lobby")
+	var first: Node = await inner.player_spawned
+	check(first == host.get_player(1) and inner.get_players() == host.get_players(), "the players")
+	check(inner.state == KCCLobby.State.HOSTING and inner.is_match_leader(), "the state")
+	inner.respawn_player_of(1)
+	check(await inner.player_spawned != first, "it respawns")
+	host.change_level(ROOF)
+	inner = (await host.level_change_finished).get_node("Lobby")
+	await has_players(inner, 1)
+	inner.leave()
+	check_eq(await host.ended, "", "it leaves")
+
+
 func test_the_first_level_is_back_for_the_next_game() -> void:
 	var lobby := add_lobby()
 	var ground := lobby.get_node("../Ground")

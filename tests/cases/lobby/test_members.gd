@@ -85,6 +85,21 @@ func test_a_spectator_follows_a_player_who_is_out_of_range_and_plays_again() -> 
 	check(client.get_player(id).is_ancestor_of(client.get_viewport().get_camera_3d()), "own view")
 
 
+func test_a_spectator_keeps_its_view_when_a_players_camera_makes_itself_current() -> void:
+	var host := add_lobby()
+	host.host()
+	await join(host)
+	host.set_peer_spectating(1, true)
+	await has_players(host, 1)
+	await frames(3)
+	var own := host.get_viewport().get_camera_3d()
+	var thief := Camera3D.new()
+	thief.current = true
+	host.get_players()[0].add_child(thief)
+	await frames(2)
+	check(own.current, "the spectator's camera is current")
+
+
 func test_a_client_spectates_by_itself_only_if_the_server_allows_it() -> void:
 	var host := add_lobby()
 	host.host()

@@ -29,7 +29,7 @@ pub fn run(godot: &Godot, suite: &Suite, filter: Option<&str>, echo: Echo) -> Re
             })
         }
         _ if only.is_some() => Ok(0),
-        Kind::Steps(steps) => steps(godot, echo).map(|()| 1),
+        Kind::Steps(steps) | Kind::RealTimeSteps(steps) => steps(godot, echo).map(|()| 1),
         Kind::Peers { flags } => {
             Group::run(TIME_LIMIT, echo, |group| play_match(godot, flags, group)).map(|()| 1)
         }

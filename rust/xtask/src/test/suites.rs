@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{new_user, precision};
+use crate::demo::scripted;
 use crate::godot::Godot;
 use crate::group::Echo;
 
@@ -20,7 +21,8 @@ pub const SUITES: &[Suite] = &[
     peers("process/synchronizer/enet", &["--carrier=synchronizer", "--transport=enet"]),
     peers("process/builtin/websocket", &["--carrier=builtin", "--transport=websocket"]),
     peers("process/synchronizer/websocket", &["--carrier=synchronizer", "--transport=websocket"]),
-    steps("demo/tour", crate::demo::tour),
+    steps("demo/tour", scripted::tour),
+    Suite { name: "demo/export", kind: Kind::RealTimeSteps(scripted::exported_match) },
     steps("package/zip", new_user::from_zip),
     steps("package/clone", new_user::from_clone),
     steps("package/double-precision", precision::refuses_double),
@@ -59,12 +61,14 @@ pub enum Kind {
     Peers { flags: &'static [&'static str] },
     /// One test that starts whatever it needs, each with its own time limit.
     Steps(Steps),
+    /// The same, for processes that play in real time.
+    RealTimeSteps(Steps),
 }
 
 impl Suite {
     /// Whether it needs the machine to keep up with the clock.
     pub fn is_real_time(&self) -> bool {
-        matches!(self.kind, Kind::Peers { .. })
+        matches!(self.kind, Kind::Peers { .. } | Kind::RealTimeSteps(_))
     }
 }
 
