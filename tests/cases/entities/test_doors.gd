@@ -185,6 +185,26 @@ func test_the_ready_made_door_swings_closes_by_itself_and_signals_once_everywher
 	check_eq([heard.count("opening"), heard.count("closing"), heard.size()], [3, 3, 6], "signals")
 
 
+func test_what_a_client_writes_as_it_leaves_the_game_is_kept() -> void:
+	for prediction: int in [KCCEntity.PREDICTED, KCCEntity.INTERPOLATED]:
+		var network := await start(
+			func(machine: Node) -> void:
+				Build.character(machine, Vector3.ZERO, {"name": "Player", "input_authority": 2})
+				add_thing(machine).prediction = prediction
+		)
+		network.server.get_node("Thing").count = 7
+		await ticks(30)
+		var thing: Thing = network.clients[0].get_node("Thing")
+		check_eq(thing.count, 7, "the server's count")
+		await get_tree().process_frame
+		thing.multiplayer.multiplayer_peer = OfflineMultiplayerPeer.new()
+		thing.count = 0
+		thing.position.x = 3.0
+		await ticks(30)
+		check_eq([thing.count, thing.position.x], [0, 3.0], "with prediction %d" % prediction)
+		network.free()
+
+
 func test_it_all_works_offline() -> void:
 	Build.ground(self)
 	_fill_door(self)

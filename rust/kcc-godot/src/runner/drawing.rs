@@ -77,7 +77,11 @@ impl Simulation {
         self.deliver(&mut session);
         session.draw_proxies(&mut &*self, alpha);
         drop(session);
-        self.entities.busy().iter().for_each(|binding| binding.draw(self.tick(), &self.drawing.frame.get()));
+        // A client that has just left its game may write to them, and drawing would undo that.
+        if !self.transport.is_restart_due() {
+            let frame = self.drawing.frame.get();
+            self.entities.busy().iter().for_each(|binding| binding.draw(self.tick(), &frame));
+        }
         true
     }
 

@@ -176,7 +176,8 @@ impl Simulation {
                     binding.character.borrow_mut().local_peer = local_peer;
                     self.roster.mark_changed(binding);
                 }
-                self.entities.all().iter().for_each(|binding| binding.touch());
+                let is_server = local_peer == PeerId::SERVER;
+                self.entities.all().iter().for_each(|binding| binding.restart(is_server, session.tick()));
             }
             Event::Joined(peer) => {
                 has_new_peer = true;

@@ -113,9 +113,14 @@ impl Transport {
         }
     }
 
-    /// Hands the session what has arrived, unless the connection has changed and a new session is due.
+    /// Whether the connection has changed since the last [`Self::follow`], so that a new session is due.
+    pub fn is_restart_due(&self) -> bool {
+        Identity::of(&self.api, self.identity.get()) != self.identity.get()
+    }
+
+    /// Hands the session what has arrived, unless a new one is due.
     pub fn deliver(&self, session: &mut Session) {
-        if Identity::of(&self.api, self.identity.get()) != self.identity.get() {
+        if self.is_restart_due() {
             return;
         }
         let due = self.mailbox.borrow_mut().take_due();

@@ -209,6 +209,14 @@ impl EntityBinding {
         self.home.replace(Some(Home { simulation, entities: Rc::downgrade(entities), space, id }));
     }
 
+    /// A new session takes over after a tick. A server's keeps what the game has written since the old one ended.
+    pub fn restart(&self, is_server: bool, tick: Tick) {
+        if is_server && self.entity.borrow().role() != Role::Authority {
+            self.entity.borrow_mut().take_authority(tick);
+        }
+        self.touch();
+    }
+
     /// The addon draws it between ticks by itself.
     pub fn turn_off_interpolation(node: &mut Node) {
         node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
