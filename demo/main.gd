@@ -16,6 +16,8 @@ var flags: Dictionary[String, String] = {}
 func _ready() -> void:
 	for argument: String in OS.get_cmdline_user_args():
 		flags[argument.get_slice("=", 0)] = argument.get_slice("=", 1)
+	# Clients send each other nothing, and Godot's relay logs an error when two leave in one frame.
+	multiplayer.server_relay = false
 	%Rules.goal = maxi(int(flags.get("--goal", %Rules.goal)), 1)
 	%Rules.finished.connect(lobby.change_level.bind(ARENA))
 	lobby.started.connect(_on_started)

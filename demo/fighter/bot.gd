@@ -9,7 +9,7 @@ const SIGHT := 32.0
 ## How quickly it turns, in radians a second.
 const TURN_SPEED := 4.0
 ## It fires only after it has seen an enemy for this many seconds.
-const REACTION_TIME := 0.45
+const REACTION_TIME := 0.6
 ## Its aim wanders this many metres from the enemy's chest.
 const AIM_ERROR := 0.9
 

@@ -17,9 +17,11 @@ func _ready() -> void:
 
 
 func _blast(target: Node3D, direction: Vector3, strength: float) -> void:
-	super(target, direction, strength)
+	var is_own: bool = target is Fighter and target.team == team
+	# The launcher is beside its fighter, who would otherwise jump sideways.
+	super(target, global_basis.z if is_own else direction, strength)
 	if target is Fighter:
-		var share := OWN_SHARE if target.team == team else 1.0
+		var share := OWN_SHARE if is_own else 1.0
 		target.take_damage(ceili(DAMAGE * strength * share), team, &"rocket")
 	elif target is RigidBody3D and has_state_authority():
 		target.apply_central_impulse((direction + Vector3.UP) * CRATE_IMPULSE * strength)

@@ -1,10 +1,12 @@
 extends SceneTree
-## A client on a bad connection visits every area, and the server confirms what it did there.
+## A client on a bad connection visits every area of the gym and tries what is in the arena, and the
+## server confirms what it did there.
 ##
 ## Both run in this process, over ENet on loopback. The added delay counts in ticks, so the tour may
 ## run as fast as the processor allows:
 ##   godot --headless --fixed-fps 60 --path demo -s res://scripted/tour.gd [-- --only=AREA]
 
+const ArenaRoutes := preload("arena_routes.gd")
 const Routes := preload("routes.gd")
 const Visitor := preload("visitor.gd")
 
@@ -22,9 +24,12 @@ func _initialize() -> void:
 	var visitor := Visitor.new(server, client)
 	var failures := _report("joining", await visitor.join(ROUND_TRIP_MS / 1000.0))
 	var areas: Array[Node] = []
+	var parts := ArenaRoutes.PARTS.filter(_is_wanted)
 	if failures == 0:
-		areas = visitor.on_client.gym.areas.filter(_is_wanted)
-		if areas.is_empty():
+		areas = visitor.on_client.gym.areas.filter(
+			func(area: Node) -> bool: return _is_wanted(area.name)
+		)
+		if areas.is_empty() and parts.is_empty():
 			failures += _report("--only", ["no area has that name"])
 	if failures == 0:
 		var routes := Routes.new(visitor)
@@ -32,6 +37,11 @@ func _initialize() -> void:
 			await visitor.enter(area)
 			await routes.call(area.name.to_snake_case())
 			failures += _report(area.name, await visitor.conclude())
+		var arena_routes := ArenaRoutes.new(visitor)
+		for part: String in parts:
+			await visitor.enter_arena()
+			await arena_routes.call(part)
+			failures += _report("arena: " + part, await visitor.conclude())
 	client.lobby.leave()
 	server.lobby.leave()
 	await process_frame
@@ -50,10 +60,10 @@ func _add_machine(title: String) -> Node:
 	return demo
 
 
-func _is_wanted(area: Node) -> bool:
+func _is_wanted(title: String) -> bool:
 	for argument: String in OS.get_cmdline_user_args():
 		if argument.begins_with("--only="):
-			return area.name.containsn(argument.trim_prefix("--only="))
+			return title.containsn(argument.trim_prefix("--only="))
 	return true
 
 

@@ -3,17 +3,23 @@ extends RefCounted
 ##
 ## Places are relative to the area that is being visited.
 
-const Player := preload("res://gym/player/player.gd")
+const DUMMY := preload("res://fighter/fighter.tscn")
 
 ## The longest that any one step may take, in ticks.
 const PATIENCE := 900
 ## A walk ends this close to its goal, in metres.
 const ARRIVAL := 0.3
+## A correction counts if it moves the player further than this, in metres.
+const NOTICEABLE := 0.001
 ## The two copies of the player count as agreed after this many ticks with no difference.
 const AGREEMENT_TICKS := 20
 
-var on_client: Player
-var on_server: Player
+var host: KCCLobby
+var guest: KCCLobby
+var on_client: KinematicCharacterController
+var on_server: KinematicCharacterController
+## How often a correction has moved the client.
+var corrections := 0
 ## The area, as the client and the server have it.
 var area: Node3D
 var server_area: Node3D
@@ -26,12 +32,12 @@ var _problems := PackedStringArray()
 func _init(server: Node, client: Node) -> void:
 	_server = server
 	_client = client
+	host = server.lobby
+	guest = client.lobby
 
 
 ## Connects, and returns what went wrong.
 func join(least_round_trip: float) -> PackedStringArray:
-	var host: KCCLobby = _server.lobby
-	var guest: KCCLobby = _client.lobby
 	host.bind_address = "127.0.0.1"
 	host.port = 0
 	host.host(true)
@@ -39,13 +45,43 @@ func join(least_round_trip: float) -> PackedStringArray:
 	await host.level_change_finished
 	guest.port = host.port
 	guest.join()
-	if await until("a player spawns", func() -> bool: return not guest.get_players().is_empty()):
-		on_client = guest.get_players()[0]
-		on_server = host.get_players()[0]
+	if await respawns():
 		await ticks(120)
 		var round_trip: float = on_client.get_network_stats().round_trip
 		check(round_trip >= least_round_trip, "the round trip is only %.3f s" % round_trip)
 	return _take_problems()
+
+
+## Waits until the client has a new player, and takes that on.
+func respawns() -> bool:
+	var peer := guest.multiplayer.get_unique_id()
+	var is_new := func() -> bool:
+		return guest.get_player(peer) != null and not is_same(guest.get_player(peer), on_client)
+	if not await until("a player spawns", is_new):
+		return false
+	on_client = guest.get_player(peer)
+	on_server = host.get_player(peer)
+	on_client.corrected.connect(
+		func(error: Vector3) -> void: corrections += int(error.length() > NOTICEABLE)
+	)
+	return true
+
+
+## Starts anew in the arena, with no bots. Any that are added stand still.
+func enter_arena() -> void:
+	_server.flags["--bots"] = "0"
+	host.lobby_bot_scene = DUMMY
+	guest.lobby_bot_scene = DUMMY
+	host.change_level(_server.ARENA)
+	await respawns()
+	area = guest.get_lobby_level()
+	server_area = host.get_lobby_level()
+
+
+## Has the server move the player, and waits for the client to follow.
+func put_at(place: Vector3) -> void:
+	on_server.teleport(server_area.to_global(place))
+	await ticks(40)
 
 
 func enter(new_area: Node3D) -> void:

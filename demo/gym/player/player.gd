@@ -1,7 +1,7 @@
 extends KCCPlayer
 ## The gym's player. It adds a hitscan gun and travel between the areas, both predicted.
 
-## Emitted on this player's own machine when the server confirms that a shot hit a target.
+## The server has counted a hit on a target.
 signal scored
 
 const Gym := preload("res://gym/gym.gd")
@@ -86,7 +86,7 @@ func _fire() -> void:
 		var hit := cast_ray_as_seen(_eyes(), _eyes() + data.look_direction * GUN_RANGE)
 		if hit.get("collider") is Target:
 			hit.collider.take_hit.call_deferred()
-			_confirm_hit.rpc_id(input_authority)
+			emit_predicted(scored)
 
 
 func _arrive(place: Transform3D) -> void:
@@ -95,11 +95,6 @@ func _arrive(place: Transform3D) -> void:
 	up_direction = Vector3.UP
 	var facing := data.transform_rotation * Vector3.FORWARD
 	add_look_rotation(-data.look_pitch, facing.signed_angle_to(-place.basis.z, Vector3.UP))
-
-
-@rpc("authority", "call_local", "reliable")
-func _confirm_hit() -> void:
-	scored.emit()
 
 
 func _on_event(event: StringName) -> void:

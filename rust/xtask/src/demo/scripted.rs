@@ -1,4 +1,4 @@
-//! The demo played by scripts: a whole match, from the checkout or from its exports, and the tour of the gym.
+//! The demo played by scripts: a whole match, from the checkout or from its exports, and the tour of both levels.
 
 use std::process::Command;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use crate::project::Project;
 
 /// A match takes under a minute, and its players give up after 200 seconds.
 const MATCH_TIME_LIMIT: Duration = Duration::from_secs(240);
-/// The tour takes about 15 seconds of one core.
+/// The tour takes about 30 seconds of one core.
 const TOUR_TIME_LIMIT: Duration = Duration::from_secs(240);
 const BAD_LINK: Link = Link { round_trip: Duration::from_millis(150), loss: 0.05 };
 
@@ -39,7 +39,7 @@ pub fn exported_match(godot: &Godot, echo: Echo) -> Result<()> {
     play_match(("server", server), 0, &["first client", "second client"], || scripted(game.command()), echo)
 }
 
-/// Sends a client with a bad connection through every area of the gym, as fast as the processor allows.
+/// Sends a client with a bad connection through the gym and the arena, as fast as the processor allows.
 pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
     Project::Demo.prepare(godot)?;
     let mut command = Project::Demo.command(godot);
