@@ -40,7 +40,7 @@ func _tick(input: KCCInput, delta: float) -> void:
 		weapons.tick(input, delta)
 	if is_attached_to_base():
 		return
-	if health > 0 and is_on_floor() and input.is_action_pressed(&"jump"):
+	if health > 0 and is_on_floor() and wants(input, &"jump"):
 		velocity.y = JUMP_SPEED
 	_run(input.direction if health > 0 else Vector3.ZERO, delta)
 	velocity += get_gravity() * delta
@@ -57,6 +57,11 @@ func take_damage(amount: int, attacker: StringName, cause: StringName) -> void:
 		collision_layer = 0
 		$Head.collision_layer = 0
 		emit_predicted(died, [attacker, cause])
+
+
+## Whether an action is held, or was tapped since the last tick.
+static func wants(input: KCCInput, action: StringName) -> bool:
+	return input.is_action_pressed(action) or input.is_action_just_pressed(action)
 
 
 ## Where its shots start and which way they go. That is over its shoulder, in line with the camera.

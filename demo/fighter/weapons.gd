@@ -24,12 +24,12 @@ func tick(input: KCCInput, delta: float) -> void:
 	cooldown = maxf(cooldown - delta, 0.0)
 	if cooldown > 0.0:
 		return
-	if input.is_action_pressed(&"rocket") and _fighter.rockets > 0:
+	if Fighter.wants(input, &"rocket") and _fighter.rockets > 0:
 		_fighter.rockets -= 1
 		cooldown = ROCKET_SECONDS
 		_fighter.spawn_predicted(ROCKET, _fighter.aim()).team = _fighter.team
 		_fighter.emit_predicted(_fighter.rocket_fired)
-	elif input.is_action_pressed(&"fire"):
+	elif Fighter.wants(input, &"fire"):
 		cooldown = RIFLE_SECONDS
 		_fighter.emit_predicted(_fighter.rifle_fired)
 		if _fighter.has_state_authority():

@@ -12,6 +12,7 @@ const Visitor := preload("visitor.gd")
 
 const ROUND_TRIP_MS := 150.0
 const LOSS_PERCENT := 5.0
+const SILENCE_MS := 300
 
 
 func _initialize() -> void:
@@ -44,6 +45,9 @@ func _initialize() -> void:
 			failures += _report("arena: " + part, await visitor.conclude())
 	client.lobby.leave()
 	server.lobby.leave()
+	await process_frame
+	# Godot reports a sound as leaked if the game quits before the mixer has let go of it.
+	OS.delay_msec(SILENCE_MS)
 	await process_frame
 	quit(mini(failures, 1))
 

@@ -60,8 +60,8 @@ func _status() -> String:
 func _set_playing(is_playing: bool) -> void:
 	visible = is_playing
 	process_mode = PROCESS_MODE_INHERIT if is_playing else PROCESS_MODE_DISABLED
-	Input.mouse_mode = Input.MOUSE_MODE_CAPTURED if is_playing else Input.MOUSE_MODE_VISIBLE
 	if not is_playing:
+		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
 		%Overlay.hide()
 
 
