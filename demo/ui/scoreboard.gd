@@ -17,7 +17,7 @@ func _ready() -> void:
 
 
 func _process(_delta: float) -> void:
-	visible = not _rules.scores.is_empty()
+	visible = not _rules.scores.is_empty() and not %Overlay.visible
 	var own := owner.player as Fighter
 	var rows := "First to %d\n[table=2]" % _rules.goal
 	for team: StringName in _rules.ranking():

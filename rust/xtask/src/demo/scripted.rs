@@ -1,4 +1,4 @@
-//! The demo played by scripts: a whole match, from the checkout or from its exports, and the tour of both levels.
+//! The demo played by scripts: a whole match, from the checkout or its exports, the tour, and a solo game.
 
 use std::process::Command;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use crate::project::Project;
 /// A match takes under a minute, and its players give up after 200 seconds.
 const MATCH_TIME_LIMIT: Duration = Duration::from_secs(240);
 /// The tour takes about 30 seconds of one core.
-const TOUR_TIME_LIMIT: Duration = Duration::from_secs(240);
+const SCRIPT_TIME_LIMIT: Duration = Duration::from_secs(240);
 const BAD_LINK: Link = Link { round_trip: Duration::from_millis(150), loss: 0.05 };
 
 /// Plays a match between a host, a client and a late joiner.
@@ -41,12 +41,21 @@ pub fn exported_match(godot: &Godot, echo: Echo) -> Result<()> {
 
 /// Sends a client with a bad connection through the gym and the arena, as fast as the processor allows.
 pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
+    run_script(godot, "tour", "--fixed-fps", echo)
+}
+
+/// Plays alone through a hidden server, which the game starts and ends.
+pub fn solo(godot: &Godot, echo: Echo) -> Result<()> {
+    run_script(godot, "solo", "--max-fps", echo)
+}
+
+fn run_script(godot: &Godot, name: &str, pace_flag: &str, echo: Echo) -> Result<()> {
     Project::Demo.prepare(godot)?;
     let mut command = Project::Demo.command(godot);
-    command.args(["--headless", "--fixed-fps", "60", "-s", "res://scripted/tour.gd"]);
-    Group::run(TOUR_TIME_LIMIT, echo, |group| {
-        group.start("tour", command)?;
-        group.check_all_pass()
+    command.args(["--headless", pace_flag, "60", "-s", &format!("res://scripted/{name}.gd")]);
+    Group::run(SCRIPT_TIME_LIMIT, echo, |group| {
+        group.start(name, command)?;
+        group.check_all_pass_silently()
     })
 }
 

@@ -23,6 +23,7 @@ pub const SUITES: &[Suite] = &[
     peers("process/synchronizer/websocket", &["--carrier=synchronizer", "--transport=websocket"]),
     steps("demo/tour", scripted::tour),
     Suite { name: "demo/export", kind: Kind::RealTimeSteps(scripted::exported_match) },
+    Suite { name: "demo/solo", kind: Kind::RealTimeSteps(scripted::solo) },
     steps("package/zip", new_user::from_zip),
     steps("package/clone", new_user::from_clone),
     steps("package/double-precision", precision::refuses_double),
