@@ -14,11 +14,13 @@ signal respawned
 const STATE: PackedStringArray = ["is_available", "_taken_at"]
 
 ## The character's script variable that it adds to. List that in the character's
-## [code]networked_properties[/code]. A character that has no such variable cannot take it. If this
-## is empty, any can.
+## [code]networked_properties[/code]. A character that has no such variable cannot take it, and the
+## first to try logs a warning. If this is empty, any can.
 @export var property := &""
 ## What it adds.
 @export var amount := 1.0
+## It adds no further than this, and is left lying for a character that has as much.
+@export var maximum := INF
 ## How near its origin a character has to come.
 @export_range(0.05, 5.0, 0.01, "or_greater", "suffix:m") var radius := 0.5
 ## How long it is gone for. With zero it despawns.
@@ -34,6 +36,7 @@ var is_available := true:
 			visible = value
 
 var _taken_at := 0
+var _has_warned := false
 
 
 ## Offers the pick-up to each character that touches its area.
@@ -82,8 +85,15 @@ func _give(character: KinematicCharacterController) -> bool:
 	if property.is_empty():
 		return true
 	if property not in character:
+		if not _has_warned:
+			_has_warned = true
+			push_warning(
+				'%s: %s has no variable "%s" to add to.' % [name, character.name, property]
+			)
 		return false
-	character.set(property, character.get(property) + amount)
+	if character.get(property) >= maximum:
+		return false
+	character.set(property, minf(character.get(property) + amount, maximum))
 	return true
 
 

@@ -1,8 +1,5 @@
 extends KCCPickup
-## A pick-up of health or of rockets, which is left lying for those who have enough.
-
-## The most that a fighter can have of it.
-@export var most := 100
+## A pick-up of health or of rockets, which the dead cannot take.
 
 
 func _ready() -> void:
@@ -14,11 +11,8 @@ func _process(delta: float) -> void:
 
 
 func is_needed_by(fighter: Node) -> bool:
-	return fighter.health > 0 and fighter.get(property) < most
+	return fighter.health > 0 and fighter.get(property) < maximum
 
 
 func _give(fighter: KinematicCharacterController) -> bool:
-	if not is_needed_by(fighter):
-		return false
-	fighter.set(property, mini(fighter.get(property) + roundi(amount), most))
-	return true
+	return is_needed_by(fighter) and super(fighter)

@@ -75,6 +75,25 @@ func test_a_pickup_adds_its_amount() -> void:
 	check_eq(player.coins, 5, "coins")
 
 
+func test_a_pickup_fills_up_to_its_maximum_and_then_is_left_lying() -> void:
+	_fill_race(self, 0.1)
+	Build.ground(self)
+	get_node("Pickup").amount = 5.0
+	get_node("Pickup").maximum = 7.0
+	var player := add_player(self)
+	await ticks(40)
+	check_eq([player.coins, get_node("Pickup").is_available], [7, true], "coins, and the pick-up")
+
+
+func test_a_pickup_names_a_variable_that_the_character_lacks() -> void:
+	_fill_race(self, 10.0)
+	Build.ground(self)
+	get_node("Pickup").property = &"cions"
+	add_player(self)
+	await ticks(10)
+	expect_warning('has no variable "cions"')
+
+
 func test_a_despawned_entity_of_a_scene_goes_everywhere_even_for_a_late_joiner() -> void:
 	for way: String in ["despawn", "queue_free", "free"]:
 		var network := await start(_fill_race.bind(0.0), 1)
