@@ -13,6 +13,10 @@ static func is_spawned_entity(node: Node) -> bool:
 	return node is KCCEntity and node.owner == null and (node as KCCEntity).top_level
 
 
+static func root_of(lobby: Node) -> Node:
+	return lobby.owner if lobby.owner else lobby.get_parent()
+
+
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE:
 		for node: Variant in _nodes:
@@ -24,7 +28,7 @@ func _notification(what: int) -> void:
 func take_out(lobby: Node) -> void:
 	if _root:
 		return
-	_root = lobby.owner if lobby.owner else lobby.get_parent()
+	_root = root_of(lobby)
 	for node: Node in _root.get_children():
 		var is_scenery := (
 			(node is Node3D or node is WorldEnvironment) and not is_spawned_entity(node)

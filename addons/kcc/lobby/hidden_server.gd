@@ -1,18 +1,25 @@
-extends RefCounted
+extends Node
 ## A second copy of the game, with no window, that is the server for this one alone.
 ##
 ## It is a process of its own, so that it shares no group, autoload or input with the player's game.
+## What it prints is printed here too, so that it reaches the editor's Output panel.
 
 ## The flag that makes a server quit when its one player has gone.
 const FLAG := "--for-one-player"
 const ADDRESS := "127.0.0.1"
 ## How long each of the two waits for the other, in seconds.
 const START_TIME_LIMIT := 30.0
+const PREFIX := "[server] "
+## The most bytes of its output that are read at a time, which is what a pipe holds.
+const READ_SIZE := 65536
 
 ## The port that it listens on.
 var port := 0
 
 var _process_id := -1
+## Its two outputs, each with the line that it has not finished yet.
+var _pipes: Dictionary[FileAccess, PackedByteArray] = {}
+var _errors: FileAccess
 
 
 ## In the hidden copy: quits once the player has left, or if none comes.
@@ -26,8 +33,22 @@ static func quit_when_alone(node: Node) -> void:
 	tree.create_timer(START_TIME_LIMIT, true, false, true).timeout.connect(quit_if_alone)
 
 
+func _init() -> void:
+	process_mode = PROCESS_MODE_ALWAYS
+
+
+func _process(_delta: float) -> void:
+	for pipe: FileAccess in _pipes:
+		var bytes := _pipes[pipe] + pipe.get_buffer(READ_SIZE)
+		var end := bytes.rfind("\n".unicode_at(0)) + 1
+		_pipes[pipe] = bytes.slice(end)
+		for line: String in bytes.slice(0, end).get_string_from_utf8().split("\n", false):
+			(printerr if pipe == _errors else print).call(PREFIX + line)
+
+
 ## Starts it with the game's own flags. Returns an error message, or an empty string.
-func start(tree: SceneTree, game_flags: PackedStringArray) -> String:
+func start(game_flags: PackedStringArray) -> String:
+	var tree := get_tree()
 	var probe := PacketPeerUDP.new()
 	probe.bind(0, ADDRESS)
 	port = probe.get_local_port()
@@ -41,8 +62,13 @@ func start(tree: SceneTree, game_flags: PackedStringArray) -> String:
 		if tree.current_scene and tree.current_scene.scene_file_path:
 			arguments.append(tree.current_scene.scene_file_path)
 	arguments.append_array(["--", "--server", FLAG, "--bind=" + ADDRESS, "--port=%d" % port])
-	_process_id = OS.create_process(OS.get_executable_path(), arguments + game_flags)
-	return "" if is_started() else "The hidden server cannot be started on this system."
+	var child := OS.execute_with_pipe(OS.get_executable_path(), arguments + game_flags, false)
+	if child.is_empty():
+		return "The hidden server cannot be started on this system."
+	_process_id = child.pid
+	_errors = child.stderr
+	_pipes = {child.stdio: PackedByteArray(), child.stderr: PackedByteArray()}
+	return ""
 
 
 func is_started() -> bool:
@@ -52,4 +78,6 @@ func is_started() -> bool:
 func stop() -> void:
 	if is_started() and OS.is_process_running(_process_id):
 		OS.kill(_process_id)
+	_pipes.clear()
+	_errors = null
 	_process_id = -1

@@ -16,6 +16,7 @@ signal peer_loaded(peer: int)
 ## On a client: it cannot load what the server has.
 signal refused(reason: String)
 
+const Doubles := preload("doubles.gd")
 const Endpoint := preload("endpoint.gd")
 const FirstLevel := preload("first_level.gd")
 
@@ -25,6 +26,7 @@ var current: Node
 var lobby: Node
 
 var _first := FirstLevel.new()
+var _doubles := Doubles.new()
 var _spawner := MultiplayerSpawner.new()
 ## Counts the changes. It is in each level's name, so that no late packet finds the next level.
 var _serial := 0
@@ -90,6 +92,7 @@ func reset() -> void:
 	_is_changing = false
 	_loading_peers.clear()
 	_remove_current()
+	_doubles.resume()
 	if is_inside_tree():
 		_put_back_first()
 	else:
@@ -111,6 +114,8 @@ func _build(details: Array) -> Node:
 	var level := scene.instantiate() if scene else null
 	if level:
 		_first.take_out(lobby)
+		_doubles.resume()
+		_doubles.suspend(FirstLevel.root_of(lobby), level, lobby)
 		level.ready.connect(_on_level_ready.bind(details[1]), CONNECT_ONE_SHOT)
 	else:
 		# A spawner has to be given a node.

@@ -96,13 +96,15 @@ func _init() -> void:
 	_join_timer.ignore_time_scale = true
 	_join_timer.timeout.connect(_on_connection_failed)
 	add_child(_join_timer, false, INTERNAL_MODE_BACK)
+	add_child(_kcc_hidden_server, false, INTERNAL_MODE_BACK)
 
 
 # A subclass would replace `_ready` or `_exit_tree`, but Godot calls every script's `_notification`.
 func _notification(what: int) -> void:
 	if _kcc_outer:
-		return
-	if what == NOTIFICATION_ENTER_TREE:
+		if what == NOTIFICATION_EXIT_TREE:
+			_kcc_stop_listening()
+	elif what == NOTIFICATION_ENTER_TREE:
 		for ancestor: Node in _kcc_ancestors():
 			if ancestor is _KCC_MATCH:
 				_kcc_stand_in_for(ancestor.get_parent())
@@ -129,7 +131,7 @@ func play_through_hidden_server() -> void:
 	if not _can_start():
 		return
 	var flags := CommandLine.others(OS.get_cmdline_user_args())
-	var problem := _kcc_hidden_server.start(get_tree(), flags)
+	var problem := _kcc_hidden_server.start(flags)
 	if problem:
 		_fail(problem)
 	else:
@@ -196,8 +198,9 @@ func is_match_leader() -> bool:
 ## On the server: has every peer load a level, given as a path or a [PackedScene], and keeps them
 ## connected. The players go, and each is spawned anew once its own peer has loaded the level.
 ## [br][br]The first change takes out the 3D nodes of the lobby's scene. The lobby's own children
-## stay, and so do other nodes, such as a [CanvasLayer]. A lobby inside the new level starts no
-## game: it gives the spawn points, and its methods and signals are those of the running one.
+## stay, and so do other nodes, such as a [CanvasLayer]. Any of them is suspended while a level has
+## its own copy of it. A lobby inside the new level starts no game: it gives the spawn points, and
+## its methods and signals are those of the running one.
 @warning_ignore("untyped_declaration")
 func change_level(level) -> void:
 	if _kcc_require(is_match_leader(), "change_level only works on the server of a running game"):
@@ -380,12 +383,23 @@ func _kcc_stand_in_for(outer: KCCLobby) -> void:
 	outer.player_spawned.connect(func(player: Node) -> void: player_spawned.emit(player))
 	outer.player_despawned.connect(func(player: Node) -> void: player_despawned.emit(player))
 	outer.level_change_began.connect(emit_signal.bind(&"level_change_began"))
-	outer.level_change_finished.connect(
-		func(level: Node) -> void: level_change_finished.emit(level)
-	)
+	outer.level_change_finished.connect(_kcc_pass_on_level)
 	outer.peer_spectating_changed.connect(
 		func(peer: int, is_on: bool) -> void: peer_spectating_changed.emit(peer, is_on)
 	)
+
+
+## A level that has gone is not freed at once, and must not hear of the next one's players.
+func _kcc_stop_listening() -> void:
+	for connection: Dictionary in get_incoming_connections():
+		if connection.signal.get_object() == _kcc_outer:
+			connection.signal.disconnect(connection.callable)
+
+
+func _kcc_pass_on_level(level: Node) -> void:
+	player_scene = _kcc_outer.player_scene
+	level_change_finished.emit(level)
+	_kcc_outer.player_scene = player_scene
 
 
 func _kcc_on_level_loaded(level: Node) -> void:

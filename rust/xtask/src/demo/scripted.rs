@@ -41,22 +41,28 @@ pub fn exported_match(godot: &Godot, echo: Echo) -> Result<()> {
 
 /// Sends a client with a bad connection through the gym and the arena, as fast as the processor allows.
 pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
-    run_script(godot, "tour", "--fixed-fps", echo)
+    let command = script(godot, "res://scripted/tour.gd", "--fixed-fps")?;
+    Group::run(SCRIPT_TIME_LIMIT, echo, |group| {
+        group.start("tour", command)?;
+        group.check_all_pass_silently()
+    })
 }
 
 /// Plays alone through a hidden server, which the game starts and ends.
 pub fn solo(godot: &Godot, echo: Echo) -> Result<()> {
-    run_script(godot, "solo", "--max-fps", echo)
-}
-
-fn run_script(godot: &Godot, name: &str, pace_flag: &str, echo: Echo) -> Result<()> {
-    Project::Demo.prepare(godot)?;
-    let mut command = Project::Demo.command(godot);
-    command.args(["--headless", pace_flag, "60", "-s", &format!("res://scripted/{name}.gd")]);
+    let command = script(godot, "res://scripted/solo.gd", "--max-fps")?;
     Group::run(SCRIPT_TIME_LIMIT, echo, |group| {
-        group.start(name, command)?;
+        group.start("solo", command)?;
+        group.wait_for_line("solo", "[server] listening")?;
         group.check_all_pass_silently()
     })
+}
+
+fn script(godot: &Godot, path: &str, pace_flag: &str) -> Result<Command> {
+    Project::Demo.prepare(godot)?;
+    let mut command = Project::Demo.command(godot);
+    command.args(["--headless", pace_flag, "60", "-s", path]);
+    Ok(command)
 }
 
 fn scripted(mut command: Command) -> Command {
