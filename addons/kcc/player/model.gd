@@ -145,7 +145,9 @@ func _follow(delta: float) -> void:
 	seat_blend = lerpf(seat_blend, float(is_seated), share)
 
 	var velocity := Vector3.ZERO if is_seated else drawn.kinematic_velocity + drawn.dynamic_velocity
-	turn_rate = lerpf(turn_rate, _turn(velocity, delta) / delta, share)
+	# A push does not turn it, but a KCCCharacterBody has only the one velocity.
+	var walking := velocity if _character is KCCCharacterBody else drawn.kinematic_velocity
+	turn_rate = lerpf(turn_rate, _turn(walking, delta) / delta, share)
 	local_velocity = local_velocity.lerp(velocity * global_basis.orthonormalized(), share)
 	walk_velocity = Vector2(local_velocity.x, -local_velocity.z)
 	walk_speed = walk_velocity.length()

@@ -11,6 +11,7 @@ extends KinematicCharacterController
 ## turn off [member mouse_controls_look].
 
 const DefaultActions := preload("default_actions.gd")
+const _KCC_OVERRIDES := preload("overrides.gd")
 
 ## The buttons that are sent for [code]_tick[/code] and for processors to read. Each follows the
 ## input action of the same name, unless [member button_action_overrides] names another.
@@ -61,6 +62,7 @@ var _has_control := false
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_READY:
 		_add_missing_actions()
+		_kcc_check_overrides()
 		# A player that the server no longer sends would otherwise stand where it was last seen.
 		view_changed.connect(set_visible)
 	elif what == NOTIFICATION_EXIT_TREE:
@@ -129,6 +131,16 @@ func _add_missing_actions() -> void:
 		if button not in buttons:
 			var problem := '%s: button_action_overrides has the key "%s", which is not in buttons.'
 			push_error(problem % [name, button])
+
+
+func _kcc_check_overrides() -> void:
+	if mouse_controls_look and OS.is_debug_build() and not get_script().has_meta(&"_kcc_checked"):
+		get_script().set_meta(&"_kcc_checked", true)
+		var methods: PackedStringArray = ["_process", "_unhandled_input"]
+		var method := _KCC_OVERRIDES.first_without_super(get_script(), methods)
+		if method:
+			var advice := "Call super in it, or turn off Mouse Controls Look if you turn the look."
+			push_warning("%s: the script's %s turns off mouse look. %s" % [name, method, advice])
 
 
 func _set_control(has_control: bool) -> void:

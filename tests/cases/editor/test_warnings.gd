@@ -56,6 +56,21 @@ func test_networked_properties_that_are_unknown_or_cannot_be_sent() -> void:
 	_check_warnings(["no such variable", "its type", "its type", "its type", "is no mark"])
 
 
+func test_a_script_that_replaces_what_is_checked_in_the_inspector() -> void:
+	for way: String in ["=", "+="]:
+		var script := GDScript.new()
+		script.source_code = (
+			"extends KinematicCharacterController\nvar ammo := 0\nfunc _init() -> void:\n"
+			+ '\tnetworked_properties %s PackedStringArray(["ammo"])\n' % way
+		)
+		script.reload()
+		_character.networked_properties = []
+		_character.set_script(script)
+		_check_warnings(
+			Array(["drops the variables"] if way == "=" else [], TYPE_STRING, &"", null)
+		)
+
+
 func test_networked_properties_of_children() -> void:
 	var child := Stamina.new()
 	child.name = "Pet"

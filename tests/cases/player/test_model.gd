@@ -75,6 +75,14 @@ func test_it_faces_where_it_walks_and_keeps_that_while_the_look_turns() -> void:
 	check_all(models, "aim_yaw", -1.0 - PI / 2.0)
 
 
+func test_a_push_does_not_turn_it() -> void:
+	var models := await start_match({"facing": KCCModel.Facing.MOVEMENT})
+	models[2].get_parent().add_external_velocity(Vector3(8, 8, 0))
+	await ticks(35)
+	check(models.all(func(model: KCCModel) -> bool: return model.global_position.x > 1.0), "flies")
+	check_all(models, "global_rotation", Vector3.ZERO)
+
+
 func test_a_ride_is_neither_a_walk_nor_a_turn() -> void:
 	var furnish := func(machine: Node) -> void:
 		var platform := KCCPlatform.new()

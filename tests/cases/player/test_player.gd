@@ -21,6 +21,24 @@ func spawn(scene: PackedScene, properties := {}) -> KCCPlayer:
 	return player
 
 
+func test_a_script_that_turns_off_mouse_look_is_told_so() -> void:
+	var process := "func _process(delta: float) -> void:\n\tset_meta(&'delta', delta)\n\n"
+	var input := "func _unhandled_input(_event: InputEvent) -> void:\n\tpass\n"
+	for trial: Array in [
+		[process + "# More.\n\tsuper(delta)\n", true, ""],
+		[process + "func _gather_input(it: KCCInput) -> void:\n\tsuper(it)\n", true, "_process"],
+		[process + "\tsuper(delta)\n" + input, true, "_unhandled_input"],
+		[process + input, false, ""],
+	]:
+		var script := GDScript.new()
+		script.source_code = "extends KCCPlayer\n" + trial[0]
+		script.reload()
+		var player := await spawn(THIRD_PERSON, {"script": script, "mouse_controls_look": trial[1]})
+		if trial[2]:
+			expect_warning("the script's %s turns off mouse look" % trial[2])
+		player.free()
+
+
 func hold_key(key: Key, count: int) -> void:
 	for is_down: bool in [true, false]:
 		var event := InputEventKey.new()

@@ -1,15 +1,30 @@
 //! The configuration warnings about `networked_properties`.
 
+use godot::classes::Script;
 use godot::prelude::*;
 
 use crate::script::{Listing, NETWORKED_TYPES, body_variables, can_be_sent, declaration};
+
+const REPLACED: &str = "The script assigns networked_properties, which drops the variables that are checked here. Add to \
+    the list instead: networked_properties += PackedStringArray([...]).";
 
 pub fn of(node: &Gd<Node>, entries: &PackedStringArray) -> Vec<String> {
     let problem = |entry: &GString| {
         let problem = Listing::parse(entry).and_then(|listing| check(node, &listing)).err()?;
         Some(format!("Networked Properties lists \"{entry}\", but {problem}."))
     };
-    entries.as_slice().iter().filter_map(problem).collect()
+    let replaced = (!entries.is_empty() && is_assigned_by_script(node)).then(|| REPLACED.to_owned());
+    entries.as_slice().iter().filter_map(problem).chain(replaced).collect()
+}
+
+/// A scene sets the list before the script's `_init` runs. A tool script's own entries are in the list already.
+fn is_assigned_by_script(node: &Gd<Node>) -> bool {
+    let assigns = |script: Gd<Script>| {
+        let source = script.get_source_code().to_string();
+        source.lines().any(|line| line.trim_start().starts_with("networked_properties = "))
+    };
+    let own = node.get_script().filter(|script| !script.is_tool());
+    std::iter::successors(own, |script| script.get_base_script()).any(assigns)
 }
 
 fn check(node: &Gd<Node>, listing: &Listing) -> Result<(), String> {
