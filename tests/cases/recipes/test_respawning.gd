@@ -9,7 +9,10 @@ func test_a_dead_player_stands_for_three_seconds_and_returns_far_from_the_other(
 	var old := server.get_player(id)
 	old.teleport(POINTS[1] + Vector3.BACK * 3.0)
 	await ticks(60)
-	old.health = 0
+	var label: Label = Manual.whole_script("recipes.md", "Respawning", 2).new()
+	label.set("lobby", clients[0])
+	clients[0].add_sibling(label)
+	old.health = -5
 	await old.died
 	var died_at := Engine.get_physics_frames()
 	var place := old.position
@@ -21,6 +24,7 @@ func test_a_dead_player_stands_for_three_seconds_and_returns_far_from_the_other(
 	await ticks(20)
 	for player: Node3D in [old, clients[0].get_player(id)]:
 		check_near(player.position, place, 0.01, "the dead player stays where it is")
+	check_eq(label.text, "Health 0", "the label")
 	Input.action_release(&"jump")
 	Input.action_release(&"move_left")
 
@@ -29,6 +33,8 @@ func test_a_dead_player_stands_for_three_seconds_and_returns_far_from_the_other(
 	await until_everywhere("a new player at the far spawn point", _is_fresh.bind(id, POINTS[0]))
 	var fresh := clients[0].get_player(id)
 	check(fresh.is_ancestor_of(clients[0].get_viewport().get_camera_3d()), "it has the view")
+	await frames(2)
+	check_eq(label.text, "Health 100", "the label")
 	Input.action_press(&"move_forward")
 	await until_everywhere(
 		"it walks", func(lobby: KCCLobby) -> bool: return lobby.get_player(id).position.z < -1.0
