@@ -5,6 +5,8 @@ extends SceneTree
 const Main := preload("res://main.gd")
 
 const PATIENCE_SECONDS := 60.0
+## Longer than ENet usually waits for a silent peer.
+const BREAKPOINT_MS := 9000
 const LEAST_ROUND_TRIP := 0.15
 ## At a run, the ghost of that round trip is at least this many metres behind.
 const LEAST_TRAIL := 0.5
@@ -25,8 +27,12 @@ func _initialize() -> void:
 	await _until(
 		"the gym", func() -> bool: return main.is_gym() and lobby.get_players().size() == 1
 	)
+	OS.delay_msec(BREAKPOINT_MS)
 	Input.action_press(&"move_forward")
 	await _until("a ghost that trails the player", _is_ahead_of_ghost.bind(lobby))
+	if _has_failed:
+		quit(1)
+		return
 	var port: int = root.multiplayer.multiplayer_peer.get_peer(1).get_remote_port()
 	lobby.leave()
 	await _until(

@@ -12,6 +12,7 @@ const SWITCHES: Dictionary[StringName, StringName] = {
 }
 
 var _undo: Array[Callable] = []
+var _handing_over: Array[Callable] = []
 
 
 ## Call it with the root of the first level, before the loaded one enters the tree.
@@ -27,7 +28,16 @@ func suspend(first: Node, level: Node, lobby: Node) -> void:
 				_stop_script(node)
 			else:
 				_replace(node, &"process_mode", Node.PROCESS_MODE_DISABLED)
-				_replace(node, &"visible", false)
+				_hide(node, copy)
+
+
+## Once the level is ready: shows each copy as its original was shown. The copies do not hear that
+## the game has started, which is when a menu hides.
+func hand_over() -> void:
+	for step: Callable in _handing_over:
+		if step.is_valid():
+			step.call()
+	_handing_over.clear()
 
 
 func resume() -> void:
@@ -73,7 +83,18 @@ func _stop_script(node: Node) -> void:
 			_undo.append(Callable(node, SWITCHES[getter]).bind(true))
 
 
+## Hides a node, and those below it that do not follow their parent's visibility.
+func _hide(top: Node, copy: Node) -> void:
+	for node: Node in [top] + top.find_children("*", "", true, false):
+		var is_on_canvas := node.get_parent() is CanvasItem or node.get_parent() is CanvasLayer
+		var is_own_screen := node is CanvasLayer or node is CanvasItem and not is_on_canvas
+		if is_own_screen or node == top and "visible" in node:
+			var twin := copy.get_node_or_null(top.get_path_to(node))
+			if twin:
+				_handing_over.append(twin.set.bind(&"visible", node.visible))
+			_replace(node, &"visible", false)
+
+
 func _replace(node: Node, property: StringName, value: Variant) -> void:
-	if property in node:
-		_undo.append(node.set.bind(property, node.get(property)))
-		node.set(property, value)
+	_undo.append(node.set.bind(property, node.get(property)))
+	node.set(property, value)

@@ -1,5 +1,5 @@
 extends RefCounted
-## Opens and tunes an ENet peer. Opening returns an error message, or an empty string on success.
+## Opens an ENet peer. Opening returns an error message, or an empty string on success.
 ##
 ## The likely causes of failure are checked first, because the engine's own error does not say what
 ## went wrong.
@@ -7,10 +7,6 @@ extends RefCounted
 const LAST_PORT := 65535
 ## The most clients that ENet allows.
 const MOST_CLIENTS := 4095
-## ENet's own limits for a silent peer: a number of resends, and the least and most milliseconds.
-const USUAL_TIMEOUT := Vector3i(32, 5000, 30000)
-## The same while a level loads, as a machine answers nothing meanwhile.
-const LOADING_TIMEOUT := Vector3i(32, 120000, 120000)
 
 
 static func listen(peer: ENetMultiplayerPeer, address: String, port: int, clients: int) -> String:
@@ -39,11 +35,3 @@ static func dial(peer: ENetMultiplayerPeer, address: String, port: int) -> Strin
 		return 'No computer is called "%s". Check the address.' % address
 	var error := peer.create_client(ip, port)
 	return "" if error == OK else "Cannot connect to %s: %s." % [address, error_string(error)]
-
-
-## Lets a peer be silent for as long as loading a level may take, or ends that.
-static func set_patient(api: MultiplayerAPI, id: int, is_patient: bool) -> void:
-	var peer := api.multiplayer_peer as ENetMultiplayerPeer
-	if peer and id in api.get_peers() and peer.get_peer(id).is_active():
-		var timeout := LOADING_TIMEOUT if is_patient else USUAL_TIMEOUT
-		peer.get_peer(id).set_timeout(timeout.x, timeout.y, timeout.z)

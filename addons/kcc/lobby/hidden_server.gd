@@ -4,6 +4,9 @@ extends Node
 ## It is a process of its own, so that it shares no group, autoload or input with the player's game.
 ## What it prints is printed here too, so that it reaches the editor's Output panel.
 
+## It has ended by itself.
+signal exited
+
 ## The flag that makes a server quit when its one player has gone.
 const FLAG := "--for-one-player"
 const ADDRESS := "127.0.0.1"
@@ -20,17 +23,8 @@ var _process_id := -1
 ## Its two outputs, each with the line that it has not finished yet.
 var _pipes: Dictionary[FileAccess, PackedByteArray] = {}
 var _errors: FileAccess
-
-
-## In the hidden copy: quits once the player has left, or if none comes.
-static func quit_when_alone(node: Node) -> void:
-	var api := node.multiplayer
-	var tree := node.get_tree()
-	var quit_if_alone := func() -> void:
-		if api.get_peers().is_empty():
-			tree.quit()
-	api.peer_disconnected.connect(quit_if_alone.unbind(1))
-	tree.create_timer(START_TIME_LIMIT, true, false, true).timeout.connect(quit_if_alone)
+## In the hidden copy: waits for the end of its input, which comes when the player's game has ended.
+var _watcher := Thread.new()
 
 
 func _init() -> void:
@@ -44,6 +38,27 @@ func _process(_delta: float) -> void:
 		_pipes[pipe] = bytes.slice(end)
 		for line: String in bytes.slice(0, end).get_string_from_utf8().split("\n", false):
 			(printerr if pipe == _errors else print).call(PREFIX + line)
+	if is_started() and not OS.is_process_running(_process_id):
+		exited.emit()
+
+
+## In the hidden copy: quits once the player has left, or if none comes. A player at a breakpoint is
+## silent too, so [param set_debugging] is told whether its game is still running.
+func quit_when_alone(set_debugging: Callable) -> void:
+	var api := multiplayer
+	var tree := get_tree()
+	var quit_if_alone := func() -> void:
+		if api.get_peers().is_empty():
+			tree.quit()
+	api.peer_disconnected.connect(quit_if_alone.unbind(1))
+	tree.create_timer(START_TIME_LIMIT, true, false, true).timeout.connect(quit_if_alone)
+	api.peer_connected.connect(func(_peer: int) -> void: set_debugging.call(_watcher.is_alive()))
+	_watcher.start(
+		func() -> void:
+			OS.read_buffer_from_stdin(1)
+			set_debugging.call_deferred(false)
+			_watcher.wait_to_finish.call_deferred()
+	)
 
 
 ## Starts it with the game's own flags. Returns an error message, or an empty string.

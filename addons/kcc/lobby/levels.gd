@@ -17,21 +17,35 @@ signal peer_loaded(peer: int)
 signal refused(reason: String)
 
 const Doubles := preload("doubles.gd")
-const Endpoint := preload("endpoint.gd")
 const FirstLevel := preload("first_level.gd")
+const Patience := preload("patience.gd")
+
+## How long the server waits for its clients to hear of a change, in seconds. It cannot send the
+## news again while it loads.
+const NOTICE_SECONDS := 2.0
 
 ## The level that has been loaded, or null during the first.
 var current: Node
 ## The lobby.
 var lobby: Node
+var patience := Patience.new()
 
 var _first := FirstLevel.new()
 var _doubles := Doubles.new()
 var _spawner := MultiplayerSpawner.new()
 ## Counts the changes. It is in each level's name, so that no late packet finds the next level.
 var _serial := 0
+## Counts the calls of `change`, of which the last one wins.
+var _request := 0
+## The last of those that has been carried out or given up.
+var _settled_request := 0
 var _is_changing := false
+var _unwarned_peers: Array[int] = []
 var _loading_peers: Array[int] = []
+
+
+static func path_of(level: Variant) -> String:
+	return level.resource_path if level is Resource else str(level)
 
 
 ## Why a path cannot be a level, or an empty string.
@@ -50,35 +64,56 @@ func _init() -> void:
 	_spawner.spawn_path = ^".."
 	_spawner.spawn_function = _build
 	add_child(_spawner)
+	add_child(patience)
 
 
-## On the server: replaces the level a frame from now, so that a loading screen is drawn first.
-func change(scene: PackedScene) -> void:
-	_serial += 1
-	var serial := _serial
-	_is_changing = true
-	for peer: int in multiplayer.get_peers():
-		admit(peer)
-	_begin.rpc()
+## On the server: replaces the level once every peer has put up its loading screen. The level is a
+## path or a PackedScene.
+func change(level: Variant) -> void:
+	_request += 1
+	var request := _request
 	var tree := get_tree()
+	var notice := tree.create_timer(NOTICE_SECONDS, true, false, true)
+	_is_changing = true
+	_unwarned_peers.clear()
+	for peer: int in multiplayer.get_peers():
+		_warn(peer)
+	began.emit()
 	await tree.process_frame
 	await tree.process_frame
-	if serial == _serial:
-		emptying.emit()
-		_despawn_entities()
-		_remove_current()
-		_spawner.spawn([scene.resource_path, serial])
+	while request == _request and not _unwarned_peers.is_empty() and notice.time_left > 0.0:
+		await tree.process_frame
+	if request != _request:
+		return
+	_settled_request = request
+	var scene := load(path_of(level)) as PackedScene
+	if scene == null or not scene.can_instantiate():
+		push_error(
+			'KCCLobby: change_level did nothing. The scene "%s" does not load.' % path_of(level)
+		)
+		_cancel.rpc()
+		return
+	_serial += 1
+	_loading_peers.assign(multiplayer.get_peers())
+	emptying.emit()
+	_despawn_entities()
+	_remove_current()
+	_spawner.spawn([scene.resource_path, _serial])
 
 
-## On the server: starts to wait for a peer, if there is a level for it to load.
+## On the server: starts to wait for a peer that has joined, if there is a level for it to load.
 func admit(peer: int) -> void:
-	if (current or _is_changing) and peer not in _loading_peers:
+	if current:
 		_loading_peers.append(peer)
-		Endpoint.set_patient(multiplayer, peer, true)
+		patience.extend(peer)
+	if _is_changing:
+		_warn(peer)
 
 
 func forget(peer: int) -> void:
 	_loading_peers.erase(peer)
+	_unwarned_peers.erase(peer)
+	patience.release(peer)
 
 
 ## On the server: whether a peer has the level that is being played.
@@ -89,8 +124,11 @@ func is_loaded_by(peer: int) -> bool:
 ## Brings the first level back, as the game is over.
 func reset() -> void:
 	_serial += 1
+	_request += 1
 	_is_changing = false
 	_loading_peers.clear()
+	_unwarned_peers.clear()
+	patience.reset()
 	_remove_current()
 	_doubles.resume()
 	if is_inside_tree():
@@ -108,7 +146,7 @@ func _put_back_first() -> void:
 func _build(details: Array) -> Node:
 	var path := str(details[0])
 	if not multiplayer.is_server():
-		Endpoint.set_patient(multiplayer, MultiplayerPeer.TARGET_PEER_SERVER, true)
+		patience.extend(MultiplayerPeer.TARGET_PEER_SERVER)
 	var problem := problem_with(path)
 	var scene := null if problem else load(path) as PackedScene
 	var level := scene.instantiate() if scene else null
@@ -129,20 +167,25 @@ func _build(details: Array) -> Node:
 
 
 func _on_level_ready(serial: int) -> void:
+	var tree := get_tree()
+	_doubles.hand_over()
 	finished.emit(current)
-	# The level's own deferred set-up, such as the collision of CSG, comes before its players.
-	_finish.call_deferred(serial)
-
-
-func _finish(serial: int) -> void:
+	# The level's deferred set-up, such as the collision of CSG, and its first frame come before
+	# its players.
+	await tree.process_frame
+	await tree.process_frame
 	# The game may have ended since, or the level changed again.
 	if serial != _serial:
 		return
-	if multiplayer.is_server():
-		_is_changing = false
-		peer_loaded.emit(multiplayer.get_unique_id())
-	else:
+	if not multiplayer.is_server():
 		_report.rpc_id(MultiplayerPeer.TARGET_PEER_SERVER, serial)
+	elif _request == _settled_request:
+		_end_change()
+
+
+func _end_change() -> void:
+	_is_changing = false
+	peer_loaded.emit(multiplayer.get_unique_id())
 
 
 func _remove_current() -> void:
@@ -163,23 +206,47 @@ func _despawn_entities() -> void:
 		ancestor = ancestor.get_parent()
 
 
-@rpc("authority", "call_local", "reliable")
+func _warn(peer: int) -> void:
+	patience.extend(peer)
+	_unwarned_peers.append(peer)
+	_begin.rpc_id(peer)
+
+
+@rpc("authority", "reliable")
 func _begin() -> void:
-	if not multiplayer.is_server():
-		Endpoint.set_patient(multiplayer, MultiplayerPeer.TARGET_PEER_SERVER, true)
+	patience.extend(MultiplayerPeer.TARGET_PEER_SERVER)
+	_confirm_warning.rpc_id(MultiplayerPeer.TARGET_PEER_SERVER)
 	began.emit()
+
+
+@rpc("any_peer", "reliable")
+func _confirm_warning() -> void:
+	_unwarned_peers.erase(multiplayer.get_remote_sender_id())
+
+
+## The level stays, and the loading screens go.
+@rpc("authority", "call_local", "reliable")
+func _cancel() -> void:
+	for peer: int in multiplayer.get_peers():
+		if peer not in _loading_peers:
+			patience.release(peer)
+	finished.emit(current)
+	if _is_changing and _request == _settled_request:
+		_end_change()
 
 
 @rpc("any_peer", "reliable")
 func _report(serial: int) -> void:
 	var peer := multiplayer.get_remote_sender_id()
 	if serial == _serial and peer in _loading_peers:
-		forget(peer)
-		Endpoint.set_patient(multiplayer, peer, false)
-		_acknowledge.rpc_id(peer)
+		_loading_peers.erase(peer)
+		# Another change may be waiting to load.
+		if _request == _settled_request:
+			patience.release(peer)
+			_acknowledge.rpc_id(peer)
 		peer_loaded.emit(peer)
 
 
 @rpc("authority", "reliable")
 func _acknowledge() -> void:
-	Endpoint.set_patient(multiplayer, MultiplayerPeer.TARGET_PEER_SERVER, false)
+	patience.release(MultiplayerPeer.TARGET_PEER_SERVER)

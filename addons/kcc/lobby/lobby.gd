@@ -25,7 +25,8 @@ signal player_despawned(player: KinematicCharacterController)
 ## On every peer in the game: the level is about to be replaced. Show a loading screen now.
 signal level_change_began
 ## On every peer: a new level is in the tree, and has no players yet. [param level] is null when the
-## game is over and the lobby's own level is back.
+## game is over and the lobby's own level is back. If a scene does not load, it is the level that
+## stays.
 signal level_change_finished(level: Node)
 ## On every peer: a peer has started or stopped spectating.
 signal peer_spectating_changed(peer: int, is_spectating: bool)
@@ -96,6 +97,8 @@ func _init() -> void:
 	_join_timer.ignore_time_scale = true
 	_join_timer.timeout.connect(_on_connection_failed)
 	add_child(_join_timer, false, INTERNAL_MODE_BACK)
+	_kcc_hidden_server.exited.connect(_on_connection_failed)
+	_kcc_hidden_server.exited.connect(_on_server_disconnected)
 	add_child(_kcc_hidden_server, false, INTERNAL_MODE_BACK)
 
 
@@ -152,7 +155,7 @@ func host(dedicated := false) -> void:
 	port = peer.host.get_local_port()
 	multiplayer.multiplayer_peer = peer
 	if _KCC_HIDDEN_SERVER.FLAG in OS.get_cmdline_user_args():
-		_KCC_HIDDEN_SERVER.quit_when_alone(self)
+		_kcc_hidden_server.quit_when_alone(_kcc_match.levels.patience.set_debugging)
 		_kcc_match.obeys_clients = true
 	_start(State.HOSTING)
 	if not dedicated:
@@ -194,7 +197,7 @@ func is_match_leader() -> bool:
 	return _kcc_match.is_serving or state == State.JOINED and _kcc_hidden_server.is_started()
 
 
-# The parameter has no type, so that a subclass with a `change_level` of its own still loads.
+# It has no types, so that a subclass with a `change_level` of its own still loads.
 ## On the server: has every peer load a level, given as a path or a [PackedScene], and keeps them
 ## connected. The players go, and each is spawned anew once its own peer has loaded the level.
 ## [br][br]The first change takes out the 3D nodes of the lobby's scene. The lobby's own children
@@ -202,7 +205,7 @@ func is_match_leader() -> bool:
 ## its own copy of it. A lobby inside the new level starts no game: it gives the spawn points, and
 ## its methods and signals are those of the running one.
 @warning_ignore("untyped_declaration")
-func change_level(level) -> void:
+func change_level(level):
 	if _kcc_require(is_match_leader(), "change_level only works on the server of a running game"):
 		_kcc_report("change_level", _kcc_match.change_level(level))
 
@@ -222,7 +225,8 @@ func respawn_player_of(peer: int, delay := 0.0) -> void:
 ## Takes a peer's player away and lets it watch the others, or gives it a player again. Call it on
 ## the server. With [member clients_may_spectate], a client may call it for itself.
 func set_peer_spectating(peer: int, is_spectating: bool) -> void:
-	var may_ask := state == State.JOINED and (clients_may_spectate or is_match_leader())
+	var running := _kcc_outer if _kcc_outer else self
+	var may_ask := state == State.JOINED and (running.clients_may_spectate or is_match_leader())
 	var is_allowed := _kcc_match.is_serving or may_ask and peer == multiplayer.get_unique_id()
 	var rule := "set_peer_spectating works on the server, and for itself on a client that may spectate"
 	if _kcc_require(is_allowed, rule):
@@ -398,8 +402,10 @@ func _kcc_stop_listening() -> void:
 
 func _kcc_pass_on_level(level: Node) -> void:
 	player_scene = _kcc_outer.player_scene
+	lobby_bot_scene = _kcc_outer.lobby_bot_scene
 	level_change_finished.emit(level)
 	_kcc_outer.player_scene = player_scene
+	_kcc_outer.lobby_bot_scene = lobby_bot_scene
 
 
 func _kcc_on_level_loaded(level: Node) -> void:
@@ -428,6 +434,8 @@ func _on_peer_disconnected(peer: int) -> void:
 func _on_connected() -> void:
 	if state == State.JOINING:
 		_join_timer.stop()
+		if _kcc_hidden_server.is_started():
+			_kcc_match.levels.patience.set_debugging(true)
 		_start(State.JOINED)
 
 

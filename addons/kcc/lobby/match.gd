@@ -80,17 +80,14 @@ func bots() -> Array[int]:
 
 
 func change_level(level: Variant) -> String:
-	var path: String = level.resource_path if level is Resource else str(level)
+	var path := Levels.path_of(level)
 	var problem := Levels.problem_with(path)
 	if problem:
 		return problem
-	if not is_serving:
+	if is_serving:
+		levels.change(level)
+	else:
 		_request_level.rpc_id(MultiplayerPeer.TARGET_PEER_SERVER, path)
-		return ""
-	var scene := load(path) as PackedScene
-	if scene == null or not scene.can_instantiate():
-		return 'The scene "%s" does not load.' % path
-	levels.change(scene)
 	return ""
 
 

@@ -43,6 +43,26 @@ func test_a_hud_and_a_lobbys_script_run_once_whichever_level_is_loaded() -> void
 	Listener.heard.clear()
 
 
+func test_a_menu_that_hid_at_the_start_stays_hidden_and_every_layer_is_drawn_once() -> void:
+	var level := make_level(KCCLobby.new())
+	var screens := Node.new()
+	screens.name = "Screens"
+	level.add_child(screens)
+	for title: String in ["Menu", "Hud"]:
+		var layer := CanvasLayer.new()
+		layer.name = title
+		screens.add_child(layer)
+	_first_level = Manual.scene(level, FIRST)
+	server = _run_game()
+	server.started.connect(server.get_node("../Screens/Menu").hide)
+	server.play_solo()
+	server.change_level(FIRST)
+	await server.player_spawned
+	var layers := server.get_parent().find_children("*", "CanvasLayer", true, false)
+	var shown := layers.filter(func(layer: CanvasLayer) -> bool: return layer.visible)
+	check_eq(shown, [server.get_lobby_level().get_node("Screens/Hud")], "the layers on screen")
+
+
 func test_a_levels_lobby_may_choose_the_player_scene() -> void:
 	var lobby := add_lobby()
 	lobby.play_solo()

@@ -50,12 +50,73 @@ func test_a_player_is_held_until_its_peer_has_loaded() -> void:
 	# A machine that is busy loading reads no packets.
 	get_tree().multiplayer_poll = false
 	host.change_level(CELLAR)
-	for i: int in 60:
+	for i: int in 180:
 		host.multiplayer.poll()
 		await ticks(1)
 	get_tree().multiplayer_poll = true
 	await all_stand_at(client, 2, -20.0)
 	check_eq(story, ["host", "began", "loaded", "client"] as Array[String], "the order")
+
+
+func test_the_server_loads_only_once_its_clients_have_heard_of_it() -> void:
+	var host := add_lobby()
+	host.host()
+	var client := await join(host)
+	get_tree().multiplayer_poll = false
+	host.change_level(CELLAR)
+	for i: int in 60:
+		host.multiplayer.poll()
+		await ticks(1)
+	get_tree().multiplayer_poll = true
+	check(host.get_lobby_level() == null, "it waits")
+	var late := add_lobby()
+	await ticks(20)
+	check(host.get_lobby_level() != null, "the answer has ended the wait")
+	await join(host, late)
+	await all_stand_at(client, 3, -20.0)
+
+
+func test_a_scene_that_does_not_load_ends_the_loading_screens_and_the_game_goes_on() -> void:
+	var host := add_lobby()
+	host.host()
+	var client := await join(host)
+	var empty := PackedScene.new()
+	empty.take_over_path("res://empty.tscn")
+	host.change_level(empty)
+	check_eq(await client.level_change_finished, null, "the level")
+	expect_error('"res://empty.tscn" does not load')
+	await join(host)
+	await all_stand_at(client, 3, 0.0)
+
+
+func test_the_level_around_a_nested_lobby_goes_and_returns() -> void:
+	var lobby := add_lobby()
+	var machine := lobby.get_parent()
+	var ground := machine.get_node("Ground")
+	var world := Node3D.new()
+	machine.add_child(world)
+	for node: Node in [ground, lobby]:
+		node.reparent(world)
+	lobby.owner = machine
+	lobby.play_solo()
+	lobby.change_level(CELLAR)
+	await all_stand_at(lobby, 1, -20.0)
+	check(not ground.is_inside_tree(), "the floor has gone")
+	lobby.leave()
+	check(ground.get_parent() == world, "it is back")
+
+
+func test_a_client_may_spectate_through_a_levels_lobby() -> void:
+	var host := add_lobby()
+	host.host()
+	var client := await join(host)
+	for lobby: KCCLobby in [host, client]:
+		lobby.clients_may_spectate = true
+	host.change_level(ROOF)
+	await all_stand_at(client, 2, 30.0)
+	var inner: KCCLobby = client.get_lobby_level().get_node("Lobby")
+	inner.set_peer_spectating(client.multiplayer.get_unique_id(), true)
+	await has_players(host, 1)
 
 
 func test_the_same_level_again_is_fresh_and_the_last_of_two_calls_wins() -> void:
@@ -175,6 +236,7 @@ func test_a_change_of_scene_says_that_it_ends_the_game() -> void:
 
 
 func test_a_subclass_may_have_a_change_level_of_its_own() -> void:
-	var script := GDScript.new()
-	script.source_code = "extends KCCLobby\nfunc change_level(_number: int) -> void:\n\tpass\n"
-	check_eq(script.reload(), OK, "it compiles")
+	for rest: String in ["(_number: int) -> void: pass", "(_path: String) -> bool: return true"]:
+		var script := GDScript.new()
+		script.source_code = "extends KCCLobby\nfunc change_level" + rest
+		check_eq(script.reload(), OK, "it compiles")
