@@ -106,7 +106,7 @@ func admit(peer: int) -> void:
 	if current:
 		_loading_peers.append(peer)
 		patience.extend(peer)
-	if _is_changing:
+	if _is_change_due():
 		_warn(peer)
 
 
@@ -125,6 +125,7 @@ func is_loaded_by(peer: int) -> bool:
 func reset() -> void:
 	_serial += 1
 	_request += 1
+	_settled_request = _request
 	_is_changing = false
 	_loading_peers.clear()
 	_unwarned_peers.clear()
@@ -179,8 +180,13 @@ func _on_level_ready(serial: int) -> void:
 		return
 	if not multiplayer.is_server():
 		_report.rpc_id(MultiplayerPeer.TARGET_PEER_SERVER, serial)
-	elif _request == _settled_request:
+	elif not _is_change_due():
 		_end_change()
+
+
+## On the server: whether a change has been announced, and its level not yet loaded.
+func _is_change_due() -> bool:
+	return _request != _settled_request
 
 
 func _end_change() -> void:
@@ -231,7 +237,7 @@ func _cancel() -> void:
 		if peer not in _loading_peers:
 			patience.release(peer)
 	finished.emit(current)
-	if _is_changing and _request == _settled_request:
+	if _is_changing and not _is_change_due():
 		_end_change()
 
 
@@ -240,8 +246,7 @@ func _report(serial: int) -> void:
 	var peer := multiplayer.get_remote_sender_id()
 	if serial == _serial and peer in _loading_peers:
 		_loading_peers.erase(peer)
-		# Another change may be waiting to load.
-		if _request == _settled_request:
+		if not _is_change_due():
 			patience.release(peer)
 			_acknowledge.rpc_id(peer)
 		peer_loaded.emit(peer)

@@ -76,6 +76,24 @@ func test_the_server_loads_only_once_its_clients_have_heard_of_it() -> void:
 	await all_stand_at(client, 3, -20.0)
 
 
+func test_a_peer_that_joins_during_a_change_is_never_left_on_its_loading_screen() -> void:
+	for delay: int in 8:
+		var host := add_lobby()
+		var late := add_lobby()
+		var story: Array[String] = []
+		late.level_change_began.connect(story.append.bind("began"))
+		late.level_change_finished.connect(story.append.bind("loaded").unbind(1))
+		host.host()
+		host.change_level(CELLAR)
+		await frames(delay)
+		late.port = host.port
+		late.join()
+		await all_stand_at(late, 2, -20.0)
+		check_eq(story.back(), "loaded", "the last that it heard, %d frames late" % delay)
+		for lobby: KCCLobby in [late, host]:
+			lobby.get_parent().free()
+
+
 func test_a_scene_that_does_not_load_ends_the_loading_screens_and_the_game_goes_on() -> void:
 	var host := add_lobby()
 	host.host()
