@@ -4,6 +4,8 @@ extends MeshInstance3D
 
 const OwnView := preload("own_view.gd")
 
+## The mesh is hidden while the camera is within this many metres of it, as it would fill the view.
+const HIDING_DISTANCE := OwnView.MARGIN
 ## How quickly the mesh follows a change of height, in metres a second.
 const RESIZE_SPEED := 8.0
 ## The visor tilts by this fraction of the look's pitch, which keeps it on the front of the head.
