@@ -100,6 +100,22 @@ func test_a_spectator_keeps_its_view_when_a_players_camera_makes_itself_current(
 	check(own.current, "the spectator's camera is current")
 
 
+func test_a_spectator_gets_a_camera_only_if_that_is_enabled() -> void:
+	var host := add_lobby()
+	host.host()
+	var client := await join(host)
+	var watched := host.get_player(client.multiplayer.get_unique_id())
+	var own_cameras := watched.find_children("*", "Camera3D", true, false).size()
+	for is_enabled: bool in [false, true]:
+		host.spectator_camera_enabled = is_enabled
+		host.set_peer_spectating(1, true)
+		await frames(5)
+		var cameras := watched.find_children("*", "Camera3D", true, false).size()
+		check_eq(cameras - own_cameras, int(is_enabled), "cameras behind the other player")
+		host.set_peer_spectating(1, false)
+		await frames(5)
+
+
 func test_a_client_spectates_by_itself_only_if_the_server_allows_it() -> void:
 	var host := add_lobby()
 	host.host()

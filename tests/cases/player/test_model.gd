@@ -145,6 +145,27 @@ func test_it_replaces_the_capsule_and_is_hidden_only_in_first_person() -> void:
 		player.free()
 
 
+func test_its_settings_change_the_turn_the_smoothing_and_the_hiding() -> void:
+	Build.ground(self)
+	var player: KCCPlayer = load("res://addons/kcc/player/first_person.tscn").instantiate()
+	var usual := add_model(player, {"facing": KCCModel.Facing.MOVEMENT})
+	var settings := {"turn_speed": 1.0, "smoothing_time": 0.0, "hide_from_own_camera": false}
+	var changed := add_model(player, settings.merged({"facing": KCCModel.Facing.MOVEMENT}))
+	var mesh := MeshInstance3D.new()
+	changed.add_child(mesh)
+	add_child(player)
+	await ticks(30)
+	check_eq(mesh.cast_shadow, mesh.SHADOW_CASTING_SETTING_ON, "the mesh is drawn")
+	player.height = 1.0
+	await frames(3)
+	check(usual.crouch_blend < 0.7 and changed.crouch_blend == 1.0, "only one blend is smoothed")
+	Input.action_press(&"move_left")
+	await ticks(30)
+	Input.action_release(&"move_left")
+	check_near(usual.rotation.y, PI / 2.0, 0.01, "the usual turn")
+	check_near(changed.rotation.y, 0.5, 0.1, "half a second at a radian a second")
+
+
 func test_the_ghost_trails_the_predicted_player_and_is_drawn_for_nobody_else() -> void:
 	var models := await start_match({})
 	var ghosts: Array[KCCServerGhost] = []
@@ -152,8 +173,10 @@ func test_the_ghost_trails_the_predicted_player_and_is_drawn_for_nobody_else() -
 		ghosts.append(KCCServerGhost.new())
 		model.add_sibling(ghosts[-1])
 	var player: KinematicCharacterController = models[0].get_parent()
+	ghosts[0].color = Color.RED
 	player.set_input_direction(Vector3.LEFT)
 	await ticks(60)
+	check_eq(ghosts[0].material_override.get_shader_parameter(&"color"), Color.RED, "its colour")
 	check_near(ghosts[0].position.x - player.position.x, 1.2, 0.3, "a round trip at 6 m/s")
 	check(ghosts[0].mesh != null and ghosts[1].mesh == null and ghosts[2].mesh == null, "drawn")
 	player.set_input_direction(Vector3.ZERO)
