@@ -63,11 +63,10 @@ func _plan() -> void:
 
 
 func _turn_to(way: Vector3, delta: float) -> void:
-	var pitch := atan2(way.y, way.slide(Vector3.UP).length())
-	var yaw := atan2(-way.x, -way.z)
+	var look := angles_of(way)
 	set_look_rotation(
-		rotate_toward(data.look_pitch, pitch, TURN_SPEED * delta),
-		rotate_toward(data.look_yaw, yaw, TURN_SPEED * delta)
+		rotate_toward(data.look_pitch, look.x, TURN_SPEED * delta),
+		rotate_toward(data.look_yaw, look.y, TURN_SPEED * delta)
 	)
 
 

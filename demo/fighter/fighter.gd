@@ -64,6 +64,11 @@ static func wants(input: KCCInput, action: StringName) -> bool:
 	return input.is_action_pressed(action) or input.is_action_just_pressed(action)
 
 
+## The pitch and the yaw that look along a direction.
+static func angles_of(way: Vector3) -> Vector2:
+	return Vector2(atan2(way.y, way.slide(Vector3.UP).length()), atan2(-way.x, -way.z))
+
+
 ## Where its shots start and which way they go. That is over its shoulder, in line with the camera.
 func aim() -> Transform3D:
 	var shoulder := data.transform_rotation * Vector3(0.36, height - 0.15, 0.0)

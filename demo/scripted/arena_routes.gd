@@ -122,9 +122,8 @@ func fall() -> void:
 func _shoot_at(place: Vector3) -> void:
 	# The gun is beside the head, so it moves as the fighter turns.
 	for i: int in 4:
-		var way: Vector3 = place - _v.on_client.aim().origin
-		var pitch := atan2(way.y, way.slide(Vector3.UP).length())
-		_v.on_client.set_look_rotation(pitch, atan2(-way.x, -way.z))
+		var look := Fighter.angles_of(place - _v.on_client.aim().origin)
+		_v.on_client.set_look_rotation(look.x, look.y)
 		await _v.ticks(2)
 	await _v.hold(&"fire")
 	await _v.ticks(30)

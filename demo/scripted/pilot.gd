@@ -24,7 +24,8 @@ func _physics_process(_delta: float) -> void:
 	var chest := enemy.global_position + Vector3.UP * enemy.height * 0.8
 	var is_in_sight: bool = own.cast_ray(eye, chest).get("collider") == enemy
 	var way := chest - eye if is_in_sight else _way_to(own, enemy.global_position)
-	own.set_look_rotation(atan2(way.y, way.slide(Vector3.UP).length()), atan2(-way.x, -way.z))
+	var look := Fighter.angles_of(way)
+	own.set_look_rotation(look.x, look.y)
 	var is_far := way.length() > SAFE_DISTANCE
 	_hold(&"move_forward", is_far or not is_in_sight)
 	_hold(&"jump", own.is_on_wall())

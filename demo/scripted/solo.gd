@@ -1,6 +1,6 @@
 extends SceneTree
 ## Plays through a hidden server, in real time, and prints PASS or FAIL:
-##   godot --headless --max-fps 60 --path demo -s res://scripted/solo.gd
+##   godot --headless --path demo -s res://scripted/solo.gd
 
 const Main := preload("res://main.gd")
 
@@ -15,6 +15,7 @@ var _has_failed := false
 
 
 func _initialize() -> void:
+	Engine.max_fps = 60
 	var main: Main = load("res://main.tscn").instantiate()
 	root.add_child(main)
 	await process_frame

@@ -95,7 +95,7 @@ func _first_hit(from: Vector3, to: Vector3) -> Dictionary:
 	return seen if _is_of_character(seen) or _is_of_character(hit) else hit
 
 
-## What a blast overlaps. Each part also has the `middle` of its target, if it has one.
+## The parts of characters and entities that a blast overlaps, each with the `middle` of its target.
 func _parts_in_blast(center: Vector3) -> Array[Dictionary]:
 	var shooter := _lagging_shooter()
 	var parts: Array[Dictionary] = []

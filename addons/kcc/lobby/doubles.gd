@@ -34,17 +34,19 @@ func suspend(first: Node, level: Node, lobby: Node) -> void:
 ## Once the level is ready: shows each copy as its original was shown. The copies do not hear that
 ## the game has started, which is when a menu hides.
 func hand_over() -> void:
-	for step: Callable in _handing_over:
-		if step.is_valid():
-			step.call()
-	_handing_over.clear()
+	_run_once(_handing_over)
 
 
 func resume() -> void:
-	for step: Callable in _undo:
+	_run_once(_undo)
+
+
+## Skips the steps whose nodes have been freed.
+static func _run_once(steps: Array[Callable]) -> void:
+	for step: Callable in steps:
 		if step.is_valid():
 			step.call()
-	_undo.clear()
+	steps.clear()
 
 
 ## The lobby, the nodes above it, and the children of those.

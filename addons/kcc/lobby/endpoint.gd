@@ -1,5 +1,5 @@
 extends RefCounted
-## Opens an ENet peer. Opening returns an error message, or an empty string on success.
+## Opens an ENet peer. Each function returns an error message, or an empty string on success.
 ##
 ## The likely causes of failure are checked first, because the engine's own error does not say what
 ## went wrong.

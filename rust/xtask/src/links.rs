@@ -1,4 +1,6 @@
 //! Every relative link in the READMEs and the manual leads to a file, and to a heading if it names one.
+//!
+//! As an integration test, this would have `cargo xtask test` replace xtask while it runs.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -34,7 +34,6 @@ mod game;
 mod godot;
 mod group;
 mod layers;
-// A test in `tests/` would have `cargo xtask test` replace this program while it runs.
 mod library;
 #[cfg(test)]
 mod links;

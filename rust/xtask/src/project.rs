@@ -15,6 +15,9 @@ use crate::godot::Godot;
 use crate::group::{Echo, Group};
 use crate::{addon, files, workspace};
 
+/// The script of `tests/` that runs the collision course.
+pub const COURSE: &str = "res://course/run.gd";
+
 const IMPORT_TIME_LIMIT: Duration = Duration::from_secs(180);
 
 /// A Godot project that uses the addon.
@@ -46,6 +49,17 @@ impl Project {
     /// A command that runs Godot in the project.
     pub fn command(self, godot: &Godot) -> Command {
         godot.command_in(&self.path())
+    }
+
+    /// A command that runs one of its scripts headless, ready for the script's own flags.
+    pub fn script_command(self, godot: &Godot, script: &str, clock: Clock) -> Command {
+        let mut command = self.command(godot);
+        command.arg("--headless");
+        if clock == Clock::Unthrottled {
+            command.args(["--fixed-fps", "60"]);
+        }
+        command.args(["-s", script, "--"]);
+        command
     }
 
     /// Gives the project the addon, and imports it so that resources and `class_name` scripts resolve.
@@ -87,12 +101,8 @@ pub enum Clock {
 ///
 /// `features` are the tags that `tests/project.godot` has overrides for.
 pub fn script_command(godot: &Godot, script: &str, clock: Clock, features: &[&str]) -> Command {
-    let mut command = Project::Tests.command(godot);
-    command.env("GODOT_EDITOR_CUSTOM_FEATURES", features.join(",")).arg("--headless");
-    if clock == Clock::Unthrottled {
-        command.args(["--fixed-fps", "60"]);
-    }
-    command.args(["-s", script, "--"]);
+    let mut command = Project::Tests.script_command(godot, script, clock);
+    command.env("GODOT_EDITOR_CUSTOM_FEATURES", features.join(","));
     command
 }
 

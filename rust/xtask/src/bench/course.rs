@@ -10,7 +10,6 @@ use crate::godot::Godot;
 use crate::group::{Echo, Group};
 use crate::project::{self, Clock};
 
-const SCRIPT: &str = "res://course/run.gd";
 const TIME_LIMIT: Duration = Duration::from_secs(240);
 
 /// Each controller's name and the flag that selects it.
@@ -43,7 +42,7 @@ pub fn run(godot: &Godot, options: &Options) -> Result<()> {
 }
 
 fn run_course(godot: &Godot, options: &Options, flag: Option<&str>, features: &[&str]) -> Result<Verdicts> {
-    let mut command = project::script_command(godot, SCRIPT, Clock::Unthrottled, features);
+    let mut command = project::script_command(godot, project::COURSE, Clock::Unthrottled, features);
     command.args(flag).args(options.only.iter().map(|only| format!("--only={only}"))).args(&options.flags);
     Group::run_one(command, TIME_LIMIT, Echo::OnFailure, |run| {
         // A failed case is a result here, so the exit code does not count.

@@ -11,7 +11,7 @@ use crate::game::{Export, Game};
 use crate::godot::Godot;
 use crate::group::{Echo, Group};
 use crate::package::Package;
-use crate::project::Project;
+use crate::project::{Clock, Project};
 
 /// A match takes under a minute, and its players give up after 200 seconds.
 const MATCH_TIME_LIMIT: Duration = Duration::from_secs(240);
@@ -41,7 +41,8 @@ pub fn exported_match(godot: &Godot, echo: Echo) -> Result<()> {
 
 /// Sends a client with a bad connection through the gym and the arena, as fast as the processor allows.
 pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
-    let command = script(godot, "res://scripted/tour.gd", "--fixed-fps")?;
+    Project::Demo.prepare(godot)?;
+    let command = Project::Demo.script_command(godot, "res://scripted/tour.gd", Clock::Unthrottled);
     Group::run(SCRIPT_TIME_LIMIT, echo, |group| {
         group.start("tour", command)?;
         group.check_all_pass_silently()
@@ -50,19 +51,13 @@ pub fn tour(godot: &Godot, echo: Echo) -> Result<()> {
 
 /// Plays alone through a hidden server, which the game starts and ends.
 pub fn solo(godot: &Godot, echo: Echo) -> Result<()> {
-    let command = script(godot, "res://scripted/solo.gd", "--max-fps")?;
+    Project::Demo.prepare(godot)?;
+    let command = Project::Demo.script_command(godot, "res://scripted/solo.gd", Clock::RealTime);
     Group::run(SCRIPT_TIME_LIMIT, echo, |group| {
         group.start("solo", command)?;
         group.wait_for_line("solo", "[server] listening")?;
         group.check_all_pass_silently()
     })
-}
-
-fn script(godot: &Godot, path: &str, pace_flag: &str) -> Result<Command> {
-    Project::Demo.prepare(godot)?;
-    let mut command = Project::Demo.command(godot);
-    command.args(["--headless", pace_flag, "60", "-s", path]);
-    Ok(command)
 }
 
 fn scripted(mut command: Command) -> Command {

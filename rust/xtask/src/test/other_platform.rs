@@ -5,7 +5,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::new_user;
-use super::suites::COURSE;
 use crate::addon;
 use crate::cross::{Runner, wine};
 use crate::godot::Godot;
@@ -61,7 +60,7 @@ fn package(platform: Platform, echo: Echo) -> Result<usize> {
 fn course(platform: Platform, echo: Echo) -> Result<usize> {
     let godot = godot_for(platform)?;
     Project::Tests.prepare(&godot)?;
-    let command = project::script_command(&godot, COURSE, Clock::Unthrottled, &[]);
+    let command = project::script_command(&godot, project::COURSE, Clock::Unthrottled, &[]);
     Group::run_one(command, TIME_LIMIT, echo, |run| run.passed_tests())
 }
 

@@ -6,6 +6,7 @@ use super::{new_user, precision};
 use crate::demo::scripted;
 use crate::godot::Godot;
 use crate::group::Echo;
+use crate::project::COURSE;
 
 /// Every in-engine suite.
 pub const SUITES: &[Suite] = &[
@@ -32,7 +33,6 @@ pub const SUITES: &[Suite] = &[
 
 const CASES: &str = "res://run.gd";
 const PHYSICS_CASES: &str = "res://cases/mirror/run.gd";
-pub const COURSE: &str = "res://course/run.gd";
 
 const GODOT_PHYSICS: Features = &[];
 const JOLT: Features = &["jolt"];
